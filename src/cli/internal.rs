@@ -1,0 +1,73 @@
+//! The dashboard, and the commands that only pm itself calls.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{ArgMatches, Args};
+
+use super::commands::{self, Entry, parse};
+use super::{JSON, stdio};
+use crate::model::Result;
+use crate::ops::{Context, status};
+use crate::runtime::hook::Hook;
+use crate::runtime::{driver, runner};
+use crate::tui;
+
+pub const TUI: Entry = Entry {
+    name: "tui",
+    define: |command| command.about("Open the dashboard, or print the status if there is no terminal"),
+    run: dashboard,
+};
+
+pub fn dashboard(matches: &ArgMatches) -> Result<ExitCode> {
+    if matches.get_flag(JSON) || !stdio::has_terminal() {
+        return commands::show(status::Status::default(), matches);
+    }
+    tui::run(Context::from_env()?, tui::Options::default()).map(|()| ExitCode::SUCCESS)
+}
+
+pub const HOOK: Entry = Entry {
+    name: "hook",
+    define: |command| Hook::augment_args(command).hide(true),
+    run: |matches| {
+        let reply = parse::<Hook>(matches).run(io::stdin());
+        let _ = (io::stdout().write_all(reply.stdout.as_bytes()), io::stderr().write_all(reply.stderr.as_bytes()));
+        Ok(reply.code.into())
+    },
+};
+
+#[derive(Args)]
+struct Handoff {
+    socket: PathBuf,
+}
+
+pub const RUNNER: Entry = Entry {
+    name: "runner",
+    define: |command| Handoff::augment_args(command).hide(true),
+    run: |matches| runner::run(&parse::<Handoff>(matches).socket).map(|()| ExitCode::SUCCESS),
+};
+
+pub const DRIVER: Entry = Entry {
+    name: "driver",
+    define: |command| Handoff::augment_args(command).hide(true),
+    run: |matches| {
+        let log = |failure: &_| stdio::report(&jiff::Timestamp::now().to_string(), failure);
+        driver::run(&parse::<Handoff>(matches).socket, log).map(|()| ExitCode::SUCCESS)
+    },
+};
+
+#[derive(Args)]
+struct Client {
+    name: String,
+    pid: u32,
+}
+
+pub const BACK: Entry = Entry {
+    name: "back",
+    define: |command| Client::augment_args(command).hide(true),
+    run: |matches| {
+        let Client { name, pid } = parse(matches);
+        tui::attach::go_back(&Context::from_env()?, &name, pid).map(|()| ExitCode::SUCCESS)
+    },
+};

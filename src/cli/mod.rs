@@ -1,0 +1,95 @@
+//! The command line: parse, call an operation, present what it returns.
+
+mod commands;
+mod demo;
+mod internal;
+mod present;
+mod stdio;
+
+use std::process::ExitCode;
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use self::commands::Entry;
+use crate::model::Result;
+use crate::model::failure::Kind;
+
+const JSON: &str = "json";
+
+/// The words that only lead to other commands.
+const GROUPS: [(&str, &str); 5] = [
+    ("feat", "Start, follow, merge and delete features"),
+    ("feat summary", "Read and write a feature's hand-off to the orchestrator"),
+    ("agent", "Start, stop, read and answer agents"),
+    ("msg", "Send and read messages"),
+    ("workflow", "See the workflows"),
+];
+
+pub fn main() -> ExitCode {
+    let words: Vec<_> = std::env::args_os().skip(1).take(3).map(|word| word.to_string_lossy().into_owned()).collect();
+    // Hooks and agents call pm all day, so only the command that is named gets built.
+    let named = commands::ALL.iter().find(|entry| entry.is_named_by(&words));
+    let matches = named.map_or_else(command, |entry| tree([entry])).get_matches();
+    run(&matches).unwrap_or_else(|failure| {
+        stdio::report("error", &failure);
+        ExitCode::from(if failure.kind == Kind::Invalid { 2 } else { 1 })
+    })
+}
+
+/// The definition of the whole command line.
+pub fn command() -> Command {
+    tree(commands::ALL)
+}
+
+fn run(matches: &ArgMatches) -> Result<ExitCode> {
+    let (mut words, mut leaf) = (Vec::new(), matches);
+    while let Some((word, below)) = leaf.subcommand() {
+        words.push(word.to_owned());
+        leaf = below;
+    }
+    commands::ALL
+        .iter()
+        .find(|entry| entry.is_named_by(&words))
+        .map_or_else(|| internal::dashboard(leaf), |entry| (entry.run)(leaf))
+}
+
+fn tree(entries: impl IntoIterator<Item = &'static Entry>) -> Command {
+    let json = Arg::new(JSON).long(JSON).global(true).action(ArgAction::SetTrue).help("Print the result as JSON");
+    let root = Command::new("pm")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Run many coding agents and look only at what needs you. With no command, opens the dashboard.")
+        .arg(json.display_order(usize::MAX >> 1));
+    entries.into_iter().fold(root, |root, entry| graft(root, entry, 0))
+}
+
+/// Adds `entry` below `parent`, which stands for the first `at` bytes of its name.
+fn graft(parent: Command, entry: &'static Entry, at: usize) -> Command {
+    let Some((word, _)) = entry.name[at..].split_once(' ') else {
+        return parent.subcommand((entry.define)(Command::new(&entry.name[at..])));
+    };
+    let end = at + word.len();
+    let about = GROUPS.iter().find(|(name, _)| *name == &entry.name[..end]).map_or("", |(_, about)| about);
+    let group = || Command::new(word).about(about).subcommand_required(true).arg_required_else_help(true);
+    let parent = if parent.find_subcommand(word).is_some() { parent } else { parent.subcommand(group()) };
+    parent.mut_subcommand(word, |group| graft(group, entry, end + 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(command: &Command) {
+        assert!(
+            command.is_hide_set() || command.get_about().is_some_and(|about| !about.to_string().is_empty()),
+            "{}",
+            command.get_name()
+        );
+        command.get_subcommands().for_each(check);
+    }
+
+    #[test]
+    fn every_command_is_well_formed_and_described() {
+        check(&command());
+        command().debug_assert();
+    }
+}

@@ -1,0 +1,90 @@
+use super::{Present, lines, table};
+use crate::model::agent::Report;
+use crate::model::snapshot::AgentView;
+use crate::model::transcript::{Entry, Kind};
+use crate::ops::agent::launch::Outcome;
+use crate::ops::agent::{Answered, Listed, Logged, Replied, Restarted, Started, Stopped};
+
+const OUTPUT_LINES: usize = 4;
+
+impl Present for Started {
+    fn present(&self) -> String {
+        let Self { name, scope, harness, .. } = self;
+        let started = match self.outcome {
+            Outcome::Fresh => format!("Started {name}@{scope} on {harness}."),
+            Outcome::Resumed => format!("Started {name}@{scope} on {harness}, on the same conversation."),
+            Outcome::AlreadyRunning => format!("{name}@{scope} is running already."),
+        };
+        let held =
+            self.held.iter().map(|reason| format!("  {reason}. Run `pm` and press enter on it; its mail waits."));
+        lines([started].into_iter().chain(held).chain(self.notes.iter().map(|note| format!("  Note: {note}."))))
+    }
+}
+
+impl Present for Restarted {
+    fn present(&self) -> String {
+        self.started.as_ref().map_or_else(|| "You are being restarted.".into(), Present::present)
+    }
+}
+
+impl Present for Stopped {
+    fn present(&self) -> String {
+        format!("Stopped {}@{}.", self.name, self.scope)
+    }
+}
+
+impl Present for Vec<Listed> {
+    fn present(&self) -> String {
+        let row = |Listed { agent, .. }: &Listed| {
+            [agent.name.clone(), agent.harness.clone(), state(agent), agent.line().into()]
+        };
+        table(self.iter().map(row), "No agents. Start one with `pm agent spawn NAME`.")
+    }
+}
+
+pub fn state(agent: &AgentView) -> String {
+    match agent.unread {
+        0 => agent.state.to_string(),
+        unread => format!("{}, {unread} unread", agent.state),
+    }
+}
+
+impl Present for Logged {
+    fn present(&self) -> String {
+        let screen = self.screen.iter().map(|screen| format!("--- its pane ---\n{screen}"));
+        let log = lines(self.entries.iter().map(entry).chain(screen));
+        if log.is_empty() { "Nothing has been said yet.".into() } else { log }
+    }
+}
+
+fn entry(entry: &Entry) -> String {
+    let (label, shown) = match entry.kind {
+        Kind::Person => ("you", usize::MAX),
+        Kind::Agent => ("agent", usize::MAX),
+        Kind::Tool => ("tool", OUTPUT_LINES),
+        Kind::Output => ("", OUTPUT_LINES),
+        Kind::Error => ("error", OUTPUT_LINES),
+        Kind::Notice => ("note", usize::MAX),
+    };
+    let more = entry.text.lines().nth(shown).map(|_| "…");
+    let labels = [label].into_iter().chain(std::iter::repeat(""));
+    lines(labels.zip(entry.text.lines().take(shown).chain(more)).map(|(label, line)| format!("{label:>5} | {line}")))
+}
+
+impl Present for Report {
+    fn present(&self) -> String {
+        format!("Reported {}.", self.progress)
+    }
+}
+
+impl Present for Replied {
+    fn present(&self) -> String {
+        format!("Gave {} your words as {}.", self.to, if self.as_prompt { "a prompt" } else { "a message" })
+    }
+}
+
+impl Present for Answered {
+    fn present(&self) -> String {
+        format!("Answered {}: {} → {}", self.to, self.dialog, self.answer)
+    }
+}

@@ -1,0 +1,56 @@
+use jiff::Timestamp;
+
+use super::{Present, lines, table};
+use crate::model::agent::State;
+use crate::model::{duration, text};
+use crate::ops::msg::{Listed, Reading, Sent, Waited};
+use crate::store::inbox::Queue;
+
+impl Present for Sent {
+    fn present(&self) -> String {
+        let when = match self.state {
+            State::Idle | State::Background | State::Limited => "is woken now",
+            State::Busy => "reads it when its turn ends",
+            State::Asking => "reads it once the person has answered",
+            State::Starting => "reads it once it is up",
+            State::Unarmed => "pm tries once more to wake it",
+            State::Dead | State::Stopped => "reads it once restarted, which pm does if its session is open",
+        };
+        let why = self.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+        format!("Sent to {}. It is {}{why}, and {when}.", self.to, self.state)
+    }
+}
+
+impl Present for Reading {
+    fn present(&self) -> String {
+        let more = (!self.pending.is_empty()).then(|| format!("--- {} ---", unread(&self.pending)));
+        let Some(message) = &self.message else { return lines(["No unread messages.".into()].into_iter().chain(more)) };
+        let (from, index) = (&message.envelope.from, message.index);
+        let answerable = if message.envelope.reply_to.is_some() { "" } else { "; not an agent, so it takes no reply" };
+        let header = format!("--- from {from}, message {index}{answerable} ---");
+        lines([header, message.body.strip_suffix('\n').unwrap_or(&message.body).into()].into_iter().chain(more))
+    }
+}
+
+impl Present for Waited {
+    fn present(&self) -> String {
+        unread(&self.pending)
+    }
+}
+
+fn unread(queues: &[Queue]) -> String {
+    let each: Vec<_> = queues.iter().map(|queue| format!("{} from {}", queue.tally.unread(), queue.sender)).collect();
+    format!("Unread: {}. Run `pm msg read`.", text::some_of(&each))
+}
+
+impl Present for Vec<Listed> {
+    fn present(&self) -> String {
+        let now = Timestamp::now();
+        let row = |message: &Listed| {
+            let mark = if message.unread { "unread" } else { "read" };
+            let age = duration::age(message.sent, now);
+            [message.from.clone(), message.index.to_string(), mark.into(), age, text::fit(&message.first_line, 80)]
+        };
+        table(self.iter().map(row), "No messages.")
+    }
+}

@@ -1,0 +1,85 @@
+//! The only code that touches repositories.
+//!
+//! Every change, and every check that guards work, runs the `git` command, which honours hooks,
+//! signing, filters and sparse checkouts. git2 serves the reads that must start no process.
+
+mod merge;
+mod refs;
+mod repository;
+mod worktree;
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+
+pub use merge::Forecast;
+pub use refs::{Branches, main_checkout};
+pub use worktree::Worktree;
+
+use crate::model::{Failure, Result, text};
+
+/// Set inside git's own hooks, where they would aim every command at the wrong repository.
+pub const REDIRECTING_VARIABLES: [&str; 5] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+
+/// git, run in one directory.
+#[derive(Clone, Debug)]
+pub struct Git {
+    pub dir: PathBuf,
+}
+
+impl Git {
+    pub fn at(dir: impl Into<PathBuf>) -> Self {
+        Self { dir: dir.into() }
+    }
+
+    /// What the command printed, without the final newline.
+    fn run<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<String> {
+        let output = self.output(args)?;
+        if output.status.success() { Ok(stdout(&output)) } else { Err(self.failure(&output)) }
+    }
+
+    /// For a command whose exit code 1 means "no".
+    fn ask<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<Option<String>> {
+        let output = self.output(args)?;
+        match output.status.code() {
+            Some(0) => Ok(Some(stdout(&output))),
+            Some(1) => Ok(None),
+            _ => Err(self.failure(&output)),
+        }
+    }
+
+    fn output<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<Output> {
+        let mut command = Command::new("git");
+        // A read that refreshed the index would take the lock that an agent's commit needs.
+        command.arg("-C").arg(&self.dir).args(args).env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
+        for name in REDIRECTING_VARIABLES {
+            command.env_remove(name);
+        }
+        command
+            .output()
+            .map_err(|error| Failure::system(format!("cannot run git: {error}"), "install git 2.38 or later"))
+    }
+
+    fn failure(&self, output: &Output) -> Failure {
+        let said = format!("{}\n{}", stdout(output), String::from_utf8_lossy(&output.stderr));
+        Failure::system(
+            format!("git failed in {}: {}", self.dir.display(), text::tail(&said, 12)),
+            "fix what git reports, then retry",
+        )
+    }
+}
+
+fn stdout(output: &Output) -> String {
+    let text = String::from_utf8_lossy(&output.stdout);
+    text.strip_suffix('\n').unwrap_or(&text).into()
+}
+
+fn fields(text: &str) -> impl Iterator<Item = &str> {
+    text.split('\0').filter(|field| !field.is_empty())
+}
+
+/// The full name, which no tag or file can be mistaken for.
+fn head_ref(branch: &str) -> String {
+    format!("refs/heads/{branch}")
+}

@@ -1,0 +1,68 @@
+//! Making repositories, and asking about their branches.
+
+use std::path::Path;
+
+use super::{Git, head_ref};
+use crate::model::{Failure, Result};
+
+impl Git {
+    pub fn init(&self) -> Result<()> {
+        let configured = self.ask(["config", "init.defaultBranch"])?;
+        self.run(["init", "--quiet", "--initial-branch", configured.as_deref().unwrap_or("main")]).map(drop)
+    }
+
+    /// Gives a new repository the commit that features need to branch from.
+    pub fn commit_nothing(&self, message: &str) -> Result<()> {
+        let identity: &[&str] = match self.run(["var", "GIT_COMMITTER_IDENT"]) {
+            Ok(_) => &[],
+            Err(_) => &["-c", "user.name=pm", "-c", "user.email=pm@localhost"],
+        };
+        self.run([identity, &["commit", "--quiet", "--allow-empty", "--message", message]].concat()).map(drop)
+    }
+
+    pub fn clone_into(&self, url: &str, target: &Path) -> Result<()> {
+        self.run(["clone".as_ref(), "--quiet".as_ref(), "--".as_ref(), url.as_ref(), target.as_os_str()]).map(drop)
+    }
+
+    /// The branch that `origin/HEAD` names if it exists here, else the one checked out.
+    pub fn default_branch(&self) -> Result<Option<String>> {
+        let remote = self.ask(["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"])?;
+        if let Some(branch) = remote.as_deref().and_then(|name| name.strip_prefix("refs/remotes/origin/"))
+            && self.tip(branch)?.is_some()
+        {
+            return Ok(Some(branch.into()));
+        }
+        let head = self.ask(["symbolic-ref", "--quiet", "HEAD"])?;
+        Ok(head.and_then(|name| name.strip_prefix("refs/heads/").map(Into::into)))
+    }
+
+    /// The commit that a branch is at, or none if there is no such branch.
+    pub fn tip(&self, branch: &str) -> Result<Option<String>> {
+        Ok(self.tips(&[branch])?.into_iter().next().flatten())
+    }
+
+    /// Like [`Self::tip`], for several branches at one moment.
+    pub fn tips(&self, branches: &[&str]) -> Result<Vec<Option<String>>> {
+        let names: Vec<_> = branches.iter().map(|branch| head_ref(branch)).collect();
+        let listing = ["for-each-ref", "--format=%(refname) %(objectname)"];
+        let found = self.run(listing.into_iter().chain(names.iter().map(String::as_str)))?;
+        let tip = |name: &String| found.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
+        Ok(names.iter().map(|name| tip(name).map(Into::into)).collect())
+    }
+
+    pub fn check_branch_name(branch: &str) -> Result<()> {
+        if git2::Reference::is_valid_name(&head_ref(branch)) && branch != "HEAD" {
+            return Ok(());
+        }
+        Err(Failure::invalid(format!("git does not allow a branch named `{branch}`"), "choose another name"))
+    }
+
+    pub fn delete_branch(&self, branch: &str) -> Result<()> {
+        self.run(["branch", "--quiet", "-D", "--", branch]).map(drop)
+    }
+
+    /// Keeps `commit` from garbage collection, under a ref that no branch listing shows.
+    pub fn keep(&self, name: &str, commit: &str) -> Result<()> {
+        self.run(["update-ref", &format!("refs/pm/{name}"), commit]).map(drop)
+    }
+}

@@ -1,0 +1,205 @@
+//! One running Claude Code. Hooks say what happened; the registry says when a turn is really over.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::hook::{Event, PID_VARIABLE, SOCKET_VARIABLE, ToolCall};
+use super::registry::Registry;
+use super::{dialog, wake};
+use crate::harness::{Input, Session, Site, Woken};
+use crate::model::agent::{Conversation, Pane};
+use crate::model::dialog::{Answer, Dialog};
+use crate::model::evidence::{Activity, Observation, Outcome};
+use crate::model::request::{HookCall, HookReply};
+use crate::model::{Failure, Result};
+use crate::sys::socket::Responder;
+use crate::tmux::Tmux;
+
+pub struct ClaudeSession {
+    pane: Pane,
+    post: Arc<dyn Fn(Value) + Send + Sync>,
+    registry: Option<Registry>,
+    activity: Activity,
+    /// The person's words, held until no dialog can open under the Enter that sends them.
+    unsent: Vec<String>,
+    channels: wake::Channels,
+    open: Vec<OpenDialog>,
+}
+
+/// A `PermissionRequest` hook that waits for its answer.
+struct OpenDialog {
+    id: String,
+    hook: u64,
+    call: ToolCall,
+    responder: Responder,
+}
+
+impl ClaudeSession {
+    pub fn new(site: &Site, takes_socket_messages: bool) -> Self {
+        let mut channels = wake::Channels::default();
+        channels.socket_is_deaf = !takes_socket_messages;
+        Self {
+            pane: site.pane.clone(),
+            post: site.post.clone(),
+            registry: None,
+            activity: Activity::Idle,
+            unsent: Vec::new(),
+            channels,
+            open: Vec::new(),
+        }
+    }
+
+    fn on_hook(&mut self, hook: u64, call: HookCall, responder: Responder) -> Vec<Observation> {
+        if call.tag.as_deref() == Some(wake::WAITER_TAG) {
+            self.channels.arm(responder);
+            return Vec::new();
+        }
+        let Ok(event) = serde_json::from_value(call.payload) else { return Vec::new() };
+        if let (None, Some(pid)) = (&self.registry, call.env.get(PID_VARIABLE)) {
+            let post = self.post.clone();
+            self.registry = Registry::watch(pid, move || post(Value::Null));
+        }
+        self.channels.socket = call.env.get(SOCKET_VARIABLE).map(Into::into);
+        // What the registry said before this hook must not be taken for news after it.
+        let mut seen = self.on_registry_change();
+        seen.extend(match event {
+            Event::SessionStart { session_id: id, transcript_path: transcript } => {
+                vec![Observation::Conversation(Conversation { id, transcript }), Observation::CameUp]
+            }
+            Event::UserPromptSubmit { prompt } => {
+                self.channels.turn_started(&prompt);
+                self.activity = Activity::Busy;
+                vec![Observation::Prompted { by_person: wake::is_from_a_person(&prompt) }]
+            }
+            Event::PermissionRequest(call) => {
+                let dialog = dialog::from_request(crate::sys::unique_name(), &call);
+                self.open.push(OpenDialog { id: dialog.id.clone(), hook, call, responder });
+                vec![Observation::DialogOpened(dialog)]
+            }
+            Event::PermissionDenied(call) => {
+                vec![Observation::Denied(format!("auto mode refused {}", call.headline()))]
+            }
+            Event::PostToolUse(call) => self.close(|open| open.call.headline() == call.headline()),
+            Event::PostToolBatch { agent_id } => {
+                // The turn stands still until this hook ends, and goes to the model before any tool.
+                if agent_id.is_none() {
+                    self.enter_unsent();
+                }
+                Vec::new()
+            }
+            Event::Stop { last_assistant_message: said, background_tasks } => {
+                let rest = if background_tasks.is_empty() { Activity::Idle } else { Activity::Background };
+                self.end_turn(Outcome::Completed, said, rest)
+            }
+            Event::StopFailure { error, last_assistant_message: said } => {
+                let outcome = if error == "rate_limit" { Outcome::Limited } else { Outcome::Failed };
+                self.end_turn(outcome(said.clone().unwrap_or(error)), said, Activity::Idle)
+            }
+        });
+        seen
+    }
+
+    fn end_turn(&mut self, outcome: Outcome, said: Option<String>, rest: Activity) -> Vec<Observation> {
+        // Another Stop hook, or a queued prompt, may keep it busy; the registry knows.
+        let activity = self.registry.as_mut().and_then(Registry::look).unwrap_or(rest);
+        self.activity = activity.clone();
+        vec![
+            Observation::Said(said.unwrap_or_default()),
+            Observation::TurnEnded(outcome),
+            Observation::Activity(activity),
+        ]
+    }
+
+    fn on_registry_change(&mut self) -> Vec<Observation> {
+        let Some(activity) = self.registry.as_mut().and_then(Registry::news) else { return Vec::new() };
+        let was_waiting = self.is_waiting();
+        self.activity = activity.clone();
+        // "Yes" in the pane leaves the dialog's hook running.
+        let answered_in_pane = was_waiting && !self.is_waiting();
+        let mut seen = self.close(|_| answered_in_pane);
+        seen.push(Observation::Activity(activity));
+        seen
+    }
+
+    fn is_waiting(&self) -> bool {
+        matches!(self.activity, Activity::Waiting(_))
+    }
+
+    /// If tmux fails, the words stay for the next chance.
+    fn enter_unsent(&mut self) {
+        if !self.unsent.is_empty()
+            && self.open.is_empty()
+            && !self.is_waiting()
+            && self.enter(&self.unsent.join("\n\n")).is_ok()
+        {
+            self.unsent.clear();
+        }
+    }
+
+    /// Only the terminal counts as the user, so this is the one thing that pm types.
+    fn enter(&self, text: &str) -> Result<()> {
+        let (tmux, pane) = (Tmux::of(&self.pane), &self.pane.id);
+        // Ctrl-S sets a draft aside until after the next prompt. In an empty box it would bring back
+        // one that the person had set aside themselves.
+        if !input_box_is_empty(&tmux.capture(pane, 0)?) {
+            tmux.press(pane, "C-s")?;
+        }
+        tmux.submit(pane, &as_plain_prompt(text))
+    }
+
+    fn close(&mut self, is_over: impl Fn(&OpenDialog) -> bool) -> Vec<Observation> {
+        self.open.extract_if(.., |open| is_over(open)).map(|open| Observation::DialogClosed(open.id)).collect()
+    }
+}
+
+impl Session for ClaudeSession {
+    fn receive(&mut self, input: Input) -> Vec<Observation> {
+        let seen = match input {
+            Input::Hook { id, call, responder } => self.on_hook(id, call, responder),
+            Input::HookGone(hook) => self.close(|open| open.hook == hook),
+            Input::Own(_) => self.on_registry_change(),
+            Input::Started | Input::WaitingForMail(_) | Input::Report(_) => Vec::new(),
+        };
+        if self.activity != Activity::Busy {
+            self.enter_unsent();
+        }
+        seen
+    }
+
+    fn wake(&mut self, notice: &str) -> Result<Woken> {
+        self.channels.wake(notice);
+        Ok(Woken::TurnFollows)
+    }
+
+    fn fall_back(&mut self) -> bool {
+        self.channels.fall_back()
+    }
+
+    fn prompt(&mut self, text: &str) -> Result<bool> {
+        if self.activity == Activity::Busy {
+            self.unsent.push(text.into());
+            return Ok(true);
+        }
+        self.enter(text).map(|()| true)
+    }
+
+    fn answer(&mut self, dialog: &Dialog, answers: &[Answer]) -> Result<()> {
+        let gone = || Failure::conflict("that dialog has closed", "look at the agent again");
+        let open = self.open.extract_if(.., |open| open.id == dialog.id).next().ok_or_else(gone)?;
+        let stdout = dialog::decision(&open.call, dialog, answers).to_string();
+        open.responder.respond(&HookReply { stdout, ..HookReply::default() }).map_err(|_| gone())
+    }
+}
+
+fn input_box_is_empty(screen: &str) -> bool {
+    let mut from_bottom = screen.lines().rev().map(str::trim).skip_while(|line| !line.starts_with('─')).skip(1);
+    from_bottom.next() == Some("❯")
+}
+
+/// A leading `!` would run a shell command and a leading `/` a slash command. A trailing `\` or
+/// `@name` would take the Enter for itself.
+fn as_plain_prompt(text: &str) -> String {
+    let text = text.trim();
+    format!("{}{text} ", if text.starts_with(['!', '/']) { "> " } else { "" })
+}

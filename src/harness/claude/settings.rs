@@ -1,0 +1,60 @@
+//! The `--settings` file, which Claude Code merges with the user's own.
+
+use serde_json::{Map, Value, json};
+
+use super::hook::{self, PID_VARIABLE, SOCKET_VARIABLE};
+use super::wake;
+use crate::model::launch::Launch;
+use crate::store::file;
+
+const INBOUND: &str = "crossSessionInbound";
+pub const ACCEPT: &str = "accept";
+
+/// Hooks that wait for a person or for mail get this instead of ten minutes.
+const A_WEEK_IN_SECONDS: u32 = 7 * 24 * 60 * 60;
+
+/// Without the last, Esc in a woken turn would leave no waiter.
+const ARMING_EVENTS: [&str; 4] = ["SessionStart", "Stop", "StopFailure", "UserPromptSubmit"];
+
+pub fn for_launch(launch: &Launch, accept_inbound: bool) -> Value {
+    let pm = launch.pm.to_string_lossy();
+    let command = |args: &[&str]| format!("exec {} hook {}", shell_words::quote(&pm), args.join(" "));
+    let observer = json!({
+        "type": "command",
+        "command": command(&["--env", PID_VARIABLE, "--env", SOCKET_VARIABLE, "--omit", "tool_response", "--omit", "tool_calls"]),
+        "timeout": A_WEEK_IN_SECONDS,
+    });
+    let waiter = json!({
+        "type": "command",
+        "command": command(&["--tag", wake::WAITER_TAG]),
+        "timeout": A_WEEK_IN_SECONDS,
+        "asyncRewake": true,
+        "rewakeMessage": "Mail from pm:",
+        "rewakeSummary": "pm: new mail",
+    });
+    let handlers = |event: &str| {
+        let handlers: Vec<_> =
+            [&observer].into_iter().chain(ARMING_EVENTS.contains(&event).then_some(&waiter)).collect();
+        (event.to_owned(), json!([{ "hooks": handlers }]))
+    };
+    let allowed: Vec<_> = launch.allowed.iter().map(|command| format!("Bash(pm {command}:*)")).collect();
+    let mut settings = json!({
+        "hooks": hook::EVENTS.into_iter().map(handlers).collect::<Map<_, _>>(),
+        "permissions": { "allow": allowed, "additionalDirectories": launch.shared_dirs },
+    });
+    if accept_inbound {
+        settings[INBOUND] = ACCEPT.into();
+    }
+    settings
+}
+
+/// What the user chose to do with messages from other sessions. A launch must not override it.
+pub fn chosen_inbound(launch: &Launch) -> Option<String> {
+    let project = launch.worktree.join(".claude");
+    let files =
+        [project.join("settings.local.json"), project.join("settings.json"), super::config_dir().join("settings.json")];
+    files.iter().find_map(|path| {
+        let settings: Value = serde_json::from_str(&file::read_edited(path).ok()??).ok()?;
+        settings[INBOUND].as_str().map(Into::into)
+    })
+}

@@ -1,0 +1,77 @@
+//! An agent's state, and the record that its runner keeps of it.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+
+use super::evidence::Evidence;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum State {
+    Starting,
+    Busy,
+    Idle,
+    Asking,
+    Background,
+    Limited,
+    Unarmed,
+    Stopped,
+    Dead,
+}
+
+impl State {
+    pub fn is_running(self) -> bool {
+        !matches!(self, Self::Stopped | Self::Dead)
+    }
+
+    pub fn is_working(self) -> bool {
+        matches!(self, Self::Starting | Self::Busy | Self::Background)
+    }
+}
+
+/// Written by the runner alone. Whether the runner still lives is for its lock to say.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub harness: String,
+    pub pane: Pane,
+    /// Where the runner takes requests.
+    pub socket: PathBuf,
+    /// When the state last changed.
+    pub since: Timestamp,
+    pub evidence: Evidence,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pane {
+    /// The socket of the tmux server that `id` means something to.
+    pub server: PathBuf,
+    pub id: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Conversation {
+    pub id: String,
+    pub transcript: PathBuf,
+}
+
+/// An agent's own word on its progress.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub progress: Progress,
+    pub text: String,
+    pub next: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Progress {
+    Working,
+    Monitoring,
+    Blocked,
+    Done,
+}

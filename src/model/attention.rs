@@ -1,0 +1,119 @@
+//! What needs the person, most urgent first.
+
+use serde::{Deserialize, Serialize};
+use strum::Display;
+
+use super::agent::State;
+use super::scope::{Scope, Status};
+use super::snapshot::AgentView;
+use super::text;
+
+/// In order of urgency.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Attention {
+    Asking,
+    Blocked,
+    Cleanup,
+    Ready,
+    Dead,
+    Unarmed,
+    Denied,
+    Paused,
+    Stalled,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Need {
+    pub kind: Attention,
+    pub reason: String,
+    /// The agent to turn to.
+    pub agent: Option<String>,
+}
+
+/// The first need that applies. `stale` says what of a feature has vanished, if anything has.
+pub fn need(scope: &Scope, stale: Option<&str>, agents: &[AgentView]) -> Option<Need> {
+    let of_scope = |kind, reason: &str| Need { kind, reason: text::summary(reason), agent: scope.set_by.clone() };
+    let of_agent = |kind, agent: &AgentView, reason: Option<&str>| Need {
+        kind,
+        reason: reason.map_or_else(|| format!("{} is {}", agent.name, agent.state), Into::into),
+        agent: Some(agent.name.clone()),
+    };
+    let in_state = |state, kind| {
+        let agent = agents.iter().find(|agent| agent.state == state)?;
+        Some(of_agent(kind, agent, agent.reason.as_deref()))
+    };
+    let blocked = || {
+        let question = scope.reason.as_deref().unwrap_or("waiting for your answer");
+        (scope.status == Status::Blocked).then(|| of_scope(Attention::Blocked, question))
+    };
+    let ready = || {
+        let settled = scope.status == Status::Ready && agents.iter().all(|agent| agent.state != State::Busy);
+        settled.then(|| of_scope(Attention::Ready, "waiting for your merge"))
+    };
+    let denied = || {
+        let agent = agents.iter().find(|agent| agent.denied.is_some() && agent.state != State::Busy)?;
+        Some(of_agent(Attention::Denied, agent, agent.denied.as_deref()))
+    };
+    let stalled = || {
+        let team = || agents.iter().filter(|agent| agent.state != State::Stopped);
+        let last = team().max_by_key(|agent| agent.since)?;
+        let at_rest = team().all(|agent| agent.state == State::Idle && agent.unread == 0);
+        let reason = last.reason.as_deref().unwrap_or("the team stopped without saying why");
+        (at_rest && scope.status == Status::Wip && !scope.is_main())
+            .then(|| of_agent(Attention::Stalled, last, Some(reason)))
+    };
+
+    in_state(State::Asking, Attention::Asking)
+        .or_else(blocked)
+        .or_else(|| stale.map(|reason| of_scope(Attention::Cleanup, reason)))
+        .or_else(ready)
+        .or_else(|| in_state(State::Dead, Attention::Dead))
+        .or_else(|| in_state(State::Unarmed, Attention::Unarmed))
+        .or_else(denied)
+        .or_else(|| in_state(State::Limited, Attention::Paused))
+        .or_else(stalled)
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::Timestamp;
+
+    use super::*;
+    use crate::model::scope::{MAIN, Member};
+
+    fn agent(state: State) -> AgentView {
+        let member = Member { name: "a".into(), definition: "a".into(), harness: "h".into(), active: true };
+        AgentView::without_record(&member, state)
+    }
+
+    fn kind(name: &str, status: Status, stale: Option<&str>, agents: &[AgentView]) -> Option<Attention> {
+        let scope = Scope { status, ..Scope::new(name, name, Timestamp::UNIX_EPOCH) };
+        need(&scope, stale, agents).map(|need| need.kind)
+    }
+
+    #[test]
+    fn each_need_hides_the_ones_below_it() {
+        let denied = AgentView { denied: Some("rm".into()), ..agent(State::Idle) };
+        let team = [State::Asking, State::Dead, State::Unarmed].map(agent);
+        let team = [&team[..], &[denied, agent(State::Limited), agent(State::Idle)]].concat();
+        assert_eq!(kind("f", Status::Blocked, Some("gone"), &team), Some(Attention::Asking));
+        assert_eq!(kind("f", Status::Blocked, Some("gone"), &team[1..]), Some(Attention::Blocked));
+        assert_eq!(kind("f", Status::Ready, Some("gone"), &team[1..]), Some(Attention::Cleanup));
+        assert_eq!(kind("f", Status::Ready, None, &team[1..]), Some(Attention::Ready));
+        let rest = [Attention::Dead, Attention::Unarmed, Attention::Denied, Attention::Paused, Attention::Stalled];
+        for (from, expected) in (1..).zip(rest) {
+            assert_eq!(kind("f", Status::Wip, None, &team[from..]), Some(expected));
+        }
+    }
+
+    #[test]
+    fn work_in_hand_needs_nobody() {
+        assert_eq!(kind("f", Status::Ready, None, &[agent(State::Busy)]), None);
+        assert_eq!(kind("f", Status::Wip, None, &[AgentView { unread: 1, ..agent(State::Idle) }]), None);
+        assert_eq!(kind("f", Status::Wip, None, &[agent(State::Stopped)]), None);
+        assert_eq!(kind("f", Status::Wip, None, &[]), None);
+        assert_eq!(kind(MAIN, Status::Wip, None, &[agent(State::Idle)]), None);
+    }
+}

@@ -1,0 +1,154 @@
+//! A question that a harness puts to the person, in one form for every harness.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Failure, Result, text};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Dialog {
+    /// Never reused, so a late answer cannot land on a later dialog.
+    pub id: String,
+    pub kind: Kind,
+    /// Usually one; a harness may ask several things at once.
+    pub questions: Vec<Question>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Permission,
+    Plan,
+    Question,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    pub title: String,
+    /// The command, the edit or the plan.
+    pub detail: String,
+    pub options: Vec<Choice>,
+    /// Whether several options may be picked together.
+    pub multiple: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    pub label: String,
+    pub description: String,
+}
+
+/// The answer to one question.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Answer {
+    /// Indexes into the question's options.
+    Picked(Vec<usize>),
+    /// The person's own words. To a permission or a plan they mean "no, because".
+    Text(String),
+}
+
+/// What an answer to a permission or a plan means.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    Yes,
+    No { why: Option<String> },
+}
+
+const YES: &str = "Yes";
+const NO: &str = "No";
+
+impl Dialog {
+    pub fn permission(id: String, title: String, detail: String) -> Self {
+        Self::yes_or_no(id, Kind::Permission, title, detail)
+    }
+
+    pub fn plan(id: String, plan: String) -> Self {
+        Self::yes_or_no(id, Kind::Plan, "Go ahead with this plan?".into(), plan)
+    }
+
+    fn yes_or_no(id: String, kind: Kind, title: String, detail: String) -> Self {
+        let options = [YES, NO].map(|label| Choice { label: label.into(), description: String::new() }).into();
+        Self { id, kind, questions: vec![Question { title, detail, options, multiple: false }] }
+    }
+
+    /// The line that stands for the dialog in a list.
+    pub fn headline(&self) -> String {
+        let line = |first: &Question| match self.kind {
+            Kind::Permission if !first.detail.is_empty() => text::summary(&first.detail),
+            _ => text::summary(&first.title),
+        };
+        self.questions.first().map(line).unwrap_or_default()
+    }
+
+    pub fn check(&self, answers: &[Answer]) -> Result<()> {
+        if answers.len() != self.questions.len() {
+            return Err(Failure::invalid(
+                format!("the dialog has {}", text::count(self.questions.len(), "question")),
+                "give one answer for each, in order",
+            ));
+        }
+        self.questions.iter().zip(answers).try_for_each(|(question, answer)| question.check(answer))
+    }
+
+    pub fn verdict(&self, answers: &[Answer]) -> Verdict {
+        match self.questions.first().zip(answers.first()) {
+            Some((_, Answer::Text(why))) => Verdict::No { why: Some(why.clone()) },
+            Some((question, picked)) if question.words(picked) == [YES] => Verdict::Yes,
+            _ => Verdict::No { why: None },
+        }
+    }
+}
+
+impl Question {
+    /// Reads an answer as typed on a command line: option numbers from 1, a label, or free text.
+    pub fn parse(&self, typed: &str) -> Answer {
+        let by_label = self.options.iter().position(|option| option.label.eq_ignore_ascii_case(typed.trim()));
+        let numbers = typed.split(',').map(|n| n.trim().parse::<usize>().ok().map(|n| n.wrapping_sub(1)));
+        let by_number = || numbers.collect::<Option<_>>().filter(|_| !self.options.is_empty());
+        by_label.map(|index| vec![index]).or_else(by_number).map_or_else(|| Answer::Text(typed.into()), Answer::Picked)
+    }
+
+    /// The labels picked, or the text given.
+    pub fn words<'a>(&'a self, answer: &'a Answer) -> Vec<&'a str> {
+        match answer {
+            Answer::Picked(picks) => picks.iter().filter_map(|&i| Some(self.options.get(i)?.label.as_str())).collect(),
+            Answer::Text(text) => vec![text],
+        }
+    }
+
+    fn check(&self, answer: &Answer) -> Result<()> {
+        let fits = match answer {
+            Answer::Picked(picks) => {
+                (picks.len() == 1 || (self.multiple && !picks.is_empty()))
+                    && picks.iter().all(|&pick| pick < self.options.len())
+            }
+            Answer::Text(text) => !text.trim().is_empty(),
+        };
+        if fits {
+            return Ok(());
+        }
+        let options: Vec<_> = (1..).zip(&self.options).map(|(n, option)| format!("{n} {}", option.label)).collect();
+        Err(Failure::invalid(
+            format!("that does not answer \"{}\"", text::summary(&self.title)),
+            format!("give your own words, or pick from: {}", options.join(", ")),
+        ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_plain_yes_allows() {
+        let dialog = Dialog::permission("1".into(), "Allow?".into(), "make".into());
+        let verdict = |typed| dialog.verdict(&[dialog.questions[0].parse(typed)]);
+        assert_eq!(verdict("1"), Verdict::Yes);
+        assert_eq!(verdict("yes"), Verdict::Yes);
+        assert_eq!(verdict("no"), Verdict::No { why: None });
+        assert_eq!(verdict("yes, but later"), Verdict::No { why: Some("yes, but later".into()) });
+        for typed in ["0", "9", "1,2", " "] {
+            assert!(dialog.check(&[dialog.questions[0].parse(typed)]).is_err(), "{typed}");
+        }
+    }
+}

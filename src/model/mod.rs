@@ -1,0 +1,24 @@
+//! Plain data and rules. Nothing here reads a file, runs a program or looks at a clock.
+
+pub mod address;
+pub mod agent;
+pub mod attention;
+pub mod chore;
+pub mod config;
+pub mod dialog;
+pub mod duration;
+pub mod evidence;
+pub mod failure;
+pub mod journal;
+pub mod launch;
+pub mod message;
+pub mod name;
+pub mod request;
+pub mod scope;
+pub mod snapshot;
+pub mod text;
+pub mod transcript;
+pub mod waker;
+pub mod workflow;
+
+pub use failure::{Failure, IoContext, Result};

@@ -1,0 +1,92 @@
+//! A scope is `main` or a feature: a worktree, a tmux session and a team.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+
+use super::{Failure, Result, text};
+
+pub const MAIN: &str = "main";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Status {
+    #[default]
+    Wip,
+    Blocked,
+    Ready,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    /// Comes from the file's name.
+    #[serde(skip)]
+    pub name: String,
+    pub branch: String,
+    /// The branch that a feature merges into. `main` has none.
+    pub base: Option<String>,
+    pub workflow: Option<String>,
+    pub created: Timestamp,
+    pub status: Status,
+    /// When the status was last set.
+    pub since: Timestamp,
+    /// The question of a blocked scope.
+    pub reason: Option<String>,
+    /// The agent that set the status, if one did.
+    pub set_by: Option<String>,
+    /// A digest of the summary that the orchestrator was last asked to review.
+    pub announced: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub team: Vec<Member>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    pub name: String,
+    pub definition: String,
+    /// The harness it was last started on.
+    pub harness: String,
+    /// False once stopped on purpose, which tells `stopped` from `dead`.
+    pub active: bool,
+}
+
+impl Scope {
+    pub fn new(name: &str, branch: &str, now: Timestamp) -> Self {
+        Self {
+            name: name.into(),
+            branch: branch.into(),
+            base: None,
+            workflow: None,
+            created: now,
+            status: Status::Wip,
+            since: now,
+            reason: None,
+            set_by: None,
+            announced: None,
+            team: Vec::new(),
+        }
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.name == MAIN
+    }
+
+    pub fn member(&self, name: &str) -> Result<&Member> {
+        self.team.iter().find(|member| member.name == name).ok_or_else(|| {
+            let team: Vec<_> = self.team.iter().map(|member| &member.name).collect();
+            Failure::not_found(
+                format!("`{}` has no agent `{name}` (its agents: {})", self.name, text::some_of(&team)),
+                format!("name another scope with --scope, or start it: pm agent spawn {name} --scope {}", self.name),
+            )
+        })
+    }
+
+    /// Adds `member`, or replaces the one of that name where it stands.
+    pub fn enlist(&mut self, member: Member) {
+        match self.team.iter_mut().find(|known| known.name == member.name) {
+            Some(known) => *known = member,
+            None => self.team.push(member),
+        }
+    }
+}

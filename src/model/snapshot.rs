@@ -1,0 +1,178 @@
+//! Everything at one moment. The dashboard and `pm status` show this one value.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Failure;
+use super::agent::{Conversation, Record, Report, State};
+use super::attention::{self, Attention};
+use super::dialog::Dialog;
+use super::scope::{Member, Scope, Status};
+
+/// Raised only if a field is removed or changes its meaning.
+pub const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub version: u32,
+    pub projects: Vec<ProjectView>,
+    /// Files that could not be read. Everything else is still shown.
+    pub problems: Vec<Failure>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProjectView {
+    pub name: String,
+    pub root: PathBuf,
+    pub scopes: Vec<ScopeView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ScopeView {
+    pub name: String,
+    pub status: Status,
+    pub attention: Option<Attention>,
+    pub reason: Option<String>,
+    pub conflicts: Vec<Conflict>,
+    pub agents: Vec<AgentView>,
+    /// The agent that the attention is about.
+    pub attention_agent: Option<String>,
+    /// The whole question of a blocked scope.
+    pub question: Option<String>,
+    pub branch: String,
+    pub base: Option<String>,
+    pub workflow: Option<String>,
+    pub since: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Conflict {
+    pub with: String,
+    pub files: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AgentView {
+    pub name: String,
+    pub harness: String,
+    pub state: State,
+    pub unread: u64,
+    pub pane: Option<String>,
+    pub last_line: Option<String>,
+    pub reason: Option<String>,
+    pub since: Option<Timestamp>,
+    pub dialog: Option<Dialog>,
+    pub denied: Option<String>,
+    pub report: Option<Report>,
+    pub conversation: Option<Conversation>,
+}
+
+impl Snapshot {
+    /// The scopes that need the person: the most urgent first, then the one waiting longest.
+    pub fn needs(&self) -> Vec<(&ProjectView, &ScopeView)> {
+        let mut needs: Vec<_> = self.scopes().filter(|(_, scope)| scope.attention.is_some()).collect();
+        needs.sort_by_key(|(_, scope)| (scope.attention, scope.waiting_since()));
+        needs
+    }
+
+    pub fn scopes(&self) -> impl Iterator<Item = (&ProjectView, &ScopeView)> {
+        self.projects.iter().flat_map(|project| project.scopes.iter().map(move |scope| (project, scope)))
+    }
+
+    pub fn scope(&self, project: &str, name: &str) -> Option<&ScopeView> {
+        self.projects.iter().find(|view| view.name == project)?.scopes.iter().find(|scope| scope.name == name)
+    }
+
+    pub fn working(&self) -> usize {
+        self.scopes().flat_map(|(_, scope)| &scope.agents).filter(|agent| agent.state.is_working()).count()
+    }
+}
+
+impl ScopeView {
+    pub fn new(scope: Scope, stale: Option<&str>, agents: Vec<AgentView>) -> Self {
+        let need = attention::need(&scope, stale, &agents);
+        Self {
+            name: scope.name,
+            status: scope.status,
+            attention: need.as_ref().map(|need| need.kind),
+            attention_agent: need.as_ref().and_then(|need| need.agent.clone()),
+            reason: need.map(|need| need.reason),
+            conflicts: Vec::new(),
+            agents,
+            question: scope.reason,
+            branch: scope.branch,
+            base: scope.base,
+            workflow: scope.workflow,
+            since: scope.since,
+        }
+    }
+
+    pub fn agent(&self, name: &str) -> Option<&AgentView> {
+        self.agents.iter().find(|agent| agent.name == name)
+    }
+
+    /// The agent that speaks for the scope: the one that needs the person, else one at work, else the first.
+    pub fn lead(&self) -> Option<&AgentView> {
+        let needy = self.attention_agent.as_deref().and_then(|name| self.agent(name));
+        needy.or_else(|| self.agents.iter().find(|agent| agent.state == State::Busy)).or(self.agents.first())
+    }
+
+    pub fn waiting_since(&self) -> Timestamp {
+        match self.attention {
+            Some(Attention::Blocked | Attention::Cleanup | Attention::Ready) | None => self.since,
+            Some(_) => self.lead().and_then(|agent| agent.since).unwrap_or(self.since),
+        }
+    }
+}
+
+impl AgentView {
+    /// What to show beside its state: the reason for it, or else what it last said.
+    pub fn line(&self) -> &str {
+        self.reason.as_deref().or(self.last_line.as_deref()).unwrap_or_default()
+    }
+
+    pub fn without_record(member: &Member, state: State) -> Self {
+        Self {
+            name: member.name.clone(),
+            harness: member.harness.clone(),
+            state,
+            unread: 0,
+            pane: None,
+            last_line: None,
+            reason: None,
+            since: None,
+            dialog: None,
+            denied: None,
+            report: None,
+            conversation: None,
+        }
+    }
+
+    /// An agent whose runner lives, so that its record is true.
+    pub fn running(member: &Member, record: Record) -> Self {
+        let (state, reason) = record.evidence.state();
+        Self {
+            reason,
+            pane: Some(record.pane.id.clone()),
+            dialog: record.evidence.dialogs.first().cloned(),
+            denied: record.evidence.denied.clone(),
+            ..Self::remembered(member, state, record)
+        }
+    }
+
+    /// An agent with no runner: its record tells only what it left behind.
+    pub fn remembered(member: &Member, state: State, record: Record) -> Self {
+        let evidence = record.evidence;
+        let ending = evidence.ended.map_or_else(|| "its pane is gone".into(), |ended| ended.reason);
+        Self {
+            reason: (state == State::Dead).then_some(ending),
+            since: Some(record.since),
+            last_line: evidence.last_line,
+            report: evidence.report,
+            conversation: evidence.conversation,
+            ..Self::without_record(member, state)
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Rules for text that came from a person or an agent.
+
+use unicode_truncate::UnicodeTruncateStr;
+
+const SUMMARY_COLUMNS: usize = 200;
+
+/// `text` without anything a terminal would obey. Lines are kept and tabs become spaces.
+pub fn printable(text: &str) -> String {
+    let mut clean = strip_ansi_escapes::strip_str(text.replace('\t', "    "));
+    clean.retain(|c| c == '\n' || !(c.is_control() || reorders_text(c)));
+    clean
+}
+
+fn reorders_text(c: char) -> bool {
+    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The start of the first line that says something.
+pub fn summary(text: &str) -> String {
+    let line = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
+    fit(&printable(head(line, 16 * SUMMARY_COLUMNS)), SUMMARY_COLUMNS)
+}
+
+/// `line` cut on a grapheme to at most `columns` wide, ending in `…` if anything is missing.
+pub fn fit(line: &str, columns: usize) -> String {
+    if line.unicode_truncate(columns).0.len() == line.len() {
+        return line.into();
+    }
+    columns.checked_sub(1).map_or_else(String::new, |room| format!("{}…", line.unicode_truncate(room).0))
+}
+
+/// At most the first `bytes` bytes of `text`.
+pub fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+/// The last `count` lines that are not blank.
+pub fn tail(text: &str, count: usize) -> String {
+    let lines: Vec<_> = text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+    lines[lines.len().saturating_sub(count)..].join("\n")
+}
+
+/// `1 file`, `2 files`.
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// A few of `items`, and how many more there are.
+pub fn some_of(items: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 8;
+    let shown = items.iter().take(SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    match items.len() {
+        0 => "none".into(),
+        1..=SHOWN => shown,
+        all => format!("{shown} and {} more", all - SHOWN),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escape_sequences_never_survive() {
+        assert_eq!(printable("a\x1b[31mb\x1b]52;c;eA==\x07c\u{9b}\r\n\td\u{202e}"), "abc\n    d");
+    }
+
+    #[test]
+    fn cuts_count_columns() {
+        assert_eq!(fit("日本語です", 6), "日本…");
+        assert_eq!(fit("日本語", 6), "日本語");
+        assert_eq!(fit("abc", 0), "");
+    }
+}

@@ -1,0 +1,63 @@
+//! A conversation, in one form for every harness.
+
+use serde::{Deserialize, Serialize};
+
+use super::text;
+
+const MAX_TEXT_BYTES: usize = 64 << 10;
+const MAX_OUTPUT_BYTES: usize = 2 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Person,
+    Agent,
+    /// A tool call, as one line.
+    Tool,
+    /// The start of what a tool returned.
+    Output,
+    /// A failed tool call or model request.
+    Error,
+    /// A wake, an interrupt, a compaction.
+    Notice,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub kind: Kind,
+    pub text: String,
+}
+
+impl Entry {
+    /// Long text is cut, so that a page of entries has a bounded size.
+    pub fn new(kind: Kind, text: &str) -> Self {
+        let text = text.trim_matches('\n').trim_end();
+        let limit = if matches!(kind, Kind::Output | Kind::Error) { MAX_OUTPUT_BYTES } else { MAX_TEXT_BYTES };
+        let kept = text::head(text, limit);
+        Self { kind, text: if kept.len() < text.len() { format!("{kept}…") } else { kept.into() } }
+    }
+}
+
+/// The entries of one record in a transcript.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Passage {
+    /// Grows through the transcript and never changes, so it can anchor a view.
+    pub position: u64,
+    pub entries: Vec<Entry>,
+}
+
+/// Which passages to read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Window {
+    /// A passage's position, or none for the end.
+    pub around: Option<u64>,
+    /// How many to take before that point, and how many from it on.
+    pub reach: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Page {
+    pub passages: Vec<Passage>,
+    pub more_before: bool,
+    pub more_after: bool,
+}

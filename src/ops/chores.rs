@@ -1,0 +1,46 @@
+//! Leaving work for the driver, and doing it.
+
+use std::path::PathBuf;
+
+use super::context::InScope;
+use super::{Context, Operation, agent, feat};
+use crate::model::chore::Chore;
+use crate::model::{IoContext, Result};
+use crate::store::Project;
+use crate::sys::socket::Listener;
+use crate::sys::{bell, handoff};
+
+/// Where the driver of this tmux server keeps its lock, bell and log.
+pub fn driver_dir(cx: &Context) -> PathBuf {
+    cx.dirs.runtime.join("drivers").join(cx.tmux.label())
+}
+
+pub fn leave(cx: &Context, project: &Project, chore: &Chore) -> Result<()> {
+    project.chores().add(chore)?;
+    summon_driver(cx)
+}
+
+/// Wakes the driver, starting one if none is listening.
+pub fn summon_driver(cx: &Context) -> Result<()> {
+    let dir = driver_dir(cx);
+    if bell::ring(&dir) {
+        return Ok(());
+    }
+    let listener = Listener::open_in(&cx.dirs.sockets()).cannot_at("listen in", &cx.dirs.sockets())?;
+    std::fs::create_dir_all(&dir).cannot_at("create", &dir)?;
+    cx.tmux.run_detached(&cx.pm_command(&["driver", &listener.path().to_string_lossy()])?, &dir.join("log"))?;
+    handoff::give(&listener, &agent::launch::neutral_environment(), &()).map(drop).cannot("start the driver")
+}
+
+/// Does a chore if its time has come, and says whether it is over.
+pub fn attempt(cx: &Context, project: &Project, chore: &Chore) -> Result<bool> {
+    let place = |scope| InScope::named(&project.name, scope);
+    match chore {
+        Chore::AnnounceReady { feature } => return feat::announce_ready(cx, project, feature),
+        Chore::Retire(retirement) => feat::finish_retirement(cx, project, retirement)?,
+        Chore::Stop { scope, agent } => drop(agent::Stop { name: agent.clone(), place: place(scope) }.run(cx)?),
+        Chore::Restart { scope, agent } => drop(agent::Restart { name: agent.clone(), place: place(scope) }.run(cx)?),
+        Chore::Revive { scope, agent } => agent::revive(cx, project, scope, agent)?,
+    }
+    Ok(true)
+}

@@ -1,0 +1,241 @@
+//! Who is calling, and from where.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use clap::Args;
+use jiff::Timestamp;
+
+use crate::model::address::Address;
+use crate::model::journal::{Change, Entry};
+use crate::model::scope::{MAIN, Scope};
+use crate::model::transcript::Kind;
+use crate::model::{Failure, IoContext, Result, address, name};
+use crate::store::library::Library;
+use crate::store::registry::Registry;
+use crate::store::{Dirs, Project};
+use crate::sys::env;
+use crate::tmux::Tmux;
+use crate::{git, harness};
+
+pub const NAME_VARIABLE: &str = "PM_AGENT_NAME";
+pub const WORKTREE_VARIABLE: &str = "PM_AGENT_WORKTREE";
+
+#[derive(Clone, Debug)]
+pub struct Context {
+    pub dirs: Dirs,
+    pub tmux: Tmux,
+    pub caller: Caller,
+    /// Canonical. An agent is where it was launched, wherever its shell has gone since.
+    origin: PathBuf,
+    here: OnceLock<Result<Option<Here>>>,
+    warnings: Arc<Mutex<Vec<Failure>>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Caller {
+    pub name: String,
+    pub is_agent: bool,
+    /// A custom agent's conversation, which its own calls to pm make up.
+    pub transcript: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Here {
+    pub project: Project,
+    pub scope: String,
+}
+
+// The flag of every command that works on a project.
+#[derive(Args, Clone, Debug, Default)]
+pub struct InProject {
+    /// Act on this project instead of the one you are in
+    #[arg(long, value_name = "NAME")]
+    pub project: Option<String>,
+}
+
+// The flags of every command that works on a scope.
+#[derive(Args, Clone, Debug, Default)]
+pub struct InScope {
+    /// Act on this scope instead of the one you are in: main, or a feature
+    #[arg(long, value_name = "NAME")]
+    pub scope: Option<String>,
+    #[command(flatten)]
+    pub within: InProject,
+}
+
+impl InProject {
+    pub fn named(project: &str) -> Self {
+        Self { project: Some(project.into()) }
+    }
+}
+
+impl InScope {
+    pub fn named(project: &str, scope: &str) -> Self {
+        Self { scope: Some(scope.into()), within: InProject::named(project) }
+    }
+
+    /// These flags, with a feature that was given as an argument instead.
+    pub fn or_feature(self, feature: Option<String>) -> Self {
+        Self { scope: feature.or(self.scope), ..self }
+    }
+}
+
+impl Context {
+    pub fn from_env() -> Result<Self> {
+        let agent = env::var(NAME_VARIABLE);
+        if let Some(agent) = &agent {
+            name::check_agent(agent).map_err(|failure| failure.context(NAME_VARIABLE))?;
+        }
+        let caller = Caller {
+            is_agent: agent.is_some(),
+            name: agent.unwrap_or_else(person),
+            transcript: env::var(harness::TRANSCRIPT_VARIABLE).map(Into::into),
+        };
+        let origin = env::var(WORKTREE_VARIABLE).unwrap_or_else(|| ".".into());
+        // A shell can be left in a worktree that is gone; commands that name their target still work.
+        let origin = Path::new(&origin).canonicalize().unwrap_or_default();
+        Ok(Self {
+            dirs: Dirs::from_env()?,
+            tmux: Tmux::from_env(),
+            caller,
+            origin,
+            here: OnceLock::new(),
+            warnings: Arc::default(),
+        })
+    }
+
+    /// The same machine, with someone who is no agent as the caller.
+    pub fn acting_as(&self, name: &str) -> Self {
+        let caller = Caller { name: name.into(), is_agent: false, transcript: None };
+        Self { caller, origin: PathBuf::new(), here: OnceLock::new(), ..self.clone() }
+    }
+
+    pub fn now(&self) -> Timestamp {
+        Timestamp::now()
+    }
+
+    /// Notes a failure that the operation goes on without.
+    pub fn warn(&self, failure: Failure) {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(failure);
+    }
+
+    /// The value, or a warning in its place.
+    pub fn or_warn<T>(&self, result: Result<T>) -> Option<T> {
+        result.map_err(|failure| self.warn(failure)).ok()
+    }
+
+    /// What could be read of several files, with a warning for each of the others.
+    pub fn readable<T>(&self, results: impl IntoIterator<Item = Result<T>>) -> Vec<T> {
+        results.into_iter().filter_map(|result| self.or_warn(result)).collect()
+    }
+
+    /// The warnings so far, for the front end to show.
+    pub fn take_warnings(&self) -> Vec<Failure> {
+        std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub fn registry(&self) -> Registry<'_> {
+        Registry(&self.dirs)
+    }
+
+    pub fn library<'a>(&'a self, project: Option<&'a Project>) -> Library<'a> {
+        Library { dirs: &self.dirs, project }
+    }
+
+    /// This program, followed by `args`.
+    pub fn pm_command(&self, args: &[&str]) -> Result<Vec<String>> {
+        let pm = env::own_program().cannot("find pm's own program")?;
+        Ok([&*pm.to_string_lossy()].iter().chain(args).map(|word| (*word).into()).collect())
+    }
+
+    /// The project and scope that the caller is in, if any.
+    pub fn here(&self) -> Result<Option<&Here>> {
+        self.here.get_or_init(|| self.find_here()).as_ref().map(Option::as_ref).map_err(Clone::clone)
+    }
+
+    pub fn project(&self, flag: &InProject) -> Result<Project> {
+        match &flag.project {
+            Some(name) => self.registry().get(name)?.checked(),
+            None => self.here()?.map(|here| here.project.clone()).ok_or_else(|| {
+                Failure::not_found(
+                    "this directory is not in a pm project",
+                    "name one with --project, or run `pm register` in a git repository",
+                )
+            }),
+        }
+    }
+
+    /// The caller's own scope, if the caller is in `project`.
+    pub fn own_scope(&self, project: &Project) -> Option<&str> {
+        self.here().ok()?.filter(|here| here.project == *project).map(|here| here.scope.as_str())
+    }
+
+    /// The scope that the flags name, else the caller's own, else `main`.
+    pub fn scope(&self, flags: &InScope) -> Result<(Project, Scope)> {
+        let project = self.project(&flags.within)?;
+        let scope = project.scopes().get(flags.scope.as_deref().or(self.own_scope(&project)).unwrap_or(MAIN))?;
+        Ok((project, scope))
+    }
+
+    /// The scope and name of an agent written as `name`, `name@scope` or `name@scope@project`.
+    pub fn agent(&self, written: &str, flags: &InScope) -> Result<(Project, Scope, String)> {
+        let (name, scope, project) = address::split(written);
+        let within = project.map_or_else(|| flags.within.clone(), InProject::named);
+        let (project, scope) = self.scope(&InScope { within, ..flags.clone() }.or_feature(scope.map(Into::into)))?;
+        Ok((project, scope, name.into()))
+    }
+
+    /// Outside every project the caller counts as in `main` of none.
+    pub fn own_address(&self) -> Address {
+        match self.here() {
+            Ok(Some(here)) => here.project.address(&here.scope, &self.caller.name),
+            _ => Address { name: self.caller.name.clone(), scope: MAIN.into(), project: String::new() },
+        }
+    }
+
+    /// Whether the caller is an agent of `scope`, and would end with it.
+    pub fn is_agent_of(&self, project: &Project, scope: &str) -> bool {
+        self.caller.is_agent && self.own_scope(project) == Some(scope)
+    }
+
+    /// The caller as the journal names it.
+    pub fn actor(&self, project: &Project) -> String {
+        if self.caller.is_agent { self.own_address().seen_from(&project.name) } else { self.caller.name.clone() }
+    }
+
+    pub fn record(&self, project: &Project, scope: &str, change: Change) -> Result<()> {
+        project.record(&self.dirs, &Entry { at: self.now(), by: self.actor(project), scope: scope.into(), change })
+    }
+
+    /// Adds to the caller's conversation, if it is a custom agent.
+    pub fn narrate(&self, kind: Kind, text: impl FnOnce() -> String) {
+        if let Some(transcript) = &self.caller.transcript {
+            harness::append_entry(transcript, kind, &text());
+        }
+    }
+
+    fn find_here(&self) -> Result<Option<Here>> {
+        let (projects, unreadable): (Vec<_>, Vec<_>) = self.registry().all()?.into_iter().partition(Result::is_ok);
+        let projects: Vec<_> = projects.into_iter().flatten().collect();
+        // Projects can nest, so the nearest directory decides.
+        let owner = |dir: &Path| {
+            let bases = projects
+                .iter()
+                .flat_map(|project| [(project.root.clone(), project), (project.worktree(MAIN), project)]);
+            bases.filter(|(base, _)| dir.starts_with(base)).max_by_key(|(base, _)| base.as_os_str().len())
+        };
+        let found = owner(&self.origin).or_else(|| owner(&git::main_checkout(&self.origin)?));
+        let Some((_, project)) = found else {
+            return unreadable.into_iter().next().transpose().map(|_| None);
+        };
+        let below_root = self.origin.strip_prefix(&project.root).ok().and_then(|rest| rest.iter().next()?.to_str());
+        let scope = below_root.filter(|name| project.scopes().exists(name)).unwrap_or(MAIN).into();
+        Ok(Some(Here { project: project.clone().checked()?, scope }))
+    }
+}
+
+/// The name of the person at this machine.
+pub fn person() -> String {
+    name::of_person(&env::var("USER").unwrap_or_default())
+}

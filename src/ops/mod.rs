@@ -1,0 +1,103 @@
+//! Operations: typed functions that return data. Each is declared once, in one file, and serves
+//! every front end.
+
+pub mod agent;
+pub mod chores;
+pub mod context;
+pub mod feat;
+pub mod msg;
+pub mod project;
+pub mod session;
+pub mod snapshot;
+pub mod status;
+pub mod workflow;
+
+use serde::Serialize;
+
+pub use context::Context;
+
+use crate::model::Result;
+
+/// The struct is the input, and its doc comments are the help.
+pub trait Operation: clap::Args {
+    /// The words after `pm`.
+    const NAME: &'static str;
+    const UNASKED: Unasked;
+    type Output: Serialize;
+
+    /// The text for which `-` means standard input.
+    fn piped_text(&mut self) -> Option<&mut String> {
+        None
+    }
+
+    fn run(self, cx: &Context) -> Result<Self::Output>;
+}
+
+/// Who may run an operation without their harness asking the person first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unasked {
+    AnyAgent,
+    Orchestrator,
+    NoAgent,
+}
+
+/// Calls the macro `$then` with the type of every operation.
+macro_rules! catalog {
+    ($then:ident) => {{
+        use $crate::ops::*;
+        $then![
+            project::Init,
+            project::Register,
+            project::List,
+            status::Status,
+            feat::New,
+            feat::List,
+            feat::Status,
+            feat::summary::Show,
+            feat::summary::Path,
+            feat::summary::Write,
+            feat::summary::Clear,
+            feat::Merge,
+            feat::Delete,
+            agent::Spawn,
+            agent::List,
+            agent::Restart,
+            agent::Stop,
+            agent::Log,
+            agent::Report,
+            agent::Reply,
+            agent::Answer,
+            msg::Send,
+            msg::Read,
+            msg::Reply,
+            msg::Wait,
+            msg::List,
+            workflow::Show,
+            workflow::List,
+        ]
+    }};
+}
+pub(crate) use catalog;
+
+/// The names of the operations that an agent may run unasked.
+pub fn unasked(is_orchestrator: bool) -> Vec<String> {
+    macro_rules! rules {
+        ($($operation:ty,)*) => { [$((<$operation>::NAME, <$operation>::UNASKED),)*] };
+    }
+    let allows = |rule| rule == Unasked::AnyAgent || (rule == Unasked::Orchestrator && is_orchestrator);
+    catalog!(rules).into_iter().filter(|&(_, rule)| allows(rule)).map(|(name, _)| name.into()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_agent_may_merge_delete_or_speak_for_the_person_unasked() {
+        for name in ["feat merge", "feat delete", "agent answer", "agent reply", "agent stop", "init"] {
+            assert!(!unasked(true).iter().any(|allowed| name.starts_with(allowed)), "{name}");
+        }
+        assert!(unasked(true).contains(&"feat new".into()));
+        assert!(!unasked(false).contains(&"feat new".into()));
+    }
+}

@@ -1,0 +1,32 @@
+//! Messages. Sending and reading need nothing but files.
+
+mod list;
+mod read;
+mod reply;
+mod send;
+mod wait;
+
+pub use list::{List, Listed};
+pub use read::{Read, Reading};
+pub use reply::Reply;
+pub use send::{Send, Sent};
+pub use wait::{Wait, Waited};
+
+use super::Context;
+use super::context::InScope;
+use crate::model::message::Envelope;
+use crate::model::{Result, name};
+use crate::store::Project;
+use crate::store::inbox::Inbox;
+
+/// The caller's inbox in a scope. No flag opens another agent's.
+fn own_inbox(cx: &Context, place: &InScope) -> Result<Inbox> {
+    let (project, scope) = cx.scope(place)?;
+    Ok(project.inbox(&scope.name, &cx.caller.name))
+}
+
+/// Leaves a message from pm, about the scope `about`, whether or not its reader is running.
+pub fn notify(cx: &Context, project: &Project, (scope, reader): (&str, &str), about: &str, body: &str) -> Result<()> {
+    let envelope = Envelope { from: project.address(about, name::PM).to_string(), sent: cx.now(), reply_to: None };
+    project.inbox(scope, reader).deliver(&envelope, body).map(drop)
+}

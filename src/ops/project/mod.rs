@@ -1,0 +1,83 @@
+//! Projects: starting one, taking on an existing repository, listing them.
+
+mod init;
+mod list;
+mod register;
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+pub use init::Init;
+pub use list::{List, Listed};
+pub use register::{Proposal, Register};
+
+use super::context::InScope;
+use super::{Context, agent, session};
+use crate::git::Git;
+use crate::model::journal::Change;
+use crate::model::scope::{MAIN, Scope};
+use crate::model::workflow::ORCHESTRATOR;
+use crate::model::{Failure, Result, name};
+use crate::store::Project;
+
+#[derive(Debug, Serialize)]
+pub struct Added {
+    pub name: String,
+    pub root: PathBuf,
+    pub main_branch: String,
+    pub orchestrator: Option<agent::Started>,
+}
+
+/// The name given, or else the directory's.
+fn name_for(given: Option<String>, dir: &Path) -> Result<String> {
+    let name = given.unwrap_or_else(|| dir.file_name().unwrap_or_default().to_string_lossy().into());
+    name::check_project(&name).map(|()| name)
+}
+
+/// A project that has left its root no longer holds on to its name.
+fn check_name_is_free(cx: &Context, name: &str) -> Result<()> {
+    match cx.registry().find(name)? {
+        Some(other) if Project::is_root(&other.root) => Err(Failure::conflict(
+            format!("a project named `{name}` is already at {}", other.root.display()),
+            "pass --name with another name",
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn main_branch(checkout: &Path) -> Result<String> {
+    Git::at(checkout).default_branch()?.ok_or_else(|| {
+        Failure::conflict(format!("{} is not on a branch", checkout.display()), "switch to its main branch, then retry")
+    })
+}
+
+/// Gives a root that has its `main` a `.pm/`, if it lacks one, and a place in the registry.
+fn enrol(cx: &Context, project: &Project, main_branch: &str) -> Result<()> {
+    if !Project::is_root(&project.root) {
+        project
+            .create_state(&Scope { workflow: Some(ORCHESTRATOR.into()), ..Scope::new(MAIN, main_branch, cx.now()) })?;
+        Git::at(project.state()).init()?;
+    }
+    cx.record(project, MAIN, Change::ProjectAdded { checkout: project.worktree(MAIN) })?;
+    cx.registry().add(project)
+}
+
+/// Opens the main session of a new project. The project stands even if this fails.
+fn open(cx: &Context, project: Project, with_orchestrator: bool) -> Result<Added> {
+    let start = || {
+        if !with_orchestrator {
+            return session::open(cx, &project, MAIN).map(|_| None);
+        }
+        let spawn =
+            agent::Spawn { name: orchestrator(cx, &project)?, agent: None, place: InScope::named(&project.name, MAIN) };
+        spawn.start(cx).map(Some)
+    };
+    let orchestrator = cx.or_warn(start()).flatten();
+    Ok(Added { main_branch: project.scopes().get(MAIN)?.branch, name: project.name, root: project.root, orchestrator })
+}
+
+/// The name of the agent that dispatches a project's features.
+pub fn orchestrator(cx: &Context, project: &Project) -> Result<String> {
+    Ok(cx.library(Some(project)).workflow(ORCHESTRATOR)?.team.agents.swap_remove(0))
+}

@@ -1,0 +1,66 @@
+//! A scope's tmux session.
+
+use super::Context;
+use super::agent::link;
+use crate::model::agent::Pane;
+use crate::model::scope::MAIN;
+use crate::model::{IoContext, Result};
+use crate::store::project::Guarded;
+use crate::store::{Project, dirs};
+use crate::sys::{env, process};
+use crate::tmux::{self, PaneInfo, Tag};
+
+/// The panes of a scope's session; none if it is closed.
+pub fn panes(cx: &Context, project: &Project, scope: &str) -> Result<Vec<PaneInfo>> {
+    let tag = Tag::scope(&project.root, scope);
+    Ok(cx.tmux.panes()?.into_iter().filter(|info| info.scope == tag).collect())
+}
+
+/// The pane that an agent runs in or died in, wherever the person has moved it.
+pub fn agent_pane(cx: &Context, project: &Project, scope: &str, name: &str) -> Result<Option<PaneInfo>> {
+    let tag = Tag::agent(&project.root, scope, name);
+    Ok(cx.tmux.panes()?.into_iter().find(|info| info.agent == tag))
+}
+
+/// The first pane of a scope's session, which is started if need be.
+pub fn open(cx: &Context, project: &Project, scope: &str) -> Result<PaneInfo> {
+    let _lock = project.lock(Guarded::Sessions)?;
+    let (tag, panes) = (Tag::scope(&project.root, scope), cx.tmux.panes()?);
+    if let Some(info) = panes.iter().find(|info| info.scope == tag) {
+        return Ok(info.clone());
+    }
+    cx.tmux.new_session(
+        &format!("{}/{scope}", project.name),
+        &tag,
+        &project.worktree(scope),
+        &locating_variables(),
+        &panes,
+    )
+}
+
+/// `NAME=value` for each variable that tells a pm where its files and its tmux server are.
+pub fn locating_variables() -> Vec<String> {
+    let names = dirs::VARIABLES.into_iter().chain([tmux::SERVER_VARIABLE]);
+    names.filter_map(|name| Some(format!("{name}={}", env::var(name)?))).collect()
+}
+
+/// Ends a scope's session, first taking anyone who is attached to the session of `refuge`.
+pub fn close(cx: &Context, project: &Project, scope: &str, refuge: Option<&str>) -> Result<()> {
+    let Some(info) = panes(cx, project, scope)?.into_iter().next() else { return Ok(()) };
+    if info.is_attached {
+        let refuge = open(cx, project, refuge.unwrap_or(MAIN))?.session;
+        cx.tmux.clients_of(&info.session)?.iter().try_for_each(|client| cx.tmux.switch(client, &refuge, None))?;
+    }
+    // The caller may be running in one of its panes.
+    process::outlive_terminal().cannot("ignore the hangup")?;
+    cx.tmux.kill_session(&info.session)
+}
+
+/// Where to take the person: the agent's pane, alive or dead, or else the scope's shell.
+pub fn entrance(cx: &Context, project: &Project, scope: &str, agent: Option<&str>) -> Result<Pane> {
+    if let Some(record) = agent.and_then(|name| link::running(project, scope, name).ok()) {
+        return Ok(record.pane);
+    }
+    let dead = agent.map(|name| agent_pane(cx, project, scope, name)).transpose()?.flatten();
+    Ok(dead.map_or_else(|| open(cx, project, scope), Ok)?.pane)
+}

@@ -1,0 +1,105 @@
+//! Computes the snapshot from files alone: it starts no process and asks no runner.
+
+use super::Context;
+use crate::git::Branches;
+use crate::model::agent::State;
+use crate::model::scope::{MAIN, Member, Scope};
+use crate::model::snapshot::{AgentView, ProjectView, ScopeView, Snapshot, VERSION};
+use crate::model::{Failure, Result};
+use crate::store::Project;
+use crate::store::agent::Presence;
+
+/// Collects what cannot be read, so that the rest can still be shown.
+#[derive(Default)]
+struct Survey {
+    problems: Vec<Failure>,
+}
+
+pub fn of_all(cx: &Context) -> Snapshot {
+    let mut survey = Survey::default();
+    let mut views = Vec::new();
+    for project in survey.note(cx.registry().all()).unwrap_or_default() {
+        if let Some(project) = survey.note(project.and_then(Project::checked)) {
+            views.push(survey.project(&project, None));
+        }
+    }
+    survey.finish(views)
+}
+
+/// One project, or only one scope of it.
+pub fn of_project(project: &Project, only: Option<&str>) -> Snapshot {
+    let mut survey = Survey::default();
+    let view = survey.project(project, only);
+    survey.finish(vec![view])
+}
+
+pub fn of_team(cx: &Context, project: &Project, scope: &Scope) -> Vec<AgentView> {
+    let mut survey = Survey::default();
+    let team = survey.team(project, scope);
+    survey.problems.into_iter().for_each(|problem| cx.warn(problem));
+    team
+}
+
+/// One agent without its unread count, which would take a look at every queue.
+pub fn glance(project: &Project, scope: &str, member: &Member) -> AgentView {
+    Survey::default().agent(project, scope, member)
+}
+
+impl Survey {
+    fn note<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|failure| self.problems.push(failure)).ok()
+    }
+
+    fn finish(self, projects: Vec<ProjectView>) -> Snapshot {
+        Snapshot { version: VERSION, projects, problems: self.problems }
+    }
+
+    fn project(&mut self, project: &Project, only: Option<&str>) -> ProjectView {
+        let (scopes, branches) = (project.scopes(), Branches::of(project.worktree(MAIN)));
+        let names = only.map_or_else(|| self.note(scopes.names()).unwrap_or_default(), |name| vec![name.into()]);
+        let view = |name: &String| {
+            let scope = self.note(scopes.find(name))??;
+            let agents = self.team(project, &scope);
+            let stale = staleness(project, &scope, &branches);
+            Some(ScopeView::new(scope, stale, agents))
+        };
+        ProjectView {
+            name: project.name.clone(),
+            root: project.root.clone(),
+            scopes: names.iter().filter_map(view).collect(),
+        }
+    }
+
+    fn team(&mut self, project: &Project, scope: &Scope) -> Vec<AgentView> {
+        let view = |member: &Member| {
+            let tally = self.note(project.inbox(&scope.name, &member.name).tally()).unwrap_or_default();
+            AgentView { unread: tally.unread(), ..self.agent(project, &scope.name, member) }
+        };
+        scope.team.iter().map(view).collect()
+    }
+
+    fn agent(&mut self, project: &Project, scope: &str, member: &Member) -> AgentView {
+        let files = project.agent(scope, &member.name);
+        let presence = files.presence();
+        let state = match presence {
+            Presence::Running | Presence::InHand => State::Starting,
+            Presence::Absent if member.active => State::Dead,
+            Presence::Absent => State::Stopped,
+        };
+        match self.note(files.record()).flatten() {
+            Some(record) if presence == Presence::Running => AgentView::running(member, record),
+            Some(record) => AgentView::remembered(member, state, record),
+            None => AgentView::without_record(member, state),
+        }
+    }
+}
+
+fn staleness(project: &Project, scope: &Scope, branches: &Branches) -> Option<&'static str> {
+    if scope.is_main() {
+        None
+    } else if !project.worktree(&scope.name).exists() {
+        Some("its worktree is gone")
+    } else {
+        branches.is_gone(&scope.branch).then_some("its branch is gone")
+    }
+}

@@ -1,0 +1,6 @@
+//! The processes that run on their own, and the loops inside them.
+
+pub mod driver;
+pub mod hook;
+pub mod runner;
+pub mod watcher;

@@ -1,0 +1,52 @@
+//! pm's own directories, by the XDG rules on every system.
+
+use std::path::{Path, PathBuf};
+
+use crate::model::{Failure, Result};
+use crate::sys::env;
+
+/// The variables that decide these directories.
+pub const VARIABLES: [&str; 4] = ["PM_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"];
+
+#[derive(Clone, Debug)]
+pub struct Dirs {
+    /// The user's home directory.
+    pub home: PathBuf,
+    pub config: PathBuf,
+    pub state: PathBuf,
+    pub runtime: PathBuf,
+}
+
+impl Dirs {
+    pub fn from_env() -> Result<Self> {
+        let base = directories::BaseDirs::new();
+        let home = base.ok_or_else(|| Failure::system("there is no home directory", "set HOME"))?.home_dir().to_owned();
+        if let Some(all) = env::var("PM_HOME").map(PathBuf::from) {
+            if all.is_relative() {
+                return Err(Failure::invalid("PM_HOME is a relative path", "set it to an absolute one"));
+            }
+            return Ok(Self { home, config: all.join("config"), state: all.join("state"), runtime: all.join("run") });
+        }
+        let xdg = |name| env::var(name).map(|dir| Path::new(&dir).join("pm")).filter(|dir| dir.is_absolute());
+        let state = xdg("XDG_STATE_HOME").unwrap_or_else(|| home.join(".local/state/pm"));
+        Ok(Self {
+            config: xdg("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config/pm")),
+            runtime: xdg("XDG_RUNTIME_DIR").unwrap_or_else(|| state.join("run")),
+            state,
+            home,
+        })
+    }
+
+    pub fn sockets(&self) -> PathBuf {
+        self.runtime.join("sockets")
+    }
+
+    /// `path` with the home directory written as `~`.
+    pub fn abbreviate(&self, path: &Path) -> PathBuf {
+        path.strip_prefix(&self.home).map_or_else(|_| path.to_owned(), |rest| Path::new("~").join(rest))
+    }
+
+    pub fn expand(&self, path: &Path) -> PathBuf {
+        path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| self.home.join(rest))
+    }
+}

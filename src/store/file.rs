@@ -1,0 +1,123 @@
+//! Reading and writing whole files, so that a crash leaves the old content or the new.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tempfile::NamedTempFile;
+
+use crate::model::{Failure, IoContext, Result, text};
+
+/// The file's text, or none if there is no such file.
+pub fn read(path: &Path) -> Result<Option<String>> {
+    unless_missing(fs::read_to_string(path)).cannot_at("read", path)
+}
+
+/// Like [`read`], for a file that people edit: a byte-order mark and CRLF make no difference.
+pub fn read_edited(path: &Path) -> Result<Option<String>> {
+    Ok(read(path)?.map(|text| text.trim_start_matches('\u{feff}').replace("\r\n", "\n")))
+}
+
+pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    read_edited(path)?.map(|text| parse_toml(&text, path)).transpose()
+}
+
+pub fn parse_toml<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let line = text::head(text, error.span().map_or(0, |span| span.start)).matches('\n').count();
+        let source = text::summary(text.lines().nth(line).unwrap_or_default());
+        unreadable(path, line + 1, &format!("{} (in `{source}`)", error.message().trim_end()))
+    })
+}
+
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let parse = |text: String| serde_json::from_str(&text).map_err(|e| unreadable(path, e.line(), &e.to_string()));
+    read(path)?.map(parse).transpose()
+}
+
+pub fn unreadable(path: &Path, line: usize, fault: &str) -> Failure {
+    Failure::invalid(format!("{}:{line}: {fault}", path.display()), "correct that line; pm has left the file as it is")
+}
+
+pub fn write(path: &Path, content: &str) -> Result<()> {
+    let dir = path.parent().unwrap_or(path);
+    let staged = stage(dir, content);
+    staged.and_then(|file| Ok(file.persist(path)?)).and_then(|_| sync_dir(dir)).cannot_at("write", path)
+}
+
+pub fn write_toml(path: &Path, value: &impl Serialize) -> Result<()> {
+    write(path, &toml::to_string(value).map_err(io::Error::other).cannot_at("write", path)?)
+}
+
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    write(path, &(serde_json::to_string(value).cannot_at("write", path)? + "\n"))
+}
+
+/// Adds one line of JSON in a single write, so that lines from several processes never mix.
+pub fn append_json(path: &Path, value: &impl Serialize) -> Result<File> {
+    let append = || {
+        create_dir(path.parent().unwrap_or(path))?;
+        let mut file = File::options().append(true).create(true).open(path)?;
+        file.write_all((serde_json::to_string(value)? + "\n").as_bytes()).map(|()| file)
+    };
+    append().cannot_at("append to", path)
+}
+
+/// A hidden file in `dir` whose content is on the disk, ready to be given its name.
+pub fn stage(dir: &Path, content: &str) -> io::Result<NamedTempFile> {
+    create_dir(dir)?;
+    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(dir)?;
+    file.write_all(content.as_bytes())?;
+    file.as_file().sync_data()?;
+    Ok(file)
+}
+
+pub fn sync_dir(dir: &Path) -> io::Result<()> {
+    File::open(dir)?.sync_all()
+}
+
+/// Creates `dir` and its parents so that they survive a power cut.
+pub fn create_dir(dir: &Path) -> io::Result<()> {
+    let missing = dir.ancestors().take_while(|ancestor| !ancestor.is_dir()).count();
+    if missing > 0 {
+        fs::create_dir_all(dir)?;
+    }
+    dir.ancestors().skip(1).take(missing).try_for_each(sync_dir)
+}
+
+pub fn remove(path: &Path) -> Result<()> {
+    unless_missing(fs::remove_file(path)).map(drop).cannot_at("remove", path)
+}
+
+/// Moves a file or directory, if it exists.
+pub fn relocate(from: &Path, to: &Path) -> Result<()> {
+    let parent = to.parent().unwrap_or(to);
+    create_dir(parent).and_then(|()| unless_missing(fs::rename(from, to))).map(drop).cannot_at("move", from)
+}
+
+/// The sorted names in `dir` that end in `suffix`, without it. Hidden ones are left out.
+pub fn names(dir: &Path, suffix: &str) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in unless_missing(fs::read_dir(dir)).cannot_at("list", dir)?.into_iter().flatten() {
+        let name = entry.cannot_at("list", dir)?.file_name();
+        names
+            .extend(name.to_str().filter(|n| !n.starts_with('.')).and_then(|n| n.strip_suffix(suffix)).map(Into::into));
+    }
+    names.sort();
+    Ok(names)
+}
+
+/// Whether anything, even a broken link, is at `path`.
+pub fn is_occupied(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+pub fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}

@@ -1,0 +1,19 @@
+//! The only code that knows where pm's files are and what is in them.
+
+pub mod agent;
+pub mod assets;
+pub mod chores;
+pub mod config;
+pub mod dirs;
+pub mod file;
+pub mod inbox;
+pub mod journal;
+pub mod library;
+pub mod project;
+pub mod registry;
+pub mod scopes;
+pub mod summary;
+pub mod trash;
+
+pub use dirs::Dirs;
+pub use project::Project;

@@ -1,0 +1,102 @@
+//! A project's root: `main/`, one directory per feature, and `.pm/`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::file;
+use crate::model::address::Address;
+use crate::model::scope::{MAIN, Scope};
+use crate::model::{Failure, IoContext, Result};
+use crate::sys::lock::Lock;
+
+/// The version of everything under `.pm/`.
+const FORMAT: u32 = 1;
+
+/// `.pm/pm.toml`. Other tools also keep a `.pm/`; only pm's has this file.
+#[derive(Serialize, Deserialize)]
+struct Marker {
+    format: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Project {
+    pub name: String,
+    /// Canonical.
+    pub root: PathBuf,
+}
+
+/// What a project-wide lock guards. Take them in this order.
+#[derive(Clone, Copy)]
+pub enum Guarded {
+    /// Creating, merging and deleting features. May be held for long.
+    Lifecycle,
+    /// Creating tmux sessions.
+    Sessions,
+    /// One read-modify-write of a scope's record.
+    Records,
+}
+
+impl Project {
+    pub fn is_root(dir: &Path) -> bool {
+        dir.join(".pm/pm.toml").is_file()
+    }
+
+    /// Writes a new `.pm/`, with the marker last.
+    pub fn create_state(&self, main: &Scope) -> Result<()> {
+        file::write(&self.state().join(".gitignore"), "/local/\n")?;
+        self.scopes().create(main)?;
+        file::write_toml(&self.marker(), &Marker { format: FORMAT })
+    }
+
+    /// Refuses a project that is not on this machine, or that a newer pm wrote.
+    pub fn checked(self) -> Result<Self> {
+        let Some(Marker { format }) = file::read_toml(&self.marker())? else {
+            return Err(Failure::not_found(
+                format!("project `{}` is not at {}", self.name, self.root.display()),
+                "if it moved, run `pm register` in its new place",
+            ));
+        };
+        if format > FORMAT {
+            return Err(Failure::conflict(
+                format!("project `{}` is in format {format}, and this pm reads up to {FORMAT}", self.name),
+                "install a newer pm",
+            ));
+        }
+        Ok(self)
+    }
+
+    pub fn state(&self) -> PathBuf {
+        self.root.join(".pm")
+    }
+
+    /// What belongs to this machine and never syncs.
+    pub fn local(&self) -> PathBuf {
+        self.root.join(".pm/local")
+    }
+
+    /// The real path of a scope's worktree; `main` may be a link.
+    pub fn worktree(&self, scope: &str) -> PathBuf {
+        let path = self.root.join(scope);
+        if scope == MAIN { fs::canonicalize(&path).unwrap_or(path) } else { path }
+    }
+
+    pub fn address(&self, scope: &str, name: &str) -> Address {
+        Address { name: name.into(), scope: scope.into(), project: self.name.clone() }
+    }
+
+    pub fn lock(&self, guarded: Guarded) -> Result<Lock> {
+        let path = self.local().join("project.lock");
+        Lock::acquire(&path, guarded as u8).cannot_at("lock", &path)
+    }
+
+    /// The directories in which anything that the snapshot shows will cause an event.
+    pub fn watched_dirs(&self) -> [PathBuf; 4] {
+        [self.root.clone(), self.scopes().dir, self.agents_dir(), self.mail_dir()]
+    }
+
+    fn marker(&self) -> PathBuf {
+        self.state().join("pm.toml")
+    }
+}

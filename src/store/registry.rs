@@ -1,0 +1,55 @@
+//! The projects of this user: one small file each in the config directory.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Dirs, Project, file};
+use crate::model::{Failure, IoContext, Result, text};
+use crate::sys::lock::Lock;
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    root: PathBuf,
+}
+
+pub struct Registry<'a>(pub &'a Dirs);
+
+impl Registry<'_> {
+    pub fn dir(&self) -> PathBuf {
+        self.0.config.join("projects")
+    }
+
+    /// Held from checking that a name is free until the project has it.
+    pub fn lock(&self) -> Result<Lock> {
+        let path = self.0.state.join("registry.lock");
+        Lock::acquire(&path, 0).cannot_at("lock", &path)
+    }
+
+    /// Every project by name. One unreadable entry does not hide the others.
+    pub fn all(&self) -> Result<Vec<Result<Project>>> {
+        Ok(file::names(&self.dir(), ".toml")?.iter().filter_map(|name| self.find(name).transpose()).collect())
+    }
+
+    pub fn find(&self, name: &str) -> Result<Option<Project>> {
+        let entry: Option<Entry> = file::read_toml(&self.path(name))?;
+        Ok(entry.map(|entry| Project { name: name.into(), root: self.0.expand(&entry.root) }))
+    }
+
+    pub fn get(&self, name: &str) -> Result<Project> {
+        let names = file::names(&self.dir(), ".toml")?;
+        let found = if names.iter().any(|known| known == name) { self.find(name)? } else { None };
+        found.ok_or_else(|| {
+            let hint = format!("the projects are: {}", text::some_of(&names));
+            Failure::not_found(format!("there is no project `{name}`"), hint)
+        })
+    }
+
+    pub fn add(&self, project: &Project) -> Result<()> {
+        file::write_toml(&self.path(&project.name), &Entry { root: self.0.abbreviate(&project.root) })
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.dir().join(format!("{name}.toml"))
+    }
+}

@@ -1,0 +1,132 @@
+//! The only code that touches tmux.
+//!
+//! Names are for people. pm finds its sessions and panes by the tags that it set on them, and
+//! addresses them by id.
+
+mod client;
+mod pane;
+mod session;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub use client::Binding;
+pub use pane::{PaneInfo, own_pane};
+pub use session::Tag;
+use tmux_interface::{RunShell, TmuxCommand};
+
+use crate::model::agent::Pane;
+use crate::model::{Failure, Result};
+use crate::sys::env;
+
+pub const SERVER_VARIABLE: &str = "PM_TMUX_SERVER";
+
+/// One tmux server.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Tmux {
+    /// Whichever plain `tmux` would use.
+    Default,
+    Named(String),
+    Socket(PathBuf),
+}
+
+impl Tmux {
+    pub fn from_env() -> Self {
+        env::var(SERVER_VARIABLE).map_or(Self::Default, Self::Named)
+    }
+
+    pub fn of(pane: &Pane) -> Self {
+        Self::Socket(pane.server.clone())
+    }
+
+    /// A file name that stands for this server, the same from inside it and outside.
+    pub fn label(&self) -> String {
+        let socket = match self {
+            Self::Default => own_server().unwrap_or_else(|| "default".into()),
+            Self::Named(name) => name.into(),
+            Self::Socket(path) => path.clone(),
+        };
+        socket.file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
+    /// Has the server start `argv`, so that it is no descendant of the caller and holds none of its pipes.
+    pub fn run_detached(&self, argv: &[String], log: &Path) -> Result<()> {
+        let log = shell_words::quote(&log.to_string_lossy()).into_owned();
+        // tmux would cover a pane with any output, or with a failing exit code.
+        let script = format!("{} </dev/null >>{log} 2>&1 || true", shell_words::join(argv));
+        self.run([RunShell::new().background().shell_command(literal(&script)).build()]).map(drop)
+    }
+
+    /// Runs the commands in one call, and returns what they printed.
+    fn run<'a>(&self, commands: impl IntoIterator<Item = TmuxCommand<'a>>) -> Result<String> {
+        self.run_with_input(commands, "")
+    }
+
+    fn run_with_input<'a>(&self, commands: impl IntoIterator<Item = TmuxCommand<'a>>, input: &str) -> Result<String> {
+        let mut command = self.command(commands);
+        let mut run = || {
+            let mut tmux = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+            // If tmux stops reading it has failed, and says why below.
+            let _ = tmux.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
+            tmux.wait_with_output()
+        };
+        let output = run().map_err(not_installed)?;
+        if !output.status.success() {
+            let said = String::from_utf8_lossy(&output.stderr);
+            return Err(Failure::system(format!("tmux failed: {}", said.trim()), "check that tmux 3.2 or later works"));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').into())
+    }
+
+    /// Like [`Self::run`], for a question to which "no server" is an empty answer.
+    fn query(&self, command: TmuxCommand) -> Result<String> {
+        const NO_SERVER: [&str; 4] = ["no server running", "error connecting to", "server exited", "no current target"];
+        match self.run([command]) {
+            Err(failure) if NO_SERVER.iter().any(|sign| failure.cause.contains(sign)) => Ok(String::new()),
+            answer => answer,
+        }
+    }
+
+    fn command<'a>(&self, commands: impl IntoIterator<Item = TmuxCommand<'a>>) -> Command {
+        let mut tmux = Command::new("tmux");
+        // Without -u, tmux in a non-UTF-8 locale prints `_` for tabs and for all that is not ASCII.
+        tmux.arg("-u");
+        match self {
+            Self::Default => &mut tmux,
+            Self::Named(name) => tmux.args(["-L", name]),
+            Self::Socket(path) => tmux.arg("-S").arg(path),
+        };
+        for (position, command) in commands.into_iter().enumerate() {
+            tmux.args((position > 0).then_some(";"));
+            // tmux takes an argument that ends in `;` for the end of a command.
+            let argument =
+                |word: &str| word.strip_suffix(';').map_or_else(|| word.into(), |start| format!("{start}\\;"));
+            tmux.args(command.to_vec().iter().map(|word| argument(word)));
+        }
+        tmux
+    }
+}
+
+/// The socket of the server that this process runs under.
+pub fn own_server() -> Option<PathBuf> {
+    // TMUX is `socket,pid,session`, and the socket's path may hold commas.
+    env::var("TMUX")?.rsplitn(3, ',').last().map(Into::into)
+}
+
+/// `text` for a place where tmux expands formats.
+fn literal(text: &str) -> String {
+    // tmux leaves a run of `#` before `[` as it is, taking it for a style.
+    let mut escaped = String::new();
+    for (at, c) in text.char_indices() {
+        escaped.push(c);
+        if c == '#' && !text[at..].trim_start_matches('#').starts_with('[') {
+            escaped.push('#');
+        }
+    }
+    escaped
+}
+
+fn not_installed(error: std::io::Error) -> Failure {
+    Failure::system(format!("cannot run tmux: {error}"), "install tmux 3.2 or later")
+}

@@ -1,0 +1,34 @@
+use super::Action;
+use crate::model::failure::Kind;
+use crate::ops::context::InScope;
+use crate::ops::{Operation, feat};
+use crate::tui::app::App;
+use crate::tui::overlay::confirm::Confirm;
+
+pub const DELETE: Action =
+    Action::on_row("delete", "Remove the feature without merging it", |app| super::feature(app).map(drop), run);
+
+fn run(app: &mut App) {
+    let Ok(target) = super::feature(app) else { return };
+    let (label, place) = (target.label(), target.place());
+    let consequence = "Its agents are stopped, and its worktree, branch and session removed.\nIf it has unmerged work, pm asks again.";
+    app.open(Confirm::new(format!("Delete {label}?"), consequence, move |app| delete(app, label, place, false)));
+}
+
+fn delete(app: &mut App, label: String, place: InScope, force: bool) {
+    let operation = feat::Delete { name: None, force, place: place.clone() };
+    app.jobs.start(
+        format!("Deleting {label}"),
+        |cx| operation.run(cx),
+        move |app, outcome| match outcome {
+            Err(refusal) if refusal.kind == Kind::Conflict && !force => {
+                let consequence = format!("{}.\nIts worktree would go to pm's trash.", refusal.cause);
+                let again = Confirm::new(format!("Discard the work in {label}?"), consequence, move |app| {
+                    delete(app, label, place, true)
+                });
+                app.open_behind(again.only_by_letter());
+            }
+            outcome => app.report(outcome.map(|_| format!("Deleted {label}."))),
+        },
+    );
+}

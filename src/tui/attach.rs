@@ -1,0 +1,94 @@
+//! Going to an agent's pane, and the one key that comes back.
+//!
+//! A dashboard notes, in a tmux option named after the client, how that client left it. The key
+//! runs `pm back`, which retraces that step, or opens a dashboard in a popup if there is none.
+
+use super::app::App;
+use super::terminal::Screen;
+use crate::model::agent::Pane;
+use crate::model::{IoContext, Result};
+use crate::ops::{Context, session};
+use crate::sys::{env, process};
+use crate::tmux::{self, Binding, Tmux};
+
+/// Names the client whose popup this dashboard is in.
+const POPUP_VARIABLE: &str = "PM_POPUP_CLIENT";
+const BY_DETACHING: &str = "detach";
+
+pub struct Destination {
+    pane: Pane,
+    binding: Binding,
+    /// The prefix and the key, as the person would press them.
+    keys: String,
+}
+
+impl Destination {
+    pub fn prepare(cx: &Context, pane: Pane, key: &str) -> Result<Self> {
+        let tmux = Tmux::of(&pane);
+        let binding = tmux.bind_if_free(key, &with_own_places(cx, &[], &["back"])?)?;
+        let key = match binding {
+            Binding::Taken if is_inside(&pane) => "L",
+            Binding::Taken => "d",
+            Binding::New | Binding::Existing => key,
+        };
+        Ok(Self { keys: format!("{} {key}", tmux.option("prefix")?), pane, binding })
+    }
+
+    fn way_back(&self) -> String {
+        let nested = tmux::own_server().is_some() && !is_inside(&self.pane);
+        let twice = if nested { " (press the prefix twice if your own tmux has the same one)" } else { "" };
+        match self.binding {
+            Binding::New => format!("pm bound {}: it opens the dashboard from any pane{twice}", self.keys),
+            Binding::Existing => format!("{} returns to pm{twice}", self.keys),
+            Binding::Taken => {
+                format!("{} returns to pm; set dashboard.tmux_key to a free key to open it from anywhere", self.keys)
+            }
+        }
+    }
+}
+
+/// Returns at once inside tmux, and otherwise when the person comes back.
+pub(super) fn visit(app: &mut App, screen: &mut Screen, destination: &Destination) -> Result<String> {
+    let (tmux, pane, greeting) = (Tmux::of(&destination.pane), &destination.pane.id, destination.way_back());
+    let note = |client, step: &str| tmux.set_option(&note_of(client), Some(&format!("{step} {}", std::process::id())));
+    if let Some(client) = env::var(POPUP_VARIABLE).filter(|_| is_inside(&destination.pane)) {
+        tmux.switch(&client, pane, None)?;
+        app.is_leaving = true;
+    } else if let Some(own) = tmux::own_pane().filter(|_| is_inside(&destination.pane))
+        && let Some((client, pid)) = tmux.current_client()?
+    {
+        note(pid, &own.id)?;
+        tmux.switch(&client, pane, Some(&greeting))?;
+    } else {
+        screen.lend(|| {
+            let mut client = tmux.attach(pane, &greeting)?;
+            let noted = note(client.id(), BY_DETACHING);
+            client.wait().cannot("wait for tmux")?;
+            noted.and_then(|()| tmux.set_option(&note_of(client.id()), None))
+        })?;
+    }
+    Ok(if destination.binding == Binding::New { format!("{greeting}.") } else { String::new() })
+}
+
+pub fn go_back(cx: &Context, client: &str, pid: u32) -> Result<()> {
+    let tmux = tmux::own_server().map_or_else(|| cx.tmux.clone(), Tmux::Socket);
+    let note = tmux.option(&note_of(pid))?;
+    match note.split_once(' ').filter(|(_, dashboard)| dashboard.parse().is_ok_and(process::is_alive)) {
+        Some((BY_DETACHING, _)) => tmux.detach(client),
+        Some((pane, _)) => tmux.switch(client, pane, None),
+        None => tmux.popup(client, &with_own_places(cx, &[format!("{POPUP_VARIABLE}={client}")], &["tui"])?),
+    }
+}
+
+fn is_inside(pane: &Pane) -> bool {
+    tmux::own_server().as_ref() == Some(&pane.server)
+}
+
+fn note_of(client: u32) -> String {
+    format!("@pm_back_{client}")
+}
+
+/// A pm command that finds this pm's files, whatever environment tmux runs it in.
+fn with_own_places(cx: &Context, variables: &[String], args: &[&str]) -> Result<Vec<String>> {
+    Ok([vec!["env".into()], session::locating_variables(), variables.into(), cx.pm_command(args)?].concat())
+}
