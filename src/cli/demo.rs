@@ -17,11 +17,13 @@ use super::stdio;
 use crate::model::{Failure, IoContext, Result};
 use crate::ops::{Context, agent, snapshot, status};
 use crate::runtime::watcher::Watcher;
+use crate::store::Project;
 use crate::store::assets::ASSETS;
 use crate::sys::env::{self, Environment};
-use crate::tmux::SERVER_VARIABLE;
+use crate::tmux::{SERVER_VARIABLE, Tmux};
 use crate::tui;
 
+const SERVER: &str = "demo";
 const BANNER: &str = "DEMO: scripted agents, no model";
 /// What the demo takes from the user's environment.
 const KEPT: [&str; 7] = ["TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_ALL", "USER", "TMUX"];
@@ -52,31 +54,34 @@ fn host() -> Result<ExitCode> {
     let mut player = Command::new(&pm);
     player.args(std::env::args_os().skip(1)).arg("--inside").arg(home).current_dir(home).env_clear();
     player.envs(KEPT.into_iter().chain(["PATH"]).filter_map(|name| Some((name, environment.get(name)?))));
-    player.envs([("HOME", home), ("TMUX_TMPDIR", home), ("SHELL", "/bin/sh".as_ref())]).env(SERVER_VARIABLE, "demo");
+    player.envs([("HOME", home), ("TMUX_TMPDIR", home), ("SHELL", "/bin/sh".as_ref())]).env(SERVER_VARIABLE, SERVER);
     let mut player = player.env("GIT_CONFIG_NOSYSTEM", "1").spawn().cannot("start the demo")?;
     let pid = Pid::from_raw(player.id().cast_signed());
     crate::sys::detach(move || signals.forever().for_each(|_| kill(pid, Signal::SIGTERM).unwrap_or_default()));
-    let succeeded = player.wait().cannot("wait for the demo")?.success();
-    Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let ending = player.wait().cannot("wait for the demo");
+    take_down(home)?;
+    Ok(if ending?.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Done by the host, so that it happens however the player ends.
+fn take_down(home: &Path) -> Result<()> {
+    let project = Project { name: "shop".into(), root: home.join("shop-pm") };
+    let scopes: Vec<_> = project.scopes().all()?.into_iter().flatten().collect();
+    let agents = scopes.iter().flat_map(|scope| scope.team.iter().map(move |member| (&scope.name, &member.name)));
+    crate::sys::in_parallel(agents, |(scope, name)| agent::halt(&project, scope, name));
+    Tmux::named_under(home, SERVER).kill_server()
 }
 
 fn play(home: &Path, matches: &ArgMatches) -> Result<ExitCode> {
-    // From here on a signal must lead through the clean-up below.
+    // A set-up that was cut short would go on starting agents behind the host's back.
     let signals = Signals::new([SIGHUP, SIGINT, SIGTERM]).cannot("handle signals")?;
+    set_up(home)?;
     let cx = Context::from_env()?;
-    let outcome = set_up(home).and_then(|()| {
-        if stdio::has_terminal() {
-            return tui::run(cx.clone(), tui::Options { banner: Some(BANNER) }).map(|()| ExitCode::SUCCESS);
-        }
-        until_the_agents_rest(&cx, signals)?;
-        commands::show(status::Status::default(), matches)
-    });
-    for project in cx.readable(cx.registry().all()?) {
-        let scopes = cx.readable(project.scopes().all()?);
-        let agents = scopes.iter().flat_map(|scope| scope.team.iter().map(move |member| (&scope.name, &member.name)));
-        crate::sys::in_parallel(agents, |(scope, name)| agent::halt(&project, scope, name));
+    if stdio::has_terminal() {
+        return tui::run(cx, tui::Options { banner: Some(BANNER) }).map(|()| ExitCode::SUCCESS);
     }
-    cx.tmux.kill_server().and(outcome)
+    until_the_agents_rest(&cx, signals)?;
+    commands::show(status::Status::default(), matches)
 }
 
 fn set_up(home: &Path) -> Result<()> {

@@ -36,6 +36,11 @@ impl Tmux {
         env::var(SERVER_VARIABLE).map_or(Self::Default, Self::Named)
     }
 
+    /// The server that has `name` for a process whose `TMUX_TMPDIR` is `dir`.
+    pub fn named_under(dir: &Path, name: &str) -> Self {
+        Self::Socket(dir.join(format!("tmux-{}/{name}", nix::unistd::getuid())))
+    }
+
     pub fn of(pane: &Pane) -> Self {
         Self::Socket(pane.server.clone())
     }

@@ -93,8 +93,10 @@ impl List {
             .into_iter()
             .map(|(project, scope)| Row { kind: RowKind::Need, ..Row::of_scope(&project.name, &scope.name) });
         let tree = snapshot.scopes().flat_map(|(project, scope)| {
+            // The orchestrator alone needs no row below `main`.
+            let agents = if scope.name == MAIN && scope.agents.len() == 1 { &[] } else { &scope.agents[..] };
             let kinds =
-                [RowKind::Scope].into_iter().chain(scope.agents.iter().map(|agent| RowKind::Agent(agent.name.clone())));
+                [RowKind::Scope].into_iter().chain(agents.iter().map(|agent| RowKind::Agent(agent.name.clone())));
             kinds.map(|kind| Row { kind, ..Row::of_scope(&project.name, &scope.name) })
         });
         self.rows = needs.chain(tree).collect();

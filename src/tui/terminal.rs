@@ -1,6 +1,7 @@
 //! Taking over the terminal, and giving it back however pm ends.
 
 use std::io::{self, BufWriter, Stdout};
+use std::mem::ManuallyDrop;
 
 use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
 use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
@@ -13,7 +14,8 @@ use crate::model::{IoContext, Result};
 /// A frame goes out in one write.
 const FRAME_BYTES: usize = 64 << 10;
 
-pub struct Screen(Terminal<CrosstermBackend<BufWriter<Stdout>>>);
+/// Never dropped, because ratatui panics when it cannot show the cursor on a terminal that has closed.
+pub struct Screen(ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>);
 
 impl Screen {
     pub fn enter() -> Result<Self> {
@@ -24,7 +26,7 @@ impl Screen {
             // The panic may be on another thread, and the screen is gone.
             std::process::exit(101);
         }));
-        take_over().map(Self).inspect_err(|_| give_back()).cannot("set up the terminal")
+        take_over().map(ManuallyDrop::new).map(Self).inspect_err(|_| give_back()).cannot("set up the terminal")
     }
 
     pub fn draw(&mut self, render: impl FnOnce(&mut Frame)) -> Result<()> {
@@ -35,7 +37,7 @@ impl Screen {
     pub fn lend<T>(&mut self, other: impl FnOnce() -> Result<T>) -> Result<T> {
         give_back();
         let outcome = other();
-        self.0 = take_over().cannot("set up the terminal")?;
+        *self.0 = take_over().cannot("set up the terminal")?;
         outcome
     }
 }

@@ -52,6 +52,11 @@ impl Theme {
         }
         Ok(Self(roles))
     }
+
+    /// A role's style for text that is drawn over something else, and must take nothing from it.
+    pub fn afresh(&self, role: Role) -> Style {
+        Style::reset().patch(self[Role::Base]).patch(self[role])
+    }
 }
 
 impl Index<Role> for Theme {

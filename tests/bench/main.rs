@@ -1,1 +1,32 @@
-fn main() {}
+//! `cargo bench [GROUP…]` prints one table: each figure beside the floor measured in the same run.
+
+#[path = "../support/mod.rs"]
+pub mod support;
+
+mod dashboard;
+mod features;
+mod measure;
+mod messaging;
+mod pty;
+mod table;
+
+use table::Table;
+
+type Group = (&'static str, fn(&mut Table));
+
+const GROUPS: [Group; 6] = [
+    ("mail", messaging::commands),
+    ("wake", messaging::wake),
+    ("fleet", dashboard::fleet),
+    ("transcript", dashboard::transcript),
+    ("features", features::small),
+    ("large", features::large),
+];
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let mut table = Table::start();
+    for (_, run) in GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+        run(&mut table);
+    }
+}

@@ -66,7 +66,7 @@ impl Harness for ClaudeCode {
 
     fn asks_at_start(&self, screen: &str) -> Option<&'static str> {
         const SCREENS: [(&str, &str); 6] = [
-            ("trust this folder", "Claude Code asks whether you trust this folder"),
+            ("i trust this", "Claude Code asks whether you trust this folder"),
             ("login method", "Claude Code asks you to log in"),
             ("api key", "Claude Code asks whether to use your API key"),
             ("text style", "Claude Code is on its first-run screens"),

@@ -1,10 +1,11 @@
 //! The lines above and below the panels.
 
 use ratatui::Frame;
-use ratatui::layout::Rect;
+use ratatui::layout::{Margin, Rect};
 use ratatui::text::{Line, Span};
 
 use super::parts;
+use crate::model::text;
 use crate::tui::actions;
 use crate::tui::app::{App, SPINNER_STEP};
 use crate::tui::theme::Role;
@@ -28,35 +29,29 @@ pub fn header(frame: &mut Frame, area: Rect, app: &App) {
 pub fn problem(frame: &mut Frame, area: Rect, app: &App) {
     let Some((first, others)) = app.snapshot.problems.split_first() else { return };
     let more = if others.is_empty() { String::new() } else { format!("({} more in `pm status`) ", others.len()) };
-    frame.render_widget(message(&format!("✗ {more}{first}"), Role::Error, area, app), area);
+    frame.render_widget(parts::cell(&format!("✗ {more}{first}"), area.width.into(), app.theme[Role::Error]), area);
 }
 
 pub fn footer(frame: &mut Frame, area: Rect, app: &App) {
-    let line = match (&app.toast, app.jobs.running.first()) {
-        (Some(toast), _) if toast.is_refusal => message(&toast.text, Role::Urgent, area, app),
+    let shown = actions::ALL.iter().filter(|action| action.in_footer);
+    let hints = shown.map(|action| (app.keys.first(action), action.name, (action.check)(app).is_ok()));
+    frame.render_widget(parts::hints(hints, &app.theme), area);
+}
+
+/// What is going on or has just happened, over the bottom border of `panels` so that nothing shifts.
+pub fn progress(frame: &mut Frame, panels: Rect, app: &App) {
+    let (text, role) = match (&app.toast, app.jobs.running.first()) {
+        (Some(toast), _) if toast.is_refusal => (toast.text.clone(), Role::Urgent),
         (_, Some(oldest)) => {
             let turn = (oldest.since.elapsed().as_millis() / SPINNER_STEP.as_millis()) as usize;
             let labels: Vec<_> = app.jobs.running.iter().map(|job| job.label.as_str()).collect();
             let leaving = if app.is_leaving { " pm leaves when that is done." } else { "" };
-            message(
-                &format!("{} {}…{leaving}", SPINNER[turn % SPINNER.len()], labels.join(", ")),
-                Role::Working,
-                area,
-                app,
-            )
+            (format!("{} {}…{leaving}", SPINNER[turn % SPINNER.len()], labels.join(", ")), Role::Working)
         }
-        (Some(toast), None) => message(&toast.text, Role::Done, area, app),
-        (None, None) => {
-            let shown = actions::ALL.iter().filter(|action| action.in_footer);
-            parts::hints(
-                shown.map(|action| (app.keys.first(action), action.name, (action.check)(app).is_ok())),
-                &app.theme,
-            )
-        }
+        (Some(toast), None) => (toast.text.clone(), Role::Done),
+        (None, None) => return,
     };
-    frame.render_widget(line, area);
-}
-
-fn message(text: &str, role: Role, area: Rect, app: &App) -> Line<'static> {
-    Line::from(vec![Span::raw(" "), parts::cell(text, usize::from(area.width).saturating_sub(1), app.theme[role])])
+    let text = text::fit(&text::summary(&text), usize::from(panels.width).saturating_sub(4));
+    let border = panels.rows().next_back().unwrap_or_default().inner(Margin::new(1, 0));
+    frame.render_widget(Span::styled(format!(" {text} "), app.theme.afresh(role)), border);
 }

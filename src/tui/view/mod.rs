@@ -31,6 +31,7 @@ pub fn draw(frame: &mut Frame, app: &mut App) {
     bars::header(frame, header, app);
     rows::draw(frame, list, app);
     detail::draw(frame, conversation, app);
+    bars::progress(frame, body, app);
     bars::problem(frame, problem, app);
     bars::footer(frame, footer, app);
     if let Some(top) = app.overlays.last_mut() {

@@ -12,9 +12,9 @@ use crate::tui::theme::{Role, Theme};
 
 pub fn panel(title: &str, has_focus: bool, theme: &Theme) -> Block<'static> {
     let (border, label) = if has_focus {
-        (theme[Role::Accent].not_bold(), theme[Role::Accent])
+        (theme[Role::Accent].not_bold(), theme.afresh(Role::Accent))
     } else {
-        (theme[Role::Border], theme[Role::Base].not_dim())
+        (theme[Role::Border], theme.afresh(Role::Base))
     };
     let title = Span::styled(format!(" {} ", text::summary(title)), label);
     Block::bordered().border_type(BorderType::Rounded).border_style(border).title(title)
@@ -24,7 +24,10 @@ pub fn panel(title: &str, has_focus: bool, theme: &Theme) -> Block<'static> {
 pub fn hints<'a>(hints: impl IntoIterator<Item = (&'a str, &'a str, bool)>, theme: &Theme) -> Line<'static> {
     let spans = |(key, meaning, is_available)| {
         let (key_role, role) = if is_available { (Role::Accent, Role::Base) } else { (Role::Muted, Role::Muted) };
-        [Span::styled(format!(" {key} "), theme[key_role]), Span::styled(format!("{meaning} "), theme[role])]
+        [
+            Span::styled(format!(" {key} "), theme.afresh(key_role)),
+            Span::styled(format!("{meaning} "), theme.afresh(role)),
+        ]
     };
     hints.into_iter().flat_map(spans).collect()
 }

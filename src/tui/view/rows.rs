@@ -138,7 +138,9 @@ fn spans(row: &Row, target: Target, (name_columns, width): (usize, usize), app: 
         }
         _ => {
             let (state, role) = of_scope(target.scope);
-            name.into_iter().chain([cell(&state, STATE_COLUMNS + rest, theme[role])]).collect()
+            let own = target.agent.filter(|_| target.is_main() && target.scope.agents.len() == 1).map(latest);
+            let line = cell(&own.unwrap_or_default(), rest, theme[Role::Muted]);
+            name.into_iter().chain([cell(&state, STATE_COLUMNS, theme[role]), line]).collect()
         }
     }
 }

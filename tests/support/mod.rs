@@ -1,0 +1,36 @@
+//! A machine of one's own for each test and benchmark: a scratch home, an emptied environment,
+//! private tmux servers, and a model API on loopback.
+
+mod anthropic;
+mod harness;
+mod model;
+mod sandbox;
+mod terminal;
+
+use std::time::{Duration, Instant};
+
+pub use harness::Harness;
+pub use model::{Model, Step};
+pub use sandbox::{PM, Ran, Sandbox};
+pub use terminal::Terminal;
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// Returns as soon as `look` succeeds. Its last error says what was there instead.
+#[track_caller]
+pub fn eventually<T>(mut look: impl FnMut() -> Result<T, String>) -> T {
+    let start = Instant::now();
+    loop {
+        match look() {
+            Ok(found) => return found,
+            Err(seen) if start.elapsed() > PATIENCE => panic!("gave up waiting: {seen}"),
+            Err(_) => std::thread::park_timeout(Duration::from_millis(25)),
+        }
+    }
+}
+
+#[track_caller]
+pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
+    eventually(|| if holds() { Ok(()) } else { Err(what.into()) });
+}
