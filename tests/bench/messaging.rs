@@ -24,7 +24,7 @@ pub fn commands(table: &mut Table) {
         time
     };
     for (history, label) in [(10, "10"), (10_000, "10,000")] {
-        (0..history).for_each(|round| drop(send(round)));
+        (0..history).for_each(|round| _ = send(round));
         table.time(
             &format!("`pm msg send`, {label} messages of history"),
             median(100, send, run_true),
@@ -37,7 +37,7 @@ pub fn commands(table: &mut Table) {
             TRUE,
             Target::Times(5.0),
         );
-        (0..history).for_each(|round| drop(read(round)));
+        (0..history).for_each(|round| _ = read(round));
     }
     table.time("Send until `pm msg wait` returns", median(100, waited, run_true), TRUE, Target::Millis(10.0));
 }
@@ -62,7 +62,7 @@ pub fn wake(table: &mut Table) {
         let frame = serde_json::json!({ "type": "user", "priority": "later", "message": { "role": "user", "content": content } });
         UnixStream::connect(&socket).unwrap().write_all(format!("{frame}\n").as_bytes()).unwrap();
     };
-    let by_pm = |text: &str| drop(run(&mut sandbox.command_as(WRITER, &format!("msg send reviewer '{text}'"))));
+    let by_pm = |text: &str| _ = run(&mut sandbox.command_as(WRITER, &format!("msg send reviewer '{text}'")));
     let times =
         median(25, |n| until_asked(format!("mail {n}."), &by_pm), |n| until_asked(format!("frame {n}."), &directly));
     table.time(WORK, times, "its own socket", Target::Above(20.0));

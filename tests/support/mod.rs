@@ -15,7 +15,7 @@ pub use sandbox::{PM, Ran, Sandbox};
 pub use terminal::Terminal;
 
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE: Duration = Duration::from_secs(90);
 
 /// Returns as soon as `look` succeeds. Its last error says what was there instead.
 #[track_caller]

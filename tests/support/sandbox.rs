@@ -203,6 +203,12 @@ impl Sandbox {
     }
 }
 
+impl Default for Sandbox {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Drop for Sandbox {
     /// A runner ends all that it started before it exits, so waiting for the panes' processes is enough.
     fn drop(&mut self) {
