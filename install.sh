@@ -26,7 +26,8 @@ package_of() {
     pgrep:dnf* | pgrep:pacman*) echo procps-ng ;;
     pgrep:*) echo procps ;;
     shellcheck:dnf*) echo ShellCheck ;;
-    rg:*) echo ripgrep ;;
+    ss:dnf*) echo iproute ;;
+    ss:*) echo iproute2 ;;
     *) echo "$1" ;;
     esac
 }

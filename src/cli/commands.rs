@@ -6,8 +6,12 @@ use clap::{ArgMatches, Command, FromArgMatches};
 
 use super::present::Present;
 use super::{JSON, demo, internal, stdio};
+use crate::harness::Site;
+use crate::model::request::Relayed;
+use crate::model::scope::MAIN;
 use crate::model::{IoContext, Result};
-use crate::ops::{self, Context, Operation};
+use crate::ops::{self, Context, Operation, Unasked};
+use crate::sys::{env, hatch};
 
 pub struct Entry {
     pub name: &'static str,
@@ -22,6 +26,7 @@ macro_rules! entries {
             demo::DEMO,
             $(Entry::of::<$operation>(),)*
             internal::HOOK,
+            internal::BRIDGE,
             internal::RUNNER,
             internal::DRIVER,
             internal::BACK,
@@ -47,10 +52,25 @@ pub fn parse<T: FromArgMatches>(matches: &ArgMatches) -> T {
 
 fn perform<O: Operation<Output: Present>>(matches: &ArgMatches) -> Result<ExitCode> {
     let mut operation: O = parse(matches);
+    let mut piped = String::new();
     if let Some(text) = operation.piped_text().filter(|text| *text == "-") {
-        *text = stdio::read_piped()?;
+        piped = stdio::read_piped()?;
+        text.clone_from(&piped);
     }
-    show(operation, matches)
+    match env::var(Site::HATCH_VARIABLE).filter(|_| is_relayed::<O>()) {
+        Some(dir) => {
+            let relayed = hatch::ask(dir.as_ref(), &Relayed { args: super::words(), stdin: piped });
+            Ok(stdio::replay(&relayed.cannot("reach this agent's runner")?))
+        }
+        None => show(operation, matches),
+    }
+}
+
+/// What an agent may do unasked, its runner does for it. All else runs where it is, and so takes
+/// the harness's leave to get out of a sandbox.
+fn is_relayed<O: Operation>() -> bool {
+    let is_in_main = || env::var("PM_SCOPE").as_deref() == Some(MAIN);
+    O::UNASKED == Unasked::AnyAgent || (O::UNASKED == Unasked::Orchestrator && is_in_main())
 }
 
 pub fn show<O: Operation<Output: Present>>(operation: O, matches: &ArgMatches) -> Result<ExitCode> {
@@ -61,5 +81,5 @@ pub fn show<O: Operation<Output: Present>>(operation: O, matches: &ArgMatches) -
     output.problems().iter().for_each(|problem| stdio::report("warning", problem));
     let text =
         if matches.get_flag(JSON) { serde_json::to_string(&output).cannot("write JSON")? } else { output.present() };
-    stdio::print(&text).map(|()| ExitCode::SUCCESS)
+    stdio::print(&text).map(|()| if output.is_success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

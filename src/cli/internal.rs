@@ -1,6 +1,6 @@
 //! The dashboard, and the commands that only pm itself calls.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -8,9 +8,9 @@ use clap::{ArgMatches, Args};
 
 use super::commands::{self, Entry, parse};
 use super::{JSON, stdio};
-use crate::model::Result;
+use crate::model::{IoContext, Result};
 use crate::ops::{Context, status};
-use crate::runtime::hook::Hook;
+use crate::runtime::hook::{self, Hook};
 use crate::runtime::{driver, runner};
 use crate::tui;
 
@@ -30,11 +30,13 @@ pub fn dashboard(matches: &ArgMatches) -> Result<ExitCode> {
 pub const HOOK: Entry = Entry {
     name: "hook",
     define: |command| Hook::augment_args(command).hide(true),
-    run: |matches| {
-        let reply = parse::<Hook>(matches).run(io::stdin());
-        let _ = (io::stdout().write_all(reply.stdout.as_bytes()), io::stderr().write_all(reply.stderr.as_bytes()));
-        Ok(reply.code.into())
-    },
+    run: |matches| Ok(stdio::replay(&parse::<Hook>(matches).run(io::stdin()))),
+};
+
+pub const BRIDGE: Entry = Entry {
+    name: "bridge",
+    define: |command| command.hide(true),
+    run: |_| hook::bridge().map(|()| ExitCode::SUCCESS).cannot("reach this agent's runner"),
 };
 
 #[derive(Args)]

@@ -17,7 +17,11 @@ use crate::model::failure::Kind;
 const JSON: &str = "json";
 
 /// The words that only lead to other commands.
-const GROUPS: [(&str, &str); 5] = [
+const GROUPS: [(&str, &str); 9] = [
+    ("config", "Read and change settings"),
+    ("harness", "See the harnesses, and customise what agents are given"),
+    ("harness agents", "List the agent definitions, and copy bundled ones out to edit"),
+    ("harness skills", "List the skills, and copy bundled ones out to edit"),
     ("feat", "Start, follow, merge and delete features"),
     ("feat summary", "Read and write a feature's hand-off to the orchestrator"),
     ("agent", "Start, stop, read and answer agents"),
@@ -26,7 +30,7 @@ const GROUPS: [(&str, &str); 5] = [
 ];
 
 pub fn main() -> ExitCode {
-    let words: Vec<_> = std::env::args_os().skip(1).take(3).map(|word| word.to_string_lossy().into_owned()).collect();
+    let words = words();
     // Hooks and agents call pm all day, so only the command that is named gets built.
     let named = commands::ALL.iter().find(|entry| entry.is_named_by(&words));
     let matches = named.map_or_else(command, |entry| tree([entry])).get_matches();
@@ -34,6 +38,16 @@ pub fn main() -> ExitCode {
         stdio::report("error", &failure);
         ExitCode::from(if failure.kind == Kind::Invalid { 2 } else { 1 })
     })
+}
+
+/// The arguments, with the command's name first.
+fn words() -> Vec<String> {
+    let mut words: Vec<_> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    if words.first().is_some_and(|first| first == "--json") {
+        let first_flag = words.iter().skip(1).position(|word| word.starts_with('-')).map_or(words.len(), |at| at + 1);
+        words[..first_flag].rotate_left(1);
+    }
+    words
 }
 
 /// The definition of the whole command line.

@@ -1,7 +1,9 @@
 //! Standard input and output.
 
 use std::io::{self, IsTerminal, Read, Write};
+use std::process::ExitCode;
 
+use crate::model::request::Printed;
 use crate::model::{Failure, IoContext, Result, message, text};
 
 /// Reads no more than the limit, so that an endless pipe is refused at once.
@@ -34,6 +36,12 @@ pub fn print(output: &str) -> Result<()> {
 pub fn report(severity: &str, failure: &Failure) {
     let _ = io::stderr()
         .write_all(text::printable(&format!("{severity}: {}\n  hint: {}\n", failure.cause, failure.hint)).as_bytes());
+}
+
+/// Prints what another process had to say, and returns its exit code.
+pub fn replay(printed: &Printed) -> ExitCode {
+    let _ = (print(&printed.stdout), io::stderr().write_all(printed.stderr.as_bytes()));
+    printed.code.into()
 }
 
 pub fn has_terminal() -> bool {

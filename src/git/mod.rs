@@ -33,6 +33,10 @@ impl Git {
         Self { dir: dir.into() }
     }
 
+    pub fn version() -> Result<String> {
+        Self::at("/").run(["--version"])
+    }
+
     /// What the command printed, without the final newline.
     fn run<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<String> {
         let output = self.output(args)?;

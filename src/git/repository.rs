@@ -50,6 +50,10 @@ impl Git {
         Ok(names.iter().map(|name| tip(name).map(Into::into)).collect())
     }
 
+    pub fn last_commit_time(&self) -> Result<Option<jiff::Timestamp>> {
+        Ok(self.run(["log", "-1", "--no-show-signature", "--format=%cI"])?.parse().ok())
+    }
+
     pub fn check_branch_name(branch: &str) -> Result<()> {
         if git2::Reference::is_valid_name(&head_ref(branch)) && branch != "HEAD" {
             return Ok(());

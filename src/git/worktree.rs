@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{Git, fields};
+use super::{Git, fields, head_ref};
 use crate::model::Result;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -79,6 +79,27 @@ impl Git {
         let status =
             ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=none"];
         Ok(fields(&self.run(status)?).filter_map(|line| line.get(3..)).map(Into::into).collect())
+    }
+
+    /// The files under `dirs` that this branch tracks, or tracked when it left `base`.
+    pub fn ever_tracked(&self, base: &str, dirs: &[&str]) -> Result<Vec<String>> {
+        let fork = self
+            .ask(["merge-base", "HEAD", &head_ref(base)])
+            .ok()
+            .flatten()
+            .map(|commit| format!("--with-tree={commit}"));
+        let list = ["ls-files", "-z"].into_iter().chain(fork.as_deref()).chain(["--"]).chain(dirs.iter().copied());
+        Ok(fields(&self.run(list)?).map(Into::into).collect())
+    }
+
+    /// The directories that a commit here writes to. Hooks and config are in none of them.
+    pub fn commit_dirs(&self) -> Result<Vec<PathBuf>> {
+        let dirs = self.run(["rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"])?;
+        let linked = dirs.split_once('\n').filter(|(own, common)| own != common);
+        let with_shared = |(own, common)| {
+            ["objects", "refs", "logs"].map(|dir| Path::new(common).join(dir)).into_iter().chain([PathBuf::from(own)])
+        };
+        Ok(linked.into_iter().flat_map(with_shared).collect())
     }
 
     /// The name of an operation that is half done here.

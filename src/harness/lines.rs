@@ -13,8 +13,7 @@ const CHUNK_BYTES: usize = 64 << 10;
 
 /// `parse` gives the entries of one line, and none for a line that it does not know.
 pub fn read(path: &Path, window: Window, parse: impl Fn(&[u8]) -> Vec<Entry>) -> Result<Page> {
-    let passage =
-        |position, line: &[u8]| Some(Passage { position, entries: parse(line) }).filter(|p| !p.entries.is_empty());
+    let passage = |position, line: &[u8]| Passage::new(position, parse(line));
     let read = || {
         let Some(file) = file::unless_missing(File::open(path))? else { return Ok(Page::default()) };
         let length = file.metadata()?.len();

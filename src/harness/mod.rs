@@ -2,28 +2,35 @@
 //! [`Observation`]s, and what pm wants into that harness's own channels.
 
 mod claude;
+mod codex;
 mod custom;
+mod fence;
+mod headless;
+mod json;
 mod lines;
+mod opencode;
+mod rpc;
+mod site;
 
-use std::path::PathBuf;
 use std::process::Command;
-use std::sync::Arc;
 
 pub use custom::{TRANSCRIPT_VARIABLE, append_entry};
+pub use headless::Errand;
+pub use site::{Post, RUNNER_VARIABLE, Site};
 
-use crate::model::Result;
-use crate::model::agent::{Conversation, Pane, Report};
+use crate::model::agent::{Conversation, Report};
 use crate::model::dialog::{Answer, Dialog};
 use crate::model::evidence::Observation;
 use crate::model::launch::Launch;
 use crate::model::request::HookCall;
 use crate::model::transcript::{Page, Window};
-use crate::sys::socket::Responder;
+use crate::model::{Failure, Result};
+use crate::sys::socket::{Connection, Responder};
 
-pub static BUILT_IN: [&dyn Harness; 1] = [&claude::ClaudeCode];
+pub static BUILT_IN: [&dyn Harness; 3] = [&claude::ClaudeCode, &codex::Codex, &opencode::Opencode];
 
 pub fn built_in(name: &str) -> Option<&'static dyn Harness> {
-    BUILT_IN.into_iter().find(|harness| harness.name() == name)
+    BUILT_IN.into_iter().find(|harness| harness.facts().name == name)
 }
 
 /// The adapter for an agent that was launched on `name`.
@@ -31,42 +38,55 @@ pub fn adapter(name: &str) -> &'static dyn Harness {
     built_in(name).unwrap_or(&custom::Custom)
 }
 
-pub trait Harness: Sync {
-    fn name(&self) -> &'static str;
+/// The program that a launch needs on `PATH`.
+pub fn program(launch: &Launch) -> &str {
+    let custom = || launch.custom.as_ref()?.command.first().map(String::as_str);
+    built_in(&launch.harness).map(|harness| harness.facts().program).or_else(custom).unwrap_or_default()
+}
 
-    /// The program that must be on `PATH`.
-    fn program<'a>(&self, launch: &'a Launch) -> &'a str;
+/// What is fixed about a harness.
+#[derive(Default)]
+pub struct Facts {
+    pub name: &'static str,
+    pub program: &'static str,
+    pub tested_version: &'static str,
+    /// What it sets for its own shell commands, which an agent launched from one must not inherit.
+    pub session_variables: &'static [&'static str],
+    /// Words, in lower case, on each screen that can hold up its start, and what that screen wants.
+    pub start_screens: &'static [(&'static str, &'static str)],
+    /// Whether its shell commands may be sandboxed, so that pm's must be relayed.
+    pub is_sandboxed: bool,
+}
+
+pub trait Harness: Sync {
+    fn facts(&self) -> Facts;
 
     /// The command for the agent's pane, and the adapter's state for as long as that runs.
-    fn start(&self, site: Site) -> Result<(Command, Box<dyn Session>)>;
-
-    fn can_resume(&self, conversation: &Conversation) -> bool;
+    fn start(&self, site: &Site) -> Result<(Command, Box<dyn Session>)>;
 
     fn read(&self, conversation: &Conversation, window: Window) -> Result<Page>;
 
-    /// What a harness that has not come up is asking for, judging by its screen.
-    fn asks_at_start(&self, _screen: &str) -> Option<&'static str> {
-        None
+    /// A conversation in which nothing was said may not exist as far as the harness knows.
+    fn can_resume(&self, conversation: &Conversation) -> bool {
+        self.read(conversation, Window { around: None, reach: 1 }).is_ok_and(|page| !page.passages.is_empty())
     }
 
-    /// What it sets for its own shell commands, which an agent launched from one must not inherit.
-    fn session_variables(&self) -> &'static [&'static str] {
-        &[]
+    /// Whether its screen, without faint text, certainly shows no draft.
+    fn input_is_empty(&self, _screen: &str) -> bool {
+        false
     }
-}
 
-/// Where an agent is being started.
-pub struct Site<'a> {
-    pub launch: &'a Launch,
-    pub pane: &'a Pane,
-    /// The adapter's own directory for this agent.
-    pub dir: PathBuf,
-    /// Lets the adapter's threads send it an [`Input::Own`].
-    pub post: Arc<dyn Fn(serde_json::Value) + Send + Sync>,
+    /// Runs one prompt with no terminal and read-only tools, and returns the last thing said.
+    fn run_errand(&self, _errand: &Errand) -> Result<String> {
+        Err(unsupported("run a prompt headlessly"))
+    }
 }
 
 pub trait Session {
     fn receive(&mut self, input: Input) -> Vec<Observation>;
+
+    /// The way that mail reaches it now, in a few words.
+    fn channel(&self) -> &'static str;
 
     /// Starts a turn about `notice` without touching the person's draft.
     fn wake(&mut self, notice: &str) -> Result<Woken>;
@@ -80,7 +100,33 @@ pub trait Session {
     fn prompt(&mut self, text: &str) -> Result<bool>;
 
     /// `answers` has been checked against `dialog`, which is open.
-    fn answer(&mut self, dialog: &Dialog, answers: &[Answer]) -> Result<()>;
+    fn answer(&mut self, _dialog: &Dialog, _answers: &[Answer]) -> Result<()> {
+        Err(unsupported("answer a dialog"))
+    }
+
+    /// Ends the turn that is running.
+    fn interrupt(&mut self) -> Result<()> {
+        Err(unsupported("interrupt a turn"))
+    }
+
+    /// The permission mode, after switching to `wanted` if that is given.
+    fn mode(&mut self, _wanted: Option<&str>) -> Result<String> {
+        Err(unsupported("show or switch a permission mode"))
+    }
+}
+
+/// Whether the last box between two rules holds nothing but its prompt sign.
+fn ruled_box_is_empty(screen: &str, sign: &str) -> bool {
+    let mut from_bottom = screen.lines().rev().map(str::trim).skip_while(|line| !line.starts_with('─')).skip(1);
+    from_bottom.next() == Some(sign)
+}
+
+fn unsupported(action: &str) -> Failure {
+    Failure::conflict(format!("pm cannot {action} on this harness"), "attach and do it in the agent's pane")
+}
+
+fn dialog_is_gone() -> Failure {
+    Failure::conflict("that dialog has closed", "look at the agent again")
 }
 
 pub enum Input {
@@ -93,6 +139,9 @@ pub enum Input {
     },
     /// The process of an earlier hook has ended.
     HookGone(u64),
+    /// The harness has opened its channel to the adapter.
+    Bridge(Connection),
+    /// What one of the adapter's own threads posted.
     Own(serde_json::Value),
     WaitingForMail(bool),
     Report(Report),

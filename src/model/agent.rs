@@ -19,6 +19,7 @@ pub enum State {
     Background,
     Limited,
     Unarmed,
+    Parked,
     Stopped,
     Dead,
 }
@@ -26,6 +27,11 @@ pub enum State {
 impl State {
     pub fn is_running(self) -> bool {
         !matches!(self, Self::Stopped | Self::Dead)
+    }
+
+    /// Between turns, with nothing under way that a restart would cut short.
+    pub fn is_at_rest(self) -> bool {
+        matches!(self, Self::Idle | Self::Limited | Self::Unarmed | Self::Parked)
     }
 
     pub fn is_working(self) -> bool {
@@ -37,6 +43,10 @@ impl State {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub harness: String,
+    /// Of the launch that it runs with.
+    pub fingerprint: String,
+    /// How mail reaches it.
+    pub channel: String,
     pub pane: Pane,
     /// Where the runner takes requests.
     pub socket: PathBuf,

@@ -59,7 +59,7 @@ pub fn need(scope: &Scope, stale: Option<&str>, agents: &[AgentView]) -> Option<
     let stalled = || {
         let team = || agents.iter().filter(|agent| agent.state != State::Stopped);
         let last = team().max_by_key(|agent| agent.since)?;
-        let at_rest = team().all(|agent| agent.state == State::Idle && agent.unread == 0);
+        let at_rest = team().all(|agent| matches!(agent.state, State::Idle | State::Parked) && agent.unread == 0);
         let reason = last.reason.as_deref().unwrap_or("the team stopped without saying why");
         (at_rest && scope.status == Status::Wip && !scope.is_main())
             .then(|| of_agent(Attention::Stalled, last, Some(reason)))

@@ -1,17 +1,27 @@
 //! Settings, and how a project's file and the global one combine.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::duration;
+use super::workflow::Tier;
+
 pub const DEFAULT_HARNESS: &str = "claude-code";
-const EVERY_AGENT: &str = "*";
+pub const EVERY_AGENT: &str = "*";
+const DEFAULT_PARK_AFTER: Duration = Duration::from_secs(60 * 60);
 
 /// One `config.toml`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct File {
     pub agents: Agents,
+    pub project: Project,
+    pub bundled: Bundled,
+    pub home: Option<String>,
+    pub serve: Serve,
+    pub upgrade: Upgrade,
     pub harness: Harnesses,
     pub dashboard: Dashboard,
     /// The keys of each dashboard action, replacing its default ones.
@@ -25,6 +35,55 @@ pub struct Agents {
     pub harness: Rows,
     pub models: Rows,
     pub permissions: Rows,
+    pub park_after: Option<Period>,
+}
+
+/// A length of time, or `off`.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Period(pub Option<Duration>);
+
+impl TryFrom<String> for Period {
+    type Error = String;
+
+    fn try_from(written: String) -> Result<Self, String> {
+        let length = (written != "off").then(|| duration::parse(&written)).transpose();
+        length.map(Self).map_err(|failure| format!("{failure}, or off"))
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Project {
+    pub max_features: Option<usize>,
+    pub fresh_base: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Bundled {
+    pub disable: Disabled,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Disabled {
+    pub agents: Vec<String>,
+    pub workflows: Vec<String>,
+    pub skills: Vec<String>,
+    pub baseline: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Serve {
+    pub port: Option<u16>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Upgrade {
+    pub restart_agents: Option<bool>,
 }
 
 pub type Rows = BTreeMap<String, String>;
@@ -38,6 +97,7 @@ pub struct Harnesses {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CustomHarness {
+    #[serde(default)]
     pub command: Vec<String>,
     #[serde(default)]
     pub wake: CustomWake,
@@ -69,51 +129,88 @@ pub struct Config {
 /// What the rows say for one agent definition.
 #[derive(Clone, Debug, PartialEq)]
 pub struct AgentSettings {
-    pub harness: String,
-    pub model: Option<String>,
-    pub permissions: Option<String>,
+    pub harness: Option<Row>,
+    pub model: Option<Row>,
+    pub permissions: Option<Row>,
     /// Rows that were passed over because they were written for another harness.
     pub dropped: Vec<String>,
 }
 
-impl Config {
-    pub fn custom_harness(&self, name: &str) -> Option<&CustomHarness> {
-        self.project.harness.custom.get(name).or_else(|| self.global.harness.custom.get(name))
-    }
+/// The row that decided a setting. An empty value masks the rows below it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    pub tier: Tier,
+    pub key: String,
+    pub value: String,
+}
 
-    pub fn agent(&self, definition: &str) -> AgentSettings {
-        let files = [("project", &self.project), ("global", &self.global)];
-        let harness = harness_in(&files, definition);
-        let mut dropped = Vec::new();
-        let mut setting = |table: &str, rows: fn(&Agents) -> &Rows| {
-            for (depth, (tier, file)) in files.iter().enumerate() {
-                for key in [definition, EVERY_AGENT] {
-                    let Some(value) = rows(&file.agents).get(key) else { continue };
-                    if value.is_empty() {
-                        return None;
-                    }
-                    // Models and modes are in a harness's own terms, so a row holds only for the
-                    // harness that its key has in the same file or below.
-                    let written_for = harness_in(&files[depth..], key);
-                    if written_for == harness {
-                        return Some(value.clone());
-                    }
-                    dropped.push(format!(
-                        "the {tier} [agents.{table}] row \"{key}\" is for {written_for}, so {harness} does not get it"
-                    ));
-                }
-            }
-            None
-        };
-        let model = setting("models", |agents| &agents.models);
-        let permissions = setting("permissions", |agents| &agents.permissions);
-        AgentSettings { harness: harness.into(), model, permissions, dropped }
+impl Row {
+    pub fn value(row: Option<&Self>) -> Option<&str> {
+        row.map(|row| row.value.as_str()).filter(|value| !value.is_empty())
     }
 }
 
-fn harness_in<'a>(files: &[(&str, &'a File)], key: &str) -> &'a str {
-    let row = files.iter().find_map(|(_, file)| file.agents.harness.get(key).or(file.agents.harness.get(EVERY_AGENT)));
-    row.filter(|name| !name.is_empty()).map_or(DEFAULT_HARNESS, String::as_str)
+impl AgentSettings {
+    pub fn harness(&self) -> &str {
+        Row::value(self.harness.as_ref()).unwrap_or(DEFAULT_HARNESS)
+    }
+}
+
+impl Config {
+    /// The project's value, else the global one.
+    pub fn first<'a, T>(&'a self, get: impl Fn(&'a File) -> Option<T>) -> Option<T> {
+        get(&self.project).or_else(|| get(&self.global))
+    }
+
+    pub fn custom_harness(&self, name: &str) -> Option<&CustomHarness> {
+        self.first(|file| file.harness.custom.get(name))
+    }
+
+    pub fn custom_harnesses(&self) -> impl Iterator<Item = &str> {
+        let global = self.global.harness.custom.keys().filter(|name| !self.project.harness.custom.contains_key(*name));
+        self.project.harness.custom.keys().chain(global).map(String::as_str)
+    }
+
+    pub fn park_after(&self) -> Option<Duration> {
+        self.first(|file| file.agents.park_after).map_or(Some(DEFAULT_PARK_AFTER), |period| period.0)
+    }
+
+    pub fn agent(&self, definition: &str) -> AgentSettings {
+        let harness = self.rows(Tier::Project, definition, |agents| &agents.harness).next();
+        let runs_on = Row::value(harness.as_ref()).unwrap_or(DEFAULT_HARNESS);
+        let mut dropped = Vec::new();
+        // Models and modes are in a harness's own terms, so a row holds only for the harness that
+        // its key has in the same file or below.
+        let mut setting = |table: &str, rows| {
+            self.rows(Tier::Project, definition, rows).find(|Row { tier, key, value }| {
+                let bound = self.rows(*tier, key, |agents| &agents.harness).next();
+                let bound = Row::value(bound.as_ref()).unwrap_or(DEFAULT_HARNESS);
+                let applies = value.is_empty() || bound == runs_on;
+                if !applies {
+                    dropped.push(format!(
+                        "the {tier} [agents.{table}] row \"{key}\" is for {bound}, so {runs_on} does not get it"
+                    ));
+                }
+                applies
+            })
+        };
+        let (model, permissions) =
+            (setting("models", |agents| &agents.models), setting("permissions", |agents| &agents.permissions));
+        AgentSettings { harness, model, permissions, dropped }
+    }
+
+    /// The rows of one table that could apply to `name`, from `top` down, in order of precedence.
+    fn rows(&self, top: Tier, name: &str, table: fn(&Agents) -> &Rows) -> impl Iterator<Item = Row> {
+        let files = [(Tier::Project, &self.project), (Tier::Global, &self.global)]
+            .into_iter()
+            .skip_while(move |(tier, _)| *tier != top);
+        let keys = [name].into_iter().chain((name != EVERY_AGENT).then_some(EVERY_AGENT));
+        files.flat_map(move |(tier, file)| {
+            keys.clone().filter_map(move |key| {
+                Some(Row { tier, key: key.into(), value: table(&file.agents).get(key)?.clone() })
+            })
+        })
+    }
 }
 
 #[cfg(test)]
@@ -127,15 +224,15 @@ mod tests {
     #[test]
     fn a_project_wildcard_beats_a_global_name_and_empty_masks() {
         let config = config("agents.models = { '*' = 'b', qa = '' }", "agents.models = { reviewer = 'c', qa = 'd' }");
-        assert_eq!(config.agent("reviewer").model.as_deref(), Some("b"));
-        assert_eq!(config.agent("qa").model, None);
+        assert_eq!(Row::value(config.agent("reviewer").model.as_ref()), Some("b"));
+        assert_eq!(Row::value(config.agent("qa").model.as_ref()), None);
     }
 
     #[test]
     fn a_row_stays_with_the_harness_it_was_written_for() {
         let config = config("agents.harness.qa = 'other'", "agents.models.qa = 'opus'");
         let settings = config.agent("qa");
-        assert_eq!((settings.harness.as_str(), settings.model), ("other", None));
+        assert_eq!((settings.harness(), &settings.model), ("other", &None));
         assert_eq!(settings.dropped.len(), 1);
     }
 }

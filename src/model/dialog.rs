@@ -9,6 +9,8 @@ pub struct Dialog {
     /// Never reused, so a late answer cannot land on a later dialog.
     pub id: String,
     pub kind: Kind,
+    /// The shell command that a permission is for.
+    pub command: Option<String>,
     /// Usually one; a harness may ask several things at once.
     pub questions: Vec<Question>,
 }
@@ -51,24 +53,54 @@ pub enum Answer {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
     Yes,
-    No { why: Option<String> },
+    /// Yes, and to the same command anywhere in the project from now on.
+    Always,
+    No {
+        why: Option<String>,
+    },
 }
 
 const YES: &str = "Yes";
+const ALWAYS: &str = "Always here";
 const NO: &str = "No";
 
 impl Dialog {
     pub fn permission(id: String, title: String, detail: String) -> Self {
-        Self::yes_or_no(id, Kind::Permission, title, detail)
+        Self::choice(id, Kind::Permission, title, detail, &[YES, NO])
+    }
+
+    pub fn command(id: String, command: String) -> Self {
+        let dialog =
+            Self::choice(id, Kind::Permission, "Allow this command?".into(), command.clone(), &[YES, ALWAYS, NO]);
+        Self { command: Some(command), ..dialog }
     }
 
     pub fn plan(id: String, plan: String) -> Self {
-        Self::yes_or_no(id, Kind::Plan, "Go ahead with this plan?".into(), plan)
+        Self::choice(id, Kind::Plan, "Go ahead with this plan?".into(), plan, &[YES, NO])
     }
 
-    fn yes_or_no(id: String, kind: Kind, title: String, detail: String) -> Self {
-        let options = [YES, NO].map(|label| Choice { label: label.into(), description: String::new() }).into();
-        Self { id, kind, questions: vec![Question { title, detail, options, multiple: false }] }
+    pub fn questions(id: String, questions: Vec<Question>) -> Self {
+        Self { id, kind: Kind::Question, command: None, questions }
+    }
+
+    fn choice(id: String, kind: Kind, title: String, detail: String, labels: &[&str]) -> Self {
+        let options = labels.iter().map(|&label| Choice { label: label.into(), description: String::new() }).collect();
+        Self { kind, ..Self::questions(id, vec![Question { title, detail, options, multiple: false }]) }
+    }
+
+    /// The answer that allows a permission.
+    pub fn yes() -> Vec<Answer> {
+        vec![Answer::Picked(vec![0])]
+    }
+
+    /// Whether one answer fits both.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.kind, &self.questions) == (other.kind, &other.questions)
+    }
+
+    /// Each question with the words that answer it.
+    pub fn pair<'a>(&'a self, answers: &'a [Answer]) -> impl Iterator<Item = (&'a Question, Vec<&'a str>)> {
+        self.questions.iter().zip(answers).map(|(question, answer)| (question, question.words(answer)))
     }
 
     /// The line that stands for the dialog in a list.
@@ -94,7 +126,19 @@ impl Dialog {
         match self.questions.first().zip(answers.first()) {
             Some((_, Answer::Text(why))) => Verdict::No { why: Some(why.clone()) },
             Some((question, picked)) if question.words(picked) == [YES] => Verdict::Yes,
+            Some((question, picked)) if question.words(picked) == [ALWAYS] && self.command.is_some() => Verdict::Always,
             _ => Verdict::No { why: None },
+        }
+    }
+}
+
+impl Verdict {
+    /// What to tell the model, if this is a no.
+    pub fn refusal(&self) -> Option<String> {
+        match self {
+            Self::Yes | Self::Always => None,
+            Self::No { why: None } => Some("The user said no.".into()),
+            Self::No { why: Some(why) } => Some(format!("The user said no: {why}")),
         }
     }
 }
@@ -102,14 +146,19 @@ impl Dialog {
 impl Question {
     /// Reads an answer as typed on a command line: option numbers from 1, a label, or free text.
     pub fn parse(&self, typed: &str) -> Answer {
-        let by_label = self.options.iter().position(|option| option.label.eq_ignore_ascii_case(typed.trim()));
+        let is_named = |label: &str| {
+            [label, if label == ALWAYS { "always" } else { label }]
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(typed.trim()))
+        };
+        let by_label = self.options.iter().position(|option| is_named(&option.label));
         let numbers = typed.split(',').map(|n| n.trim().parse::<usize>().ok().map(|n| n.wrapping_sub(1)));
         let by_number = || numbers.collect::<Option<_>>().filter(|_| !self.options.is_empty());
         by_label.map(|index| vec![index]).or_else(by_number).map_or_else(|| Answer::Text(typed.into()), Answer::Picked)
     }
 
     /// The labels picked, or the text given.
-    pub fn words<'a>(&'a self, answer: &'a Answer) -> Vec<&'a str> {
+    fn words<'a>(&'a self, answer: &'a Answer) -> Vec<&'a str> {
         match answer {
             Answer::Picked(picks) => picks.iter().filter_map(|&i| Some(self.options.get(i)?.label.as_str())).collect(),
             Answer::Text(text) => vec![text],

@@ -23,6 +23,8 @@ pub enum Observation {
     /// The harness refused a tool call without asking anyone.
     Denied(String),
     Reported(Report),
+    /// A part of the harness has gone, and the rest is of no use without it.
+    Broken(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,6 +57,7 @@ pub struct Stoppage {
 #[serde(default)]
 pub struct Evidence {
     pub up: bool,
+    pub parked: bool,
     pub activity: Activity,
     pub conversation: Option<Conversation>,
     /// How the latest turn ended. None while it runs, and after an interrupt.
@@ -85,6 +88,7 @@ impl Evidence {
             Observation::DialogOpened(dialog) => self.dialogs.push(dialog),
             Observation::DialogClosed(id) => self.dialogs.retain(|dialog| dialog.id != id),
             Observation::Denied(reason) => self.denied = Some(text::summary(&reason)),
+            Observation::Broken(reason) => self.ended = Some(Stoppage { reason, screen: String::new() }),
             Observation::Reported(report) => {
                 self.add(Observation::Said(report.text.clone()));
                 self.report = Some(report);
@@ -97,6 +101,9 @@ impl Evidence {
         let because = |state, reason: &String| (state, Some(text::summary(reason)));
         if let Some(ended) = &self.ended {
             return because(State::Dead, &ended.reason);
+        }
+        if self.parked {
+            return (State::Parked, None);
         }
         if !self.up {
             return self.held.as_ref().map_or((State::Starting, None), |held| because(State::Asking, &held.reason));

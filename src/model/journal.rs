@@ -60,6 +60,18 @@ pub enum Change {
     AgentStopped {
         agent: String,
     },
+    AgentDeleted {
+        agent: String,
+        trash: PathBuf,
+    },
+    CommandAllowed {
+        command: String,
+    },
+    SettingChanged {
+        key: String,
+        from: Option<String>,
+        to: Option<String>,
+    },
     DialogAnswered {
         agent: String,
         dialog: String,

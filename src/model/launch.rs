@@ -1,6 +1,7 @@
 //! Everything that a runner needs to start one agent, and how the start went.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +9,7 @@ use super::address::Address;
 use super::agent::Conversation;
 use super::config::CustomHarness;
 use super::evidence::Stoppage;
+use super::text;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Launch {
@@ -27,7 +29,38 @@ pub struct Launch {
     pub allowed: Vec<String>,
     /// The directories outside its worktree that hold data for it to edit.
     pub shared_dirs: Vec<PathBuf>,
+    /// The main checkout, which a feature's agents may not edit.
+    pub off_limits: Option<PathBuf>,
+    pub skills: Vec<Skill>,
+    /// How long it may sit idle before it gives back its memory.
+    pub park_after: Option<Duration>,
     pub resume: Option<Conversation>,
+    /// Whether to go on from a copy of `resume`, leaving that as it is.
+    pub fork: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Skill {
+    pub name: String,
+    /// Its folder, or none for a bundled one.
+    pub dir: Option<PathBuf>,
+}
+
+impl Launch {
+    /// Differs between two launches exactly if a restart would change anything for the agent.
+    pub fn fingerprint(&self) -> String {
+        let Self { harness, custom, model, permissions, instructions, allowed, skills, park_after, .. } = self;
+        let settings =
+            (env!("CARGO_PKG_VERSION"), harness, custom, model, permissions, instructions, allowed, skills, park_after);
+        text::digest(&serde_json::json!(settings).to_string())
+    }
+
+    /// Whether a command line, given as its words after `pm`, is one that the agent may run unasked.
+    pub fn allows(&self, words: &[impl AsRef<str>]) -> bool {
+        self.allowed
+            .iter()
+            .any(|name| name.split(' ').enumerate().all(|(at, word)| words.get(at).is_some_and(|w| w.as_ref() == word)))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -16,6 +16,9 @@ pub struct Envelope {
     /// Absent when nobody watches an inbox for the answer: a shell, or pm itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reply_to: Option<Address>,
+    /// The id that it was held under, if it was sent with a delay.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held_as: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

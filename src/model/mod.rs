@@ -15,9 +15,11 @@ pub mod message;
 pub mod name;
 pub mod request;
 pub mod scope;
+pub mod setting;
 pub mod snapshot;
 pub mod text;
 pub mod transcript;
+pub mod volley;
 pub mod waker;
 pub mod workflow;
 

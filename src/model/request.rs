@@ -9,8 +9,10 @@ use super::dialog::Answer;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
-    /// Answered with a [`HookReply`], perhaps much later.
+    /// Answered with a [`Printed`], perhaps much later.
     Hook(HookCall),
+    /// Keeps the connection open, as a channel between the adapter and its harness.
+    Bridge,
     /// A person's words, to enter as a prompt.
     Prompt(String),
     Answer {
@@ -20,6 +22,9 @@ pub enum Request {
     Report(Report),
     /// A custom harness began or ended `pm msg wait`.
     WaitingForMail(bool),
+    Interrupt,
+    /// Switches to a permission mode, if one is given. Answered with the mode that it is then in.
+    Mode(Option<String>),
     Stop,
 }
 
@@ -31,9 +36,17 @@ pub struct HookCall {
     pub payload: serde_json::Value,
 }
 
-/// What the hook's process prints, and its exit code.
+/// A pm command from inside a sandbox, for the runner to run outside it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Relayed {
+    /// The words after `pm`.
+    pub args: Vec<String>,
+    pub stdin: String,
+}
+
+/// What a hook or a relayed command prints, and its exit code.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct HookReply {
+pub struct Printed {
     pub stdout: String,
     pub stderr: String,
     pub code: u8,

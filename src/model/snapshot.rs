@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Failure;
+use super::address::Address;
 use super::agent::{Conversation, Record, Report, State};
 use super::attention::{self, Attention};
 use super::dialog::Dialog;
@@ -83,6 +84,17 @@ impl Snapshot {
 
     pub fn scope(&self, project: &str, name: &str) -> Option<&ScopeView> {
         self.projects.iter().find(|view| view.name == project)?.scopes.iter().find(|scope| scope.name == name)
+    }
+
+    /// Every agent whose open dialog asks the same as `dialog`, with that dialog.
+    pub fn asking_alike<'a>(&'a self, dialog: &'a Dialog) -> impl Iterator<Item = (Address, &'a Dialog)> {
+        self.scopes().flat_map(move |(project, scope)| {
+            scope.agents.iter().filter_map(move |agent| {
+                let address =
+                    Address { name: agent.name.clone(), scope: scope.name.clone(), project: project.name.clone() };
+                Some((address, agent.dialog.as_ref().filter(|open| open.is_like(dialog))?))
+            })
+        })
     }
 
     pub fn working(&self) -> usize {

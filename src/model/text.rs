@@ -40,6 +40,11 @@ pub fn tail(text: &str, count: usize) -> String {
     lines[lines.len().saturating_sub(count)..].join("\n")
 }
 
+/// A short stand-in for `text`, to tell later whether it has changed.
+pub fn digest(text: &str) -> String {
+    uuid::Uuid::new_v5(&uuid::Uuid::nil(), text.as_bytes()).to_string()
+}
+
 /// `1 file`, `2 files`.
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })

@@ -46,6 +46,14 @@ pub struct Passage {
     pub entries: Vec<Entry>,
 }
 
+impl Passage {
+    /// None if no entry says anything.
+    pub fn new(position: u64, mut entries: Vec<Entry>) -> Option<Self> {
+        entries.retain(|entry| !entry.text.is_empty());
+        (!entries.is_empty()).then_some(Self { position, entries })
+    }
+}
+
 /// Which passages to read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Window {

@@ -5,11 +5,14 @@ use std::time::{Duration, Instant};
 use super::evidence::{Evidence, Outcome};
 use super::message::Tally;
 
-/// A harness starts its turn in about 0.1 s; this long a silence means that the wake was lost.
-const RECEIPT_WITHIN: Duration = Duration::from_secs(10);
+/// The slowest channel takes up to 10 s; this long a silence means that the wake was lost.
+const RECEIPT_WITHIN: Duration = Duration::from_secs(20);
 /// The pause after a failed turn, doubled at each further try.
 const FIRST_RETRY: Duration = Duration::from_secs(30);
 const MAX_TRIES: u32 = 3;
+
+/// Every wake starts like this, which tells it from a person's prompt.
+pub const NOTICE_PREFIX: &str = "pm: ";
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Step {

@@ -18,6 +18,8 @@ pub struct Workflow {
     pub team: Team,
     /// The Markdown that agents read.
     pub routing: String,
+    /// Why its team cannot be started, if it cannot.
+    pub unavailable: Option<String>,
 }
 
 /// A workflow's `config.toml`.

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::context::InScope;
-use super::{Context, Operation, agent, feat};
-use crate::model::chore::Chore;
+use super::context::OnAgent;
+use super::{Context, Operation, agent, feat, msg};
+use crate::model::chore::{Chore, Remainder};
 use crate::model::{IoContext, Result};
 use crate::store::Project;
 use crate::sys::socket::Listener;
@@ -32,15 +32,17 @@ pub fn summon_driver(cx: &Context) -> Result<()> {
     handoff::give(&listener, &agent::launch::neutral_environment(), &()).map(drop).cannot("start the driver")
 }
 
-/// Does a chore if its time has come, and says whether it is over.
-pub fn attempt(cx: &Context, project: &Project, chore: &Chore) -> Result<bool> {
-    let place = |scope| InScope::named(&project.name, scope);
-    match chore {
-        Chore::AnnounceReady { feature } => return feat::announce_ready(cx, project, feature),
-        Chore::Retire(retirement) => feat::finish_retirement(cx, project, retirement)?,
-        Chore::Stop { scope, agent } => drop(agent::Stop { name: agent.clone(), place: place(scope) }.run(cx)?),
-        Chore::Restart { scope, agent } => drop(agent::Restart { name: agent.clone(), place: place(scope) }.run(cx)?),
-        Chore::Revive { scope, agent } => agent::revive(cx, project, scope, agent)?,
-    }
-    Ok(true)
+/// Does a chore if its time has come.
+pub fn attempt(cx: &Context, project: &Project, chore: &Chore) -> Result<Remainder> {
+    let is_over = match chore {
+        Chore::Deliver(held) => return msg::deliver_if_due(cx, project, held),
+        Chore::AnnounceReady { feature } => feat::announce_ready(cx, project, feature)?,
+        Chore::Restart { scope, agent, once_idle } => agent::restart_deferred(cx, project, (scope, agent), *once_idle)?,
+        Chore::Retire(retirement) => feat::finish_retirement(cx, project, retirement).map(|()| true)?,
+        Chore::Stop { scope, agent } => {
+            agent::Stop { agent: OnAgent::named(&project.name, scope, agent) }.run(cx).map(|_| true)?
+        }
+        Chore::Revive { scope, agent } => agent::revive(cx, project, scope, agent).map(|()| true)?,
+    };
+    if is_over { project.chores().remove(chore).map(|()| Remainder::Nothing) } else { Ok(Remainder::Waiting) }
 }

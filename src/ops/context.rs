@@ -7,13 +7,14 @@ use clap::Args;
 use jiff::Timestamp;
 
 use crate::model::address::Address;
+use crate::model::config::Config;
 use crate::model::journal::{Change, Entry};
-use crate::model::scope::{MAIN, Scope};
+use crate::model::scope::{MAIN, Member, Scope};
 use crate::model::transcript::Kind;
 use crate::model::{Failure, IoContext, Result, address, name};
 use crate::store::library::Library;
 use crate::store::registry::Registry;
-use crate::store::{Dirs, Project};
+use crate::store::{Dirs, Project, config};
 use crate::sys::env;
 use crate::tmux::Tmux;
 use crate::{git, harness};
@@ -62,6 +63,31 @@ pub struct InScope {
     pub scope: Option<String>,
     #[command(flatten)]
     pub within: InProject,
+}
+
+// The argument and flags of every command that works on one agent.
+#[derive(Args, Clone, Debug)]
+pub struct OnAgent {
+    /// The agent: NAME, NAME@SCOPE or NAME@SCOPE@PROJECT
+    pub name: String,
+    #[command(flatten)]
+    pub place: InScope,
+}
+
+impl OnAgent {
+    pub fn named(project: &str, scope: &str, name: &str) -> Self {
+        Self { name: name.into(), place: InScope::named(project, scope) }
+    }
+
+    pub fn at(address: &Address) -> Self {
+        Self::named(&address.project, &address.scope, &address.name)
+    }
+
+    pub fn find(&self, cx: &Context) -> Result<(Project, Scope, Member)> {
+        let (project, scope, name) = cx.agent(&self.name, &self.place)?;
+        let member = scope.member(&name)?.clone();
+        Ok((project, scope, member))
+    }
 }
 
 impl InProject {
@@ -139,8 +165,12 @@ impl Context {
         Registry(&self.dirs)
     }
 
-    pub fn library<'a>(&'a self, project: Option<&'a Project>) -> Library<'a> {
-        Library { dirs: &self.dirs, project }
+    pub fn config(&self, project: Option<&Project>) -> Result<Config> {
+        config::load(&self.dirs, project)
+    }
+
+    pub fn library<'a>(&'a self, project: Option<&'a Project>) -> Result<Library<'a>> {
+        Ok(Library { dirs: &self.dirs, project, disabled: self.config(None)?.global.bundled.disable })
     }
 
     /// This program, followed by `args`.
@@ -164,6 +194,16 @@ impl Context {
                 )
             }),
         }
+    }
+
+    /// For what also makes sense outside every project.
+    pub fn project_if_any(&self, flag: &InProject) -> Result<Option<Project>> {
+        (flag.project.is_some() || self.here()?.is_some()).then(|| self.project(flag)).transpose()
+    }
+
+    /// Every project on this machine, with a warning for each that cannot be opened.
+    pub fn projects(&self) -> Result<Vec<Project>> {
+        Ok(self.readable(self.registry().all()?.into_iter().map(|project| project.and_then(Project::checked))))
     }
 
     /// The caller's own scope, if the caller is in `project`.
@@ -197,6 +237,10 @@ impl Context {
     /// Whether the caller is an agent of `scope`, and would end with it.
     pub fn is_agent_of(&self, project: &Project, scope: &str) -> bool {
         self.caller.is_agent && self.own_scope(project) == Some(scope)
+    }
+
+    pub fn is_agent(&self, project: &Project, scope: &str, name: &str) -> bool {
+        self.is_agent_of(project, scope) && self.caller.name == name
     }
 
     /// The caller as the journal names it.

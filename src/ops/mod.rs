@@ -3,8 +3,11 @@
 
 pub mod agent;
 pub mod chores;
+pub mod config;
 pub mod context;
+pub mod doctor;
 pub mod feat;
+pub mod harness;
 pub mod msg;
 pub mod project;
 pub mod session;
@@ -63,6 +66,11 @@ macro_rules! catalog {
             agent::List,
             agent::Restart,
             agent::Stop,
+            agent::Delete,
+            agent::Fork,
+            agent::Interrupt,
+            agent::Mode,
+            agent::Why,
             agent::Log,
             agent::Report,
             agent::Reply,
@@ -72,8 +80,24 @@ macro_rules! catalog {
             msg::Reply,
             msg::Wait,
             msg::List,
+            msg::Scheduled,
+            msg::Cancel,
             workflow::Show,
             workflow::List,
+            config::Get,
+            config::Set,
+            config::Unset,
+            config::List,
+            harness::List,
+            harness::Pull,
+            harness::Run,
+            harness::assets::List<harness::assets::Agents>,
+            harness::assets::Install<harness::assets::Agents>,
+            harness::assets::Uninstall<harness::assets::Agents>,
+            harness::assets::List<harness::assets::Skills>,
+            harness::assets::Install<harness::assets::Skills>,
+            harness::assets::Uninstall<harness::assets::Skills>,
+            doctor::Doctor,
         ]
     }};
 }
@@ -94,7 +118,16 @@ mod tests {
 
     #[test]
     fn no_agent_may_merge_delete_or_speak_for_the_person_unasked() {
-        for name in ["feat merge", "feat delete", "agent answer", "agent reply", "agent stop", "init"] {
+        for name in [
+            "feat merge",
+            "feat delete",
+            "agent answer",
+            "agent reply",
+            "agent stop",
+            "agent mode",
+            "config set",
+            "init",
+        ] {
             assert!(!unasked(true).iter().any(|allowed| name.starts_with(allowed)), "{name}");
         }
         assert!(unasked(true).contains(&"feat new".into()));

@@ -40,6 +40,16 @@ pub fn of_team(cx: &Context, project: &Project, scope: &Scope) -> Vec<AgentView>
     team
 }
 
+/// The features whose worktree and branch are both still there.
+pub fn live_features(project: &Project) -> Result<Vec<String>> {
+    let branches = Branches::of(project.worktree(MAIN));
+    let scopes = project.scopes().all()?.into_iter().flatten();
+    Ok(scopes
+        .filter(|scope| !scope.is_main() && staleness(project, scope, &branches).is_none())
+        .map(|scope| scope.name)
+        .collect())
+}
+
 /// One agent without its unread count, which would take a look at every queue.
 pub fn glance(project: &Project, scope: &str, member: &Member) -> AgentView {
     Survey::default().agent(project, scope, member)

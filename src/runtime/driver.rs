@@ -1,14 +1,20 @@
 //! The driver: one process for each tmux server, which does the chores and leaves when none remain.
 
 use std::path::Path;
+use std::time::Duration;
 
-use crate::model::chore::Chore;
+use crate::model::chore::{Chore, Remainder};
 use crate::model::{Failure, IoContext, Result, name};
 use crate::ops::{Context, chores};
 use crate::store::Project;
 use crate::sys::bell::Bell;
 use crate::sys::handoff;
 use crate::sys::lock::Lock;
+
+/// A timer stands still while the machine sleeps, so the clock is looked at this often.
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// A wait is counted in whole milliseconds, and must not end just short of its time.
+const ROUNDING: Duration = Duration::from_millis(1);
 
 pub fn run(socket: &Path, log: impl Fn(&Failure)) -> Result<()> {
     handoff::take::<()>(socket).cannot("collect the driver's environment")?;
@@ -21,25 +27,32 @@ pub fn run(socket: &Path, log: impl Fn(&Failure)) -> Result<()> {
         loop {
             let remaining = work(&cx);
             cx.take_warnings().iter().for_each(&log);
-            if remaining? == 0 {
+            let remaining = remaining?;
+            if remaining.is_empty() {
                 break;
             }
-            bell.wait(None).cannot_at("wait in", &dir)?;
+            let pause = |left: &Remainder| match left {
+                Remainder::Until(due) => {
+                    Some(Duration::try_from(due.duration_since(cx.now())).unwrap_or_default() + ROUNDING)
+                }
+                _ => None,
+            };
+            bell.wait(remaining.iter().filter_map(pause).min().map(|pause| pause.min(LONGEST_PAUSE)))
+                .cannot_at("wait in", &dir)?;
         }
     }
     Ok(())
 }
 
-/// Attempts every chore, and counts those whose time has not come.
-fn work(cx: &Context) -> Result<usize> {
-    let mut remaining = 0;
+/// Attempts every chore, and returns what is left of them.
+fn work(cx: &Context) -> Result<Vec<Remainder>> {
+    let mut remaining = Vec::new();
     for (project, chore) in waiting(cx) {
-        let attempt = chores::attempt(cx, &project, &chore).map_err(|failure| failure.context(chore.key()));
-        // Trying again would only fail again.
-        if cx.or_warn(attempt).unwrap_or(true) {
-            project.chores().remove(&chore)?;
-        } else {
-            remaining += 1;
+        match cx.or_warn(chores::attempt(cx, &project, &chore).map_err(|failure| failure.context(chore.key()))) {
+            // Trying again would only fail again.
+            None => project.chores().remove(&chore)?,
+            Some(Remainder::Nothing) => {}
+            Some(left) => remaining.push(left),
         }
     }
     Ok(remaining)
@@ -49,7 +62,10 @@ fn waiting(cx: &Context) -> Vec<(Project, Chore)> {
     let projects = cx.readable(cx.or_warn(cx.registry().all()).unwrap_or_default());
     let of = |project: Project| {
         let chores = cx.readable(cx.or_warn(project.chores().all()).unwrap_or_default());
-        chores.into_iter().map(move |chore| (project.clone(), chore))
+        chores.into_iter().filter(Chore::needs_driver).map(move |chore| (project.clone(), chore))
     };
-    projects.into_iter().flat_map(of).collect()
+    let mut waiting: Vec<_> = projects.into_iter().flat_map(of).collect();
+    // Messages that fell due while no driver ran keep their order.
+    waiting.sort_by_key(|(_, chore)| if let Chore::Deliver(held) = chore { Some(held.due) } else { None });
+    waiting
 }

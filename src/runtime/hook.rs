@@ -5,8 +5,8 @@ use std::io::Read;
 use clap::Args;
 use serde_json::Value;
 
-use crate::model::request::{HookCall, HookReply, Request};
-use crate::ops::agent::launch::RUNNER_VARIABLE;
+use crate::harness::RUNNER_VARIABLE;
+use crate::model::request::{HookCall, Printed, Request};
 use crate::sys::env;
 use crate::sys::socket::Connection;
 
@@ -24,7 +24,7 @@ pub struct Hook {
 
 impl Hook {
     /// Any fault gives the empty reply: pm must never be what blocks an agent.
-    pub fn run(self, mut input: impl Read) -> HookReply {
+    pub fn run(self, mut input: impl Read) -> Printed {
         let mut bytes = Vec::new();
         let ask = || {
             input.read_to_end(&mut bytes).ok()?;
@@ -37,4 +37,11 @@ impl Hook {
         };
         ask().unwrap_or_default()
     }
+}
+
+/// Joins a harness's plugin, on this process's standard input and output, to the agent's runner.
+pub fn bridge() -> std::io::Result<()> {
+    let runner = Connection::open(env::var(RUNNER_VARIABLE).unwrap_or_default().as_ref())?;
+    runner.send(&Request::Bridge)?;
+    runner.splice_with_stdio()
 }

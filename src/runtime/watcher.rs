@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::event::ModifyKind;
+use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use crate::model::snapshot::Snapshot;
 use crate::model::{Failure, Result};
@@ -30,9 +31,10 @@ impl Watcher {
         let transcript = Arc::<Mutex<Option<PathBuf>>>::default();
         let followed = transcript.clone();
         let handler = move |event: notify::Result<notify::Event>| {
-            let path = event.ok().and_then(|event| event.paths.into_iter().next_back()).unwrap_or_default();
+            let mut event = event.unwrap_or_default();
+            let path = event.paths.pop().unwrap_or_default();
             let followed = followed.lock().unwrap_or_else(PoisonError::into_inner).clone();
-            if let Some(change) = classify(&path, followed.as_deref()) {
+            if let Some(change) = classify(&path, event.kind, followed.as_deref()) {
                 changed(change);
             }
         };
@@ -71,10 +73,13 @@ impl Watcher {
     }
 }
 
-fn classify(path: &Path, transcript: Option<&Path>) -> Option<Change> {
+fn classify(path: &Path, kind: EventKind, transcript: Option<&Path>) -> Option<Change> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // A database grows in its `-wal` file, which merely reading it also opens for writing.
+    let grows = !matches!(kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_)));
+    let file = path.with_file_name(name.trim_end_matches("-wal"));
     match transcript {
-        Some(transcript) if transcript.starts_with(path) && !name.is_empty() => Some(Change::Transcript),
+        Some(transcript) if transcript.starts_with(file) && !name.is_empty() => grows.then_some(Change::Transcript),
         Some(transcript) if transcript.parent() == path.parent() => None,
         _ if name.starts_with(".tmp") => None,
         _ if name.ends_with(".lock") => Some(Change::Lock),

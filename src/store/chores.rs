@@ -31,8 +31,12 @@ impl Chores {
         Ok(keys.iter().filter_map(|key| file::read_json(&self.path(key)).transpose()).collect())
     }
 
+    pub fn contains(&self, chore: &Chore) -> bool {
+        self.path(&chore.key()).exists()
+    }
+
     pub fn any(&self) -> bool {
-        file::names(&self.dir, ".json").is_ok_and(|keys| !keys.is_empty())
+        self.all().is_ok_and(|all| all.iter().flatten().any(Chore::needs_driver))
     }
 
     fn path(&self, key: &str) -> PathBuf {

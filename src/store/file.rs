@@ -35,7 +35,7 @@ pub fn parse_toml<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let parse = |text: String| serde_json::from_str(&text).map_err(|e| unreadable(path, e.line(), &e.to_string()));
-    read(path)?.map(parse).transpose()
+    read_edited(path)?.map(parse).transpose()
 }
 
 pub fn unreadable(path: &Path, line: usize, fault: &str) -> Failure {
@@ -46,6 +46,20 @@ pub fn write(path: &Path, content: &str) -> Result<()> {
     let dir = path.parent().unwrap_or(path);
     let staged = stage(dir, content);
     staged.and_then(|file| Ok(file.persist(path)?)).and_then(|_| sync_dir(dir)).cannot_at("write", path)
+}
+
+/// Like [`write`], for a file that people edit: a link to it stays a link, and its mode stays too.
+pub fn rewrite(path: &Path, content: &str) -> Result<()> {
+    let dangling = || Some(path.with_file_name(path.read_link().ok()?));
+    let real = path.canonicalize().ok().or_else(dangling).unwrap_or_else(|| path.into());
+    let dir = real.parent().unwrap_or(&real);
+    let replace = || {
+        let staged = stage(dir, content)?;
+        unless_missing(real.metadata())?.map_or(Ok(()), |old| staged.as_file().set_permissions(old.permissions()))?;
+        staged.persist(&real)?;
+        sync_dir(dir)
+    };
+    replace().cannot_at("write", path)
 }
 
 pub fn write_toml(path: &Path, value: &impl Serialize) -> Result<()> {

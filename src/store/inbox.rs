@@ -112,6 +112,16 @@ impl Inbox {
         message.map(Some)
     }
 
+    /// Whether a message that was held under `id` is among those that `sender` has sent since `due`.
+    pub fn has_held(&self, sender: &str, id: &str, due: jiff::Timestamp) -> Result<bool> {
+        let sent = self.queues()?.into_iter().find(|queue| queue.sender == sender).map_or(0, |queue| queue.tally.sent);
+        let mut recent = (1..=sent)
+            .rev()
+            .flat_map(|index| self.load(sender, index))
+            .take_while(|message| message.envelope.sent >= due);
+        Ok(recent.any(|message| message.envelope.held_as.as_deref() == Some(id)))
+    }
+
     pub fn last_read(&self) -> Result<Option<Message>> {
         let cursors = self.cursors()?;
         cursors.last.as_ref().map(|sender| self.load(sender, cursors.of(sender))).transpose()

@@ -1,91 +1,106 @@
-//! Agent definitions and workflows, looked up in the project, then globally, then in the binary.
+//! Agent definitions, workflows and skills, looked up in the project, then globally, then in the binary.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use strum::Display;
 
 use super::assets::{self, ASSETS};
 use super::{Dirs, Project, file};
+use crate::model::config::Disabled;
+use crate::model::launch::Skill;
 use crate::model::scope::MAIN;
 use crate::model::workflow::{PLAIN, Team, Tier, Workflow};
-use crate::model::{Failure, Result, name, text};
+use crate::model::{Failure, Result, name};
 
-const AGENTS: &str = "agents";
-const WORKFLOWS: &str = "workflows";
+#[derive(Clone, Copy, Debug, PartialEq, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Kind {
+    Agent,
+    Workflow,
+    Skill,
+}
+
+impl Kind {
+    pub fn folder(self) -> String {
+        format!("{self}s")
+    }
+
+    /// The file, within the folder, that makes something of this name exist.
+    pub fn file(self, name: &str) -> String {
+        match self {
+            Self::Agent => format!("{name}.md"),
+            Self::Workflow => format!("{name}/config.toml"),
+            Self::Skill => format!("{name}/SKILL.md"),
+        }
+    }
+
+    pub fn bundled(self, name: &str) -> Option<&'static str> {
+        assets::text(&ASSETS, &format!("{}/{}", self.folder(), self.file(name)))
+    }
+
+    pub fn bundled_names(self) -> impl Iterator<Item = &'static str> {
+        ASSETS.get_dir(self.folder()).into_iter().flat_map(assets::names)
+    }
+}
 
 pub struct Library<'a> {
     pub dirs: &'a Dirs,
     pub project: Option<&'a Project>,
-}
-
-/// One tier's folder of one kind of asset.
-struct Shelf {
-    tier: Tier,
-    dir: PathBuf,
-}
-
-impl Shelf {
-    fn read(&self, relative: &str) -> Result<Option<String>> {
-        match self.tier {
-            Tier::Bundled => Ok(assets::text(&ASSETS, &self.dir.join(relative).to_string_lossy()).map(Into::into)),
-            _ => file::read_edited(&self.dir.join(relative)),
-        }
-    }
-
-    fn names(&self, suffix: &str) -> Result<Vec<String>> {
-        match self.tier {
-            Tier::Bundled => {
-                Ok(ASSETS.get_dir(&self.dir).into_iter().flat_map(assets::names).map(Into::into).collect())
-            }
-            _ => file::names(&self.dir, suffix),
-        }
-    }
+    pub disabled: Disabled,
 }
 
 impl Library<'_> {
     /// The role that a definition gives, without its front matter.
     pub fn definition(&self, wanted: &str) -> Result<String> {
-        name::check_word("definition", wanted)?;
         if wanted == PLAIN {
             return Ok(String::new());
         }
-        for shelf in self.agent_shelves() {
-            if let Some(text) = shelf.read(&format!("{wanted}.md"))? {
-                let body = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")).map(|(_, body)| body);
-                return Ok(body.unwrap_or(&text).trim().into());
-            }
-        }
-        Err(Failure::not_found(
-            format!("there is no agent definition `{wanted}`"),
-            format!(
-                "use `{PLAIN}` or one of {}, or write main/.agents/agents/{wanted}.md",
-                text::some_of(&all_names(&self.agent_shelves(), ".md")?)
-            ),
-        ))
+        let text = self.read(Kind::Agent, self.find(Kind::Agent, wanted)?, &Kind::Agent.file(wanted))?;
+        let mut lines = text.lines().map(str::trim_end);
+        let has_front_matter = lines.next() == Some("---") && lines.any(|line| line == "---");
+        Ok(if has_front_matter { lines.collect::<Vec<_>>().join("\n") } else { text }.trim().into())
     }
 
     pub fn workflow(&self, wanted: &str) -> Result<Workflow> {
-        name::check_word("workflow", wanted)?;
-        for shelf in self.workflow_shelves() {
-            let config = format!("{wanted}/config.toml");
-            if let Some(text) = shelf.read(&config)? {
-                let team = parse_team(&text, &shelf.dir.join(config))?;
-                let routing = shelf.read(&format!("{wanted}/workflow.md"))?.unwrap_or_default();
-                return Ok(Workflow { name: wanted.into(), tier: shelf.tier, team, routing });
-            }
+        let (tier, config) = (self.find(Kind::Workflow, wanted)?, Kind::Workflow.file(wanted));
+        let (text, path) = (
+            self.read(Kind::Workflow, tier, &config)?,
+            self.dir(Kind::Workflow, tier).unwrap_or_default().join(config),
+        );
+        let team: Team = file::parse_toml(&text, &path)?;
+        let line_of = |key| text.lines().position(|line| line.trim_start().starts_with(key)).unwrap_or_default() + 1;
+        if let Some((key, fault)) = team.fault() {
+            return Err(file::unreadable(&path, line_of(key), &format!("`{key}` {fault}")));
         }
-        Err(Failure::not_found(
-            format!("there is no workflow `{wanted}`"),
-            format!("the workflows are: {}", self.workflow_names()?.join(", ")),
-        ))
+        let missing =
+            team.agents.iter().filter(|agent| *agent != PLAIN).find_map(|agent| self.find(Kind::Agent, agent).err());
+        let place = if tier == Tier::Bundled {
+            String::new()
+        } else {
+            format!("{}:{}: `agents`: ", path.display(), line_of("agents"))
+        };
+        let routing = self.read(Kind::Workflow, tier, &format!("{wanted}/workflow.md"))?;
+        Ok(Workflow {
+            name: wanted.into(),
+            tier,
+            team,
+            routing,
+            unavailable: missing.map(|failure| place + &failure.cause),
+        })
     }
 
-    pub fn workflow_names(&self) -> Result<Vec<String>> {
-        all_names(&self.workflow_shelves(), "")
+    pub fn skills(&self) -> Result<Vec<Skill>> {
+        let skill = |name: String| {
+            Some(Skill { dir: self.dir(Kind::Skill, self.tier(Kind::Skill, &name)?).map(|dir| dir.join(&name)), name })
+        };
+        Ok(self.names(Kind::Skill)?.into_iter().filter_map(skill).collect())
     }
 
     /// The rules for every agent, followed by the global and the project's notice board.
     pub fn baseline(&self) -> Result<String> {
-        let mut baseline = assets::text(&ASSETS, "baseline.md").unwrap_or_default().to_owned();
+        let mut baseline =
+            assets::text(&ASSETS, "baseline.md").filter(|_| !self.disabled.baseline).unwrap_or_default().to_owned();
         for dir in [Some(self.dirs.config.clone()), self.project.map(Project::state)].into_iter().flatten() {
             if let Some(notices) = file::read_edited(&dir.join("notices.md"))?.filter(|text| !text.trim().is_empty()) {
                 baseline += &format!("\n# Standing notices from the person\n\n{}\n", notices.trim());
@@ -94,32 +109,76 @@ impl Library<'_> {
         Ok(baseline)
     }
 
-    fn agent_shelves(&self) -> Vec<Shelf> {
-        let own = self.project.map(|project| project.worktree(MAIN).join(".agents"));
-        shelves(AGENTS, own, self.dirs.home.join(".agents"))
+    /// All that can be used, from any tier.
+    pub fn names(&self, kind: Kind) -> Result<Vec<String>> {
+        let mut names: BTreeSet<String> = kind.bundled_names().map(Into::into).collect();
+        for dir in [Tier::Project, Tier::Global].into_iter().filter_map(|tier| self.dir(kind, tier)) {
+            names.extend(file::names(&dir, if kind == Kind::Agent { ".md" } else { "" })?);
+        }
+        Ok(names.into_iter().filter(|name| self.tier(kind, name).is_some()).collect())
     }
 
-    fn workflow_shelves(&self) -> Vec<Shelf> {
-        shelves(WORKFLOWS, self.project.map(Project::state), self.dirs.config.clone())
+    /// The first tier that has it.
+    pub fn tier(&self, kind: Kind, name: &str) -> Option<Tier> {
+        let own = [Tier::Project, Tier::Global].into_iter().find(|&tier| self.has(kind, tier, name));
+        own.or_else(|| (kind.bundled(name).is_some() && !self.is_disabled(kind, name)).then_some(Tier::Bundled))
     }
-}
 
-fn shelves(folder: &str, project: Option<PathBuf>, global: PathBuf) -> Vec<Shelf> {
-    let tiers = [(Tier::Project, project), (Tier::Global, Some(global)), (Tier::Bundled, Some(PathBuf::new()))];
-    tiers.into_iter().filter_map(|(tier, base)| Some(Shelf { tier, dir: base?.join(folder) })).collect()
-}
-
-fn all_names(shelves: &[Shelf], suffix: &str) -> Result<Vec<String>> {
-    let mut names = BTreeSet::new();
-    for shelf in shelves {
-        names.extend(shelf.names(suffix)?);
+    pub fn has(&self, kind: Kind, tier: Tier, name: &str) -> bool {
+        self.dir(kind, tier).is_some_and(|dir| dir.join(kind.file(name)).is_file())
     }
-    Ok(names.into_iter().collect())
-}
 
-fn parse_team(text: &str, path: &Path) -> Result<Team> {
-    let team: Team = file::parse_toml(text, path)?;
-    let Some((key, fault)) = team.fault() else { return Ok(team) };
-    let line = text.lines().position(|line| line.trim_start().starts_with(key)).unwrap_or_default();
-    Err(file::unreadable(path, line + 1, &format!("`{key}` {fault}")))
+    pub fn is_disabled(&self, kind: Kind, name: &str) -> bool {
+        let Disabled { agents, workflows, skills, .. } = &self.disabled;
+        let listed = match kind {
+            Kind::Agent => agents,
+            Kind::Workflow => workflows,
+            Kind::Skill => skills,
+        };
+        listed.iter().any(|disabled| disabled == name)
+    }
+
+    /// A tier's folder on disk. The bundled tier has none.
+    pub fn dir(&self, kind: Kind, tier: Tier) -> Option<PathBuf> {
+        let base = match (tier, kind) {
+            (Tier::Bundled, _) => return None,
+            (Tier::Project, Kind::Workflow) => self.project?.state(),
+            (Tier::Project, _) => self.project?.worktree(MAIN).join(".agents"),
+            (Tier::Global, Kind::Workflow) => self.dirs.config.clone(),
+            (Tier::Global, _) => self.dirs.home.join(".agents"),
+        };
+        Some(base.join(kind.folder()))
+    }
+
+    fn find(&self, kind: Kind, wanted: &str) -> Result<Tier> {
+        name::check_word(&kind.to_string(), wanted)?;
+        self.tier(kind, wanted).ok_or_else(|| {
+            let own = self
+                .dir(kind, Tier::Project)
+                .or(self.dir(kind, Tier::Global))
+                .unwrap_or_default()
+                .join(kind.file(wanted));
+            if kind.bundled(wanted).is_some() {
+                let cause = format!("the {kind} `{wanted}` is turned off by bundled.disable.{}", kind.folder());
+                return Failure::conflict(
+                    cause,
+                    format!("take it off that list in the global config, or write {}", own.display()),
+                );
+            }
+            let known =
+                (kind == Kind::Agent).then(|| PLAIN.into()).into_iter().chain(self.names(kind).unwrap_or_default());
+            let what = if kind == Kind::Agent { "agent definition".into() } else { kind.to_string() };
+            Failure::not_found(
+                format!("there is no {what} `{wanted}`"),
+                format!("use one of {}, or write {}", known.collect::<Vec<_>>().join(", "), own.display()),
+            )
+        })
+    }
+
+    fn read(&self, kind: Kind, tier: Tier, relative: &str) -> Result<String> {
+        Ok(match self.dir(kind, tier) {
+            Some(dir) => file::read_edited(&dir.join(relative))?.unwrap_or_default(),
+            None => assets::text(&ASSETS, &format!("{}/{relative}", kind.folder())).unwrap_or_default().into(),
+        })
+    }
 }

@@ -6,12 +6,14 @@ pub mod chores;
 pub mod config;
 pub mod dirs;
 pub mod file;
+pub mod grants;
 pub mod inbox;
 pub mod journal;
 pub mod library;
 pub mod project;
 pub mod registry;
 pub mod scopes;
+pub mod skills;
 pub mod summary;
 pub mod trash;
 

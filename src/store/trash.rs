@@ -34,16 +34,17 @@ impl Bin<'_> {
 
     /// Takes the inboxes and agent records of `scope`, and last its own record, which ends it.
     pub fn take_state(&self, scope: &Scope) -> Result<()> {
-        for member in &scope.team {
-            let (agent, place) =
-                (self.project.agent(&scope.name, &member.name), self.dir.join("agents").join(&member.name));
-            file::relocate(&self.project.inbox(&scope.name, &member.name).dir, &place.join("inbox"))?;
-            file::relocate(&agent.record_path(), &place.join("record.json"))?;
-            file::relocate(&agent.launch_dir(), &place.join("launch"))?;
-            file::remove(&agent.lock_path())?;
-        }
+        scope.team.iter().try_for_each(|member| self.take_agent(&scope.name, &member.name))?;
         let _lock = self.project.lock(Guarded::Records)?;
         file::relocate(&self.project.scopes().path(&scope.name), &self.dir.join("scope.toml"))
+    }
+
+    pub fn take_agent(&self, scope: &str, name: &str) -> Result<()> {
+        let (agent, place) = (self.project.agent(scope, name), self.dir.join("agents").join(name));
+        file::relocate(&self.project.inbox(scope, name).dir, &place.join("inbox"))?;
+        file::relocate(&agent.record_path(), &place.join("record.json"))?;
+        file::relocate(&agent.launch_dir(), &place.join("launch"))?;
+        file::remove(&agent.lock_path())
     }
 
     /// Deletes the bin, for a feature that never came to be.

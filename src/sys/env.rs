@@ -21,6 +21,10 @@ impl Environment {
         self.0.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_os_str())
     }
 
+    pub fn pairs(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
+        self.0.iter().map(|(name, value)| (name, value))
+    }
+
     pub fn set(&mut self, name: &str, value: impl Into<OsString>) {
         self.remove(name);
         self.0.push((name.into(), value.into()));

@@ -3,6 +3,8 @@
 pub mod bell;
 pub mod env;
 pub mod handoff;
+pub mod hatch;
+pub mod keypress;
 pub mod lock;
 pub mod platform;
 pub mod process;

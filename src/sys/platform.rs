@@ -10,7 +10,9 @@ mod linux {
     use std::fs::{self, File};
     use std::io;
     use std::os::fd::AsRawFd;
+    use std::os::unix::process::CommandExt;
     use std::path::Path;
+    use std::process::Command;
 
     use nix::errno::Errno;
     use nix::libc;
@@ -19,6 +21,21 @@ mod linux {
     /// Makes orphaned descendants children of this process, so that they can still be found.
     pub fn adopt_orphans() -> io::Result<()> {
         Ok(nix::sys::prctl::set_child_subreaper(true)?)
+    }
+
+    /// Has the child end even if this process is killed outright.
+    #[expect(unsafe_code)]
+    pub fn end_with_parent(command: &mut Command) -> &mut Command {
+        // SAFETY: prctl is async-signal-safe.
+        unsafe { command.pre_exec(|| Ok(nix::sys::prctl::set_pdeathsig(nix::sys::signal::SIGTERM)?)) }
+    }
+
+    pub struct DirectoryWatch(signal_hook::iterator::Handle);
+
+    impl Drop for DirectoryWatch {
+        fn drop(&mut self) {
+            self.0.close();
+        }
     }
 
     /// Every process with its parent.
@@ -32,22 +49,23 @@ mod linux {
         fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(with_parent).collect()
     }
 
-    /// Calls `changed` whenever a file in `dir` does, for the rest of the process's life.
+    /// Calls `changed` whenever a file in `dir` does.
     ///
     /// dnotify takes none of the user's 128 inotify instances, which the harnesses need.
     #[expect(unsafe_code)]
-    pub fn watch_directory(dir: &Path, changed: impl Fn() + Send + 'static) -> io::Result<()> {
+    pub fn watch_directory(dir: &Path, changed: impl Fn() + Send + 'static) -> io::Result<DirectoryWatch> {
         const MODIFY_CREATE_OR_RENAME: u32 = 0x02 | 0x04 | 0x10;
         const MULTISHOT: u32 = 0x8000_0000;
         let mut signals = Signals::new([libc::SIGIO])?;
         let dir = File::open(dir)?;
         // SAFETY: the descriptor is open, and the argument is an integer.
         Errno::result(unsafe { libc::fcntl(dir.as_raw_fd(), libc::F_NOTIFY, MODIFY_CREATE_OR_RENAME | MULTISHOT) })?;
+        let watch = DirectoryWatch(signals.handle());
         crate::sys::detach(move || {
             let _watched = dir;
             signals.forever().for_each(|_| changed());
         });
-        Ok(())
+        Ok(watch)
     }
 
     /// Calls `using` with a name for `path` that fits the 108 bytes of a socket address.
@@ -70,8 +88,14 @@ mod portable {
 
     use notify::Watcher;
 
+    pub type DirectoryWatch = notify::RecommendedWatcher;
+
     pub fn adopt_orphans() -> io::Result<()> {
         Ok(())
+    }
+
+    pub fn end_with_parent(command: &mut Command) -> &mut Command {
+        command
     }
 
     pub fn parents() -> Vec<(i32, i32)> {
@@ -87,12 +111,11 @@ mod portable {
         String::from_utf8_lossy(&listing).lines().filter_map(pair).filter(|&(pid, _)| pid != own).collect()
     }
 
-    pub fn watch_directory(dir: &Path, changed: impl Fn() + Send + 'static) -> io::Result<()> {
+    pub fn watch_directory(dir: &Path, changed: impl Fn() + Send + 'static) -> io::Result<DirectoryWatch> {
         let config = notify::Config::default().with_event_kinds(notify::EventKindMask::CORE);
         let mut watcher = notify::RecommendedWatcher::new(move |_| changed(), config).map_err(io::Error::other)?;
         watcher.watch(dir, notify::RecursiveMode::NonRecursive).map_err(io::Error::other)?;
-        std::mem::forget(watcher);
-        Ok(())
+        Ok(watcher)
     }
 
     pub fn with_short_path<T>(path: &Path, using: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
@@ -103,11 +126,12 @@ mod portable {
     fn the_portable_ways_work_here_too() {
         let this = (std::process::id().cast_signed(), std::os::unix::process::parent_id().cast_signed());
         adopt_orphans().unwrap();
+        assert!(end_with_parent(&mut Command::new("true")).status().unwrap().success());
         assert!(parents().contains(&this));
 
         let dir = tempfile::tempdir().unwrap();
         let (changed, changes) = std::sync::mpsc::channel();
-        watch_directory(dir.path(), move || changed.send(()).unwrap_or_default()).unwrap();
+        let _watch = watch_directory(dir.path(), move || changed.send(()).unwrap_or_default()).unwrap();
         with_short_path(&dir.path().join("file"), |path| std::fs::write(path, "")).unwrap();
         changes.recv_timeout(std::time::Duration::from_secs(30)).unwrap();
     }

@@ -1,61 +1,82 @@
 //! Runs one program as a shell would, and ends everything that it started.
 
-use std::io;
+use std::collections::HashMap;
+use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::process::{Child, Command, Output, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
 use nix::sys::signal::{SigSet, Signal, kill, killpg};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
-use nix::unistd::{Pid, getpid, tcsetpgrp};
+use nix::unistd::{Pid, getpgrp, getpid, tcsetpgrp};
 
 use super::platform;
 
 /// How long processes get to save their work after SIGTERM.
 const GRACE: Duration = Duration::from_secs(3);
 
-/// The foreground job of this process's terminal.
-pub struct Job {
-    leader: Pid,
+/// The children of a runner: one foreground job of its terminal, and any number beside it.
+///
+/// Reaping takes any child's status, so no other thread of the process may wait for one.
+#[derive(Default)]
+pub struct Family {
+    leader: Option<Pid>,
     ending: Option<String>,
+    /// Where to send the exit code of each child that was started beside the job.
+    awaited: HashMap<Pid, Sender<u8>>,
 }
 
-impl Job {
+impl Family {
+    pub fn new() -> io::Result<Self> {
+        platform::adopt_orphans().map(|()| Self::default())
+    }
+
     /// Starts `command` in its own process group, so that Ctrl-C and Ctrl-Z reach only it.
     #[expect(unsafe_code)]
-    pub fn start(mut command: Command) -> io::Result<Self> {
-        platform::adopt_orphans()?;
-        let take_terminal = || {
-            // Taking the terminal from the background would otherwise stop the process.
-            let stop = SigSet::from(Signal::SIGTTOU);
-            stop.thread_block()?;
-            tcsetpgrp(io::stdin(), getpid())?;
-            Ok(stop.thread_unblock()?)
-        };
-        // SAFETY: the closure makes only async-signal-safe calls.
+    pub fn start_job(&mut self, mut command: Command) -> io::Result<()> {
+        // SAFETY: `take_terminal` makes only async-signal-safe calls.
         let child = unsafe { command.process_group(0).pre_exec(take_terminal) }.spawn()?;
-        Ok(Self { leader: Pid::from_raw(child.id().cast_signed()), ending: None })
+        (self.leader, self.ending) = (Some(Pid::from_raw(child.id().cast_signed())), None);
+        Ok(())
+    }
+
+    /// Runs `command` with `input`, and gives `done` its standard output, standard error and exit code.
+    pub fn run_beside(
+        &mut self,
+        command: &mut Command,
+        input: String,
+        done: impl FnOnce(String, String, u8) + Send + 'static,
+    ) -> io::Result<()> {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let (exited, exit) = mpsc::channel();
+        self.awaited.insert(Pid::from_raw(child.id().cast_signed()), exited);
+        super::detach(move || {
+            let (stdout, stderr) = exchange(&mut child, &input);
+            done(stdout, stderr, exit.recv().unwrap_or(1));
+        });
+        Ok(())
     }
 
     /// Collects finished children, and says how the job ended if it has.
-    ///
-    /// This takes any child's status, so no other thread may be waiting for one.
     pub fn reap(&mut self) -> Option<&str> {
         loop {
-            match waitpid(None, Some(WaitPidFlag::WNOHANG | WaitPidFlag::WUNTRACED)) {
-                // Nobody could type `fg` here, so a suspended job goes straight on.
-                Ok(WaitStatus::Stopped(pid, _)) if pid == self.leader => drop(killpg(pid, Signal::SIGCONT)),
-                Ok(WaitStatus::Exited(pid, code)) if pid == self.leader => {
-                    self.ending = Some(format!("exited with code {code}"));
-                }
-                Ok(WaitStatus::Signaled(pid, signal, _)) if pid == self.leader => {
-                    self.ending = Some(format!("was ended by {signal}"));
-                }
+            let (pid, code, how) = match waitpid(None, Some(WaitPidFlag::WNOHANG | WaitPidFlag::WUNTRACED)) {
+                Ok(WaitStatus::Exited(pid, code)) => (pid, code as u8, format!("exited with code {code}")),
+                Ok(WaitStatus::Signaled(pid, signal, _)) => (pid, 1, format!("was ended by {signal}")),
                 Ok(WaitStatus::StillAlive) | Err(_) => return self.ending.as_deref(),
-                Ok(_) => {}
+                // Nobody could type `fg` here, so a suspended job goes straight on.
+                Ok(other) => {
+                    let _ = other.pid().filter(|&pid| Some(pid) == self.leader).map(|pid| killpg(pid, Signal::SIGCONT));
+                    continue;
+                }
+            };
+            if Some(pid) == self.leader {
+                self.ending = Some(how);
             }
+            let _ = self.awaited.remove(&pid).map(|exited| exited.send(code));
         }
     }
 
@@ -63,6 +84,7 @@ impl Job {
     pub fn end_all(&mut self, mut pause: impl FnMut(Duration)) {
         let start = Instant::now();
         let mut asked = Vec::new();
+        self.leader = None;
         loop {
             self.reap();
             let remaining = descendants();
@@ -84,6 +106,47 @@ impl Job {
     }
 }
 
+/// Makes this process's group the foreground of its terminal.
+pub fn take_terminal() -> io::Result<()> {
+    // Doing that from the background would otherwise stop the process.
+    let stop = SigSet::from(Signal::SIGTTOU);
+    stop.thread_block()?;
+    tcsetpgrp(io::stdin(), getpgrp())?;
+    Ok(stop.thread_unblock()?)
+}
+
+/// Runs `command` with `input`, and kills its process group if it takes longer than `limit`.
+pub fn output_within(command: &mut Command, input: &str, limit: Duration) -> io::Result<Output> {
+    command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = platform::end_with_parent(command).spawn()?;
+    let (group, (finished, finish)) = (Pid::from_raw(child.id().cast_signed()), mpsc::channel::<()>());
+    let watchdog = std::thread::spawn(move || {
+        finish.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout) && killpg(group, Signal::SIGKILL).is_ok()
+    });
+    let (stdout, stderr) = exchange(&mut child, input);
+    let status = child.wait()?;
+    drop(finished);
+    if watchdog.join().unwrap_or_default() {
+        return Err(io::ErrorKind::TimedOut.into());
+    }
+    Ok(Output { status, stdout: stdout.into(), stderr: stderr.into() })
+}
+
+/// Feeds a child and reads all that it prints, each pipe on its own thread so that none can fill up.
+fn exchange(child: &mut Child, input: &str) -> (String, String) {
+    fn drain(pipe: Option<impl Read>) -> String {
+        let mut bytes = Vec::new();
+        let _ = pipe.map(|mut pipe| pipe.read_to_end(&mut bytes));
+        String::from_utf8_lossy(&bytes).into()
+    }
+    let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    std::thread::scope(|threads| {
+        threads.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+        let stderr = threads.spawn(|| drain(stderr));
+        (drain(stdout), stderr.join().unwrap_or_default())
+    })
+}
+
 fn descendants() -> Vec<Pid> {
     let parents = platform::parents();
     let mut family = vec![getpid().as_raw()];
@@ -102,4 +165,11 @@ pub fn is_alive(pid: u32) -> bool {
 /// Lets this process finish although its terminal closes.
 pub fn outlive_terminal() -> io::Result<()> {
     signal_hook::flag::register(signal_hook::consts::SIGHUP, Arc::new(AtomicBool::new(false))).map(drop)
+}
+
+/// Unlike a kill, this lets a wrapper pass the signal on to the program that it runs.
+pub fn ask_to_end(child: &mut Child) {
+    if child.try_wait().is_ok_and(|exit| exit.is_none()) {
+        let _ = kill(Pid::from_raw(child.id().cast_signed()), Signal::SIGTERM);
+    }
 }

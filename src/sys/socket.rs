@@ -13,6 +13,11 @@ use serde::de::DeserializeOwned;
 
 use super::platform::with_short_path;
 
+/// An unused name in `dir`, which is created for this user alone.
+pub fn new_path_in(dir: &Path) -> io::Result<PathBuf> {
+    DirBuilder::new().recursive(true).mode(0o700).create(dir).map(|()| dir.join(super::unique_name()))
+}
+
 /// Removes its socket when dropped.
 pub struct Listener {
     listener: UnixListener,
@@ -22,8 +27,7 @@ pub struct Listener {
 impl Listener {
     /// Listens under a new name in `dir`.
     pub fn open_in(dir: &Path) -> io::Result<Self> {
-        DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
-        let path = dir.join(super::unique_name());
+        let path = new_path_in(dir)?;
         Ok(Self { listener: with_short_path(&path, |path| UnixListener::bind(path))?, path })
     }
 
@@ -74,6 +78,16 @@ impl Connection {
         Ok(Responder(self.0.get_ref().try_clone()?))
     }
 
+    /// Joins this process's standard input and output to the connection, until either ends.
+    pub fn splice_with_stdio(mut self) -> io::Result<()> {
+        let mut outward = self.0.get_ref().try_clone()?;
+        super::detach(move || {
+            let _ = io::stdin().lines().try_for_each(|line| writeln!(outward, "{}", line?));
+            let _ = outward.shutdown(Shutdown::Both);
+        });
+        (&mut self.0).lines().try_for_each(|line| writeln!(io::stdout(), "{}", line?))
+    }
+
     /// Blocks until either side ends the connection.
     pub fn wait_closed(mut self) {
         while self.receive::<serde::de::IgnoredAny>(None).is_ok() {}
@@ -86,6 +100,11 @@ pub struct Responder(UnixStream);
 
 impl Responder {
     pub fn respond(self, value: &impl Serialize) -> io::Result<()> {
+        self.send(value)
+    }
+
+    /// Says something and keeps the connection.
+    pub fn send(&self, value: &impl Serialize) -> io::Result<()> {
         send_line(&self.0, value)
     }
 }

@@ -45,6 +45,10 @@ impl Tmux {
         Self::Socket(pane.server.clone())
     }
 
+    pub fn version() -> Result<String> {
+        Self::Default.run([TmuxCommand::with_name("-V")])
+    }
+
     /// A file name that stands for this server, the same from inside it and outside.
     pub fn label(&self) -> String {
         let socket = match self {

@@ -14,6 +14,7 @@ use crate::model::{Failure, Result, text};
 use crate::sys::env;
 
 const AGENT_OPTION: &str = "@pm_agent";
+const KNOCK_OPTION: &str = "@pm_parked";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PaneInfo {
@@ -79,7 +80,7 @@ impl Tmux {
     /// Tags a pane as an agent's, and keeps its last output on show after the agent ends.
     pub fn claim(&self, pane: &str, tag: &Tag) -> Result<()> {
         let set = |option, value| SetOption::new().pane().target_pane(pane).option(option).value(value).build();
-        self.run([set(AGENT_OPTION, tag.0.as_str()), set("remain-on-exit", "on")]).map(drop)
+        self.run([set(AGENT_OPTION, tag.0.as_str()), set(KNOCK_OPTION, "0"), set("remain-on-exit", "on")]).map(drop)
     }
 
     /// Closes an agent's pane. A window that the person split stays, no longer named for the agent.
@@ -92,6 +93,24 @@ impl Tmux {
     /// The text on a pane's screen, and up to `history` lines above it.
     pub fn capture(&self, pane: &str, history: usize) -> Result<String> {
         self.run([CapturePane::new().stdout().join().start_line(format!("-{history}")).target_pane(pane).build()])
+    }
+
+    /// The screen without its faint text, such as the hints that an empty input box shows.
+    pub fn capture_without_hints(&self, pane: &str) -> Result<String> {
+        self.run([CapturePane::new().stdout().escape_sequences().target_pane(pane).build()])
+            .map(|screen| without_faint(&screen))
+    }
+
+    /// Has tmux press a key in `pane` when someone comes to look at it, or stops that.
+    pub fn knock_on_visit(&self, pane: &str, wanted: bool) -> Result<()> {
+        let mark = SetOption::new().pane().target_pane(pane).option(KNOCK_OPTION).value(if wanted { "1" } else { "0" });
+        // Hooks are arrays, and a high index of pm's own leaves the user's in place.
+        let hook = |event| {
+            let knock = format!("if-shell -F '#{{&&:#{{{KNOCK_OPTION}}},#{{session_attached}}}}' 'send-keys Space'");
+            SetOption::new().global().option(format!("{event}[7764]")).value(knock).build()
+        };
+        let events = ["client-session-changed", "session-window-changed", "window-pane-changed"];
+        self.run(events.map(hook).into_iter().chain([mark.build()])).map(drop)
     }
 
     pub fn press(&self, pane: &str, key: &str) -> Result<()> {
@@ -123,4 +142,26 @@ fn with_argv<'a>(mut command: TmuxCommand<'a>, argv: &'a [String]) -> TmuxComman
         command.push_param(argument);
     }
     command
+}
+
+fn without_faint(screen: &str) -> String {
+    let mut runs = screen.split("\x1b[");
+    let (mut kept, mut is_faint) = (runs.next().unwrap_or_default().to_owned(), false);
+    for (codes, run) in runs.filter_map(|run| run.split_once('m')) {
+        // The numbers after 38 or 48 are a colour's, and tmux gives a colour a sequence of its own.
+        for code in codes.split(';').take_while(|code| !["38", "48", "58"].contains(code)) {
+            is_faint = code == "2" || (is_faint && !["", "0", "22"].contains(&code));
+        }
+        kept.extend(run.chars().filter(|&c| !is_faint || c == '\n'));
+    }
+    text::printable(&kept)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn faint_text_goes_and_coloured_text_stays() {
+        let screen = "\x1b[1m›\x1b[0;2m Ask\nanything\x1b[0m\x1b[38;2;2;2;2mdraft";
+        assert_eq!(super::without_faint(screen), "›\ndraft");
+    }
 }

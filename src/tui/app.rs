@@ -15,6 +15,7 @@ use super::list::{List, Row, Target};
 use super::overlay::{self, Flow, Overlay};
 use super::theme::Theme;
 use crate::model::snapshot::Snapshot;
+use crate::model::workflow::Tier;
 use crate::model::{Failure, Result};
 use crate::ops::Context;
 use crate::store::config;
@@ -56,11 +57,12 @@ pub struct App {
 
 impl App {
     pub fn new(cx: Context, snapshot: Snapshot, options: Options) -> Result<Self> {
-        let config = config::load(&cx.dirs, None)?.global;
+        let config = cx.config(None)?.global;
+        let locate = |key: &[&str]| config::locate(&cx.dirs, None, Tier::Global, key);
         let mut app = Self {
             options,
-            theme: Theme::load(&cx.dirs, config.dashboard.theme.as_deref())?,
-            keys: Keys::load(&config.keys)?,
+            theme: Theme::load(&cx.dirs, config.dashboard.theme.as_deref(), &locate)?,
+            keys: Keys::load(&config.keys, &locate)?,
             tmux_key: config.dashboard.tmux_key.unwrap_or_else(|| "a".into()),
             snapshot: Arc::default(),
             list: List::default(),

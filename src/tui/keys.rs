@@ -39,7 +39,7 @@ struct Binding {
 pub struct Keys(Vec<Binding>);
 
 impl Keys {
-    pub fn load(own: &Table) -> Result<Self> {
+    pub fn load(own: &Table, locate: &dyn Fn(&[&str]) -> String) -> Result<Self> {
         let mut defaults: Table =
             file::parse_toml(assets::text(&ASSETS, "keys.toml").unwrap_or_default(), Path::new("keys.toml"))?;
         defaults.retain(|action, _| !own.contains_key(action));
@@ -49,14 +49,14 @@ impl Keys {
             let action = actions::ALL.iter().copied().find(|action| action.name == name).ok_or_else(|| {
                 let names: Vec<_> = actions::ALL.iter().map(|action| action.name).collect();
                 Failure::invalid(
-                    format!("[keys] names the unknown action `{name}`"),
+                    format!("{}: there is no such action", locate(&["keys", name])),
                     format!("use one of {}", names.join(", ")),
                 )
             })?;
             for written in keys {
                 let key = parse(written).ok_or_else(|| {
                     Failure::invalid(
-                        format!("[keys] gives `{name}` the unknown key `{written}`"),
+                        format!("{}: `{written}` is not a key", locate(&["keys", name])),
                         "write keys like x, X, ctrl-x, alt-x, enter or f2",
                     )
                 })?;
@@ -98,17 +98,21 @@ fn parse(written: &str) -> Option<(KeyModifiers, KeyCode)> {
 mod tests {
     use super::*;
 
+    fn load(own: &Table) -> Result<Keys> {
+        Keys::load(own, &|key| key.join("."))
+    }
+
     #[test]
     fn every_action_has_a_default_key() {
-        let keys = Keys::load(&Table::new()).unwrap();
+        let keys = load(&Table::new()).unwrap();
         assert!(actions::ALL.iter().all(|action| keys.of(action).count() > 0));
     }
 
     #[test]
     fn the_users_key_wins() {
-        let keys = Keys::load(&Table::from([("quit".into(), vec!["m".into()])])).unwrap();
+        let keys = load(&Table::from([("quit".into(), vec!["m".into()])])).unwrap();
         assert_eq!(keys.action(&KeyCode::Char('m').into()).unwrap().name, "quit");
         assert!(keys.action(&KeyCode::Char('q').into()).is_none());
-        assert!(Keys::load(&Table::from([("leave".into(), vec![])])).is_err());
+        assert!(load(&Table::from([("leave".into(), vec![])])).is_err());
     }
 }

@@ -43,12 +43,15 @@ struct Words(Style);
 
 impl Theme {
     /// The user's own theme of that name, else the bundled one, laid over the default.
-    pub fn load(dirs: &Dirs, wanted: Option<&str>) -> Result<Self> {
+    pub fn load(dirs: &Dirs, wanted: Option<&str>, locate: &dyn Fn(&[&str]) -> String) -> Result<Self> {
         let mut roles = bundled(DEFAULT)?;
         if let Some(wanted) = wanted {
             name::check_word("theme", wanted)?;
             let own = file::read_toml(&dirs.config.join(format!("themes/{wanted}.toml")))?;
-            roles.extend(own.map_or_else(|| bundled(wanted), Ok)?);
+            roles.extend(own.map_or_else(
+                || bundled(wanted).map_err(|failure| failure.context(locate(&["dashboard", "theme"]))),
+                Ok,
+            )?);
         }
         Ok(Self(roles))
     }

@@ -20,7 +20,8 @@ pub fn reply(step: &Step, request: &Value) -> String {
         Step::Say(text) => {
             (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": text }), "end_turn")
         }
-        Step::Shell(command) => tool("Bash", json!({ "command": command })),
+        Step::Tool(name, input) => tool(*name, input.clone()),
+        Step::Shell(command) | Step::Risky(command) => tool("Bash", json!({ "command": command })),
         Step::Background(command) => tool("Bash", json!({ "command": command, "run_in_background": true })),
         Step::Write { path, content } => tool("Write", json!({ "file_path": path, "content": content })),
         Step::Ask { question, options } => {

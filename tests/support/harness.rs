@@ -9,12 +9,16 @@ use super::{Model, Sandbox};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Harness {
     Claude,
+    Codex,
+    Opencode,
 }
 
 impl Harness {
     pub fn name(self) -> &'static str {
         match self {
             Self::Claude => "claude-code",
+            Self::Codex => "codex",
+            Self::Opencode => "opencode",
         }
     }
 
@@ -32,15 +36,24 @@ impl Harness {
     }
 
     pub fn program(self) -> PathBuf {
-        let name = match self {
-            Self::Claude => "claude",
-        };
+        let name = self.name().trim_end_matches("-code");
         Path::new(env!("CARGO_MANIFEST_DIR")).join("target/harnesses/node_modules/.bin").join(name)
+    }
+
+    /// The file in which the user configures it.
+    pub fn config_file(self) -> &'static str {
+        match self {
+            Self::Claude => ".claude/settings.json",
+            Self::Codex => ".codex/config.toml",
+            Self::Opencode => ".config/opencode/opencode.json",
+        }
     }
 
     pub fn set_up(self, sandbox: &mut Sandbox, model: &Model) {
         let env = match self {
             Self::Claude => claude(sandbox, model),
+            Self::Codex => codex(sandbox, model),
+            Self::Opencode => opencode(sandbox, model),
         };
         let program = self.program();
         assert!(program.exists(), "{} is missing; tests/run installs it", program.display());
@@ -61,4 +74,52 @@ fn claude(sandbox: &Sandbox, model: &Model) -> Vec<(&'static str, String)> {
         ("CLAUDE_CODE_MAX_RETRIES", "0".into()),
     ];
     api.into_iter().chain(switches.map(|name| (name, "1".into()))).collect()
+}
+
+fn codex(sandbox: &Sandbox, model: &Model) -> Vec<(&'static str, String)> {
+    let config = format!(
+        "model = 'gpt-6.2-sol'
+model_provider = 'mock'
+check_for_update_on_startup = false
+analytics.enabled = false
+features.plugins = false
+# Everything here is in the temporary directory, which a sandbox may otherwise write to.
+sandbox_workspace_write = {{ exclude_slash_tmp = true, exclude_tmpdir_env_var = true }}
+
+[model_providers.mock]
+name = 'mock'
+base_url = '{}/v1'
+wire_api = 'responses'
+env_key = 'MOCK_KEY'
+request_max_retries = 0
+stream_max_retries = 0
+",
+        model.url()
+    );
+    sandbox.write(Harness::Codex.config_file(), &config);
+    sandbox.install(&which::which("node").expect("codex starts through node"));
+    vec![("MOCK_KEY", "dummy".into())]
+}
+
+fn opencode(sandbox: &Sandbox, model: &Model) -> Vec<(&'static str, String)> {
+    let options = json!({ "baseURL": format!("{}/v1", model.url()), "apiKey": "dummy" });
+    let config = json!({
+        "$schema": "https://opencode.ai/config.json",
+        "share": "disabled",
+        "enabled_providers": ["mock"],
+        "model": "mock/m1",
+        "provider": { "mock": { "npm": "@ai-sdk/openai-compatible", "options": options, "models": { "m1": {}, "m2": {} } } },
+        "permission": { "bash": { "*": "ask", "git *": "allow", "cat *": "allow", "rm *": "deny" } },
+    });
+    sandbox.write(Harness::Opencode.config_file(), &config.to_string());
+    let switches = [
+        "OPENCODE_DISABLE_AUTOUPDATE",
+        "OPENCODE_DISABLE_MODELS_FETCH",
+        "OPENCODE_DISABLE_DEFAULT_PLUGINS",
+        "OPENCODE_DISABLE_LSP_DOWNLOAD",
+        "OPENCODE_EXPERIMENTAL_PLAN_MODE",
+        "OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS",
+        "npm_config_offline",
+    ];
+    switches.map(|name| (name, "true".into())).into()
 }

@@ -2,8 +2,10 @@
 //! private tmux servers, and a model API on loopback.
 
 mod anthropic;
+mod chat;
 mod harness;
 mod model;
+mod responses;
 mod sandbox;
 mod terminal;
 
@@ -15,7 +17,7 @@ pub use sandbox::{PM, Ran, Sandbox};
 pub use terminal::Terminal;
 
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(90);
+const PATIENCE: Duration = Duration::from_secs(25);
 
 /// Returns as soon as `look` succeeds. Its last error says what was there instead.
 #[track_caller]

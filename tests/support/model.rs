@@ -10,7 +10,7 @@ use std::time::Instant;
 use serde_json::Value;
 use tiny_http::{Header, Request, Response, Server};
 
-use super::{anthropic, eventually};
+use super::{anthropic, chat, eventually, responses};
 
 const WAKE: &str = "Run pm msg read";
 
@@ -18,6 +18,10 @@ const WAKE: &str = "Run pm msg read";
 pub enum Step {
     Say(&'static str),
     Shell(String),
+    /// A shell command that needs the person's permission.
+    Risky(String),
+    /// A call of one of the harness's own tools.
+    Tool(&'static str, Value),
     /// A shell command that is left running.
     Background(String),
     Write {
@@ -114,11 +118,14 @@ fn serve(mut request: Request, state: &Mutex<State>) {
     let json: Value = serde_json::from_str(&body).unwrap_or_default();
     let (turns, reply): (_, fn(&Step, &Value) -> String) = match request.url().split('?').next() {
         Some("/v1/messages") => (anthropic::turns(&json), anthropic::reply),
+        Some("/v1/responses") => (responses::turns(&json), responses::reply),
+        Some("/v1/chat/completions") => (chat::turns(&json), chat::reply),
         _ => return drop(request.respond(Response::empty(404))),
     };
     let mut state = state.lock().unwrap();
     let mut step = Step::Say("ok");
-    if json["tools"].as_array().is_some_and(|tools| !tools.is_empty()) {
+    let has_tools = json["tools"].as_array().is_some_and(|tools| !tools.is_empty()) || json["input"].is_array();
+    if has_tools && json["text"]["format"]["schema"]["required"] != serde_json::json!(["title"]) {
         let news =
             turns.iter().rev().map_while(|turn| if let Turn::Input(text) = turn { Some(text.as_str()) } else { None });
         state.asked.push(Asked { at, body, news: news.collect::<Vec<_>>().join("\n") });

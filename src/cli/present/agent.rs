@@ -3,7 +3,9 @@ use crate::model::agent::Report;
 use crate::model::snapshot::AgentView;
 use crate::model::transcript::{Entry, Kind};
 use crate::ops::agent::launch::Outcome;
-use crate::ops::agent::{Answered, Listed, Logged, Replied, Restarted, Started, Stopped};
+use crate::ops::agent::{
+    Answered, Deleted, Explained, InMode, Interrupted, Listed, Logged, Replied, Restarted, Started, Stopped, Verdict,
+};
 
 const OUTPUT_LINES: usize = 4;
 
@@ -13,17 +15,65 @@ impl Present for Started {
         let started = match self.outcome {
             Outcome::Fresh => format!("Started {name}@{scope} on {harness}."),
             Outcome::Resumed => format!("Started {name}@{scope} on {harness}, on the same conversation."),
+            Outcome::Forked => format!("Started {name}@{scope} on {harness}, on a copy of the conversation."),
             Outcome::AlreadyRunning => format!("{name}@{scope} is running already."),
         };
         let held =
             self.held.iter().map(|reason| format!("  {reason}. Run `pm` and press enter on it; its mail waits."));
-        lines([started].into_iter().chain(held).chain(self.notes.iter().map(|note| format!("  Note: {note}."))))
+        super::config::with_notes(lines([started].into_iter().chain(held)), &self.notes)
     }
 }
 
-impl Present for Restarted {
+impl Present for Vec<Restarted> {
     fn present(&self) -> String {
-        self.started.as_ref().map_or_else(|| "You are being restarted.".into(), Present::present)
+        let line = |Restarted { agent, verdict }: &Restarted| match verdict {
+            Verdict::Restarted(started) => started.present(),
+            Verdict::Deferred { when } => format!("{agent} restarts {when}."),
+            Verdict::Skipped { why } => format!("Skipped {agent}: {why}."),
+            Verdict::Failed(failure) => format!("Failed to restart {agent}: {failure}."),
+        };
+        let count = |is: fn(&Verdict) -> bool| self.iter().filter(|one| is(&one.verdict)).count();
+        let total = format!(
+            "{} restarted, {} to follow, {} skipped, {} failed.",
+            count(|verdict| matches!(verdict, Verdict::Restarted(_))),
+            count(|verdict| matches!(verdict, Verdict::Deferred { .. })),
+            count(|verdict| matches!(verdict, Verdict::Skipped { .. })),
+            count(|verdict| matches!(verdict, Verdict::Failed(_))),
+        );
+        lines(self.iter().map(line).chain((self.len() != 1 || !self.is_success()).then_some(total)))
+    }
+
+    fn is_success(&self) -> bool {
+        !self.iter().any(|one| matches!(one.verdict, Verdict::Failed(_)))
+    }
+}
+
+impl Present for Deleted {
+    fn present(&self) -> String {
+        format!("Deleted {}. Its mail is kept in {}.", self.agent, self.trash.display())
+    }
+}
+
+impl Present for Interrupted {
+    fn present(&self) -> String {
+        if self.was_in_turn {
+            format!("Interrupted {}.", self.agent)
+        } else {
+            format!("{} was not in a turn.", self.agent)
+        }
+    }
+}
+
+impl Present for InMode {
+    fn present(&self) -> String {
+        self.mode.clone()
+    }
+}
+
+impl Present for Explained {
+    fn present(&self) -> String {
+        let facts = self.evidence.iter().map(|fact| format!("  - {fact}"));
+        lines([format!("{} is {}.", self.agent, self.state)].into_iter().chain(facts))
     }
 }
 
@@ -85,6 +135,6 @@ impl Present for Replied {
 
 impl Present for Answered {
     fn present(&self) -> String {
-        format!("Answered {}: {} → {}", self.to, self.dialog, self.answer)
+        format!("Answered {}: {} → {}", self.to.join(", "), self.dialog, self.answer)
     }
 }

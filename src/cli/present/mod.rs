@@ -1,7 +1,10 @@
 //! Results as text for people and agents. Scripts use `--json`.
 
 mod agent;
+mod config;
+mod doctor;
 mod feat;
+mod harness;
 mod msg;
 mod project;
 mod status;
@@ -13,6 +16,11 @@ use crate::model::Failure;
 
 pub trait Present {
     fn present(&self) -> String;
+
+    /// False for a result that is worth showing although part of the work failed.
+    fn is_success(&self) -> bool {
+        true
+    }
 
     /// What could not be read in making it.
     fn problems(&self) -> &[Failure] {

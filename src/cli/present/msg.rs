@@ -2,22 +2,53 @@ use jiff::Timestamp;
 
 use super::{Present, lines, table};
 use crate::model::agent::State;
+use crate::model::chore::HeldMessage;
 use crate::model::{duration, text};
-use crate::ops::msg::{Listed, Reading, Sent, Waited};
+use crate::ops::msg::{Cancelled, Listed, Reading, Sent, Waited};
 use crate::store::inbox::Queue;
 
 impl Present for Sent {
     fn present(&self) -> String {
-        let when = match self.state {
-            State::Idle | State::Background | State::Limited => "is woken now",
+        let (to, state, reason, revived) = match self {
+            Self::Held { to, id, due } => return format!("{id}: held for {to} until {}.", local_time(*due)),
+            Self::Delivered { to, state, reason, revived, .. } => (to, state, reason, *revived),
+        };
+        let when = match state {
+            State::Idle | State::Background | State::Limited | State::Parked => "is woken now",
             State::Busy => "reads it when its turn ends",
             State::Asking => "reads it once the person has answered",
             State::Starting => "reads it once it is up",
             State::Unarmed => "pm tries once more to wake it",
-            State::Dead | State::Stopped => "reads it once restarted, which pm does if its session is open",
+            State::Dead if revived => "is being started again",
+            State::Dead | State::Stopped => "reads it once it is restarted; its session is closed or its pane on show",
         };
-        let why = self.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
-        format!("Sent to {}. It is {}{why}, and {when}.", self.to, self.state)
+        let why = reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+        format!("Sent to {to}. It is {state}{why}, and {when}.")
+    }
+}
+
+fn local_time(time: Timestamp) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %T").to_string()
+}
+
+impl Present for Vec<HeldMessage> {
+    fn present(&self) -> String {
+        let row = |held: &HeldMessage| {
+            let when = held.failed.as_ref().map_or_else(|| local_time(held.due), |why| format!("failed: {why}"));
+            [
+                held.id.clone(),
+                format!("{} → {}", held.envelope.from, held.to),
+                when,
+                text::fit(&text::summary(&held.body), 60),
+            ]
+        };
+        table(self.iter().map(row), "No messages are held.")
+    }
+}
+
+impl Present for Cancelled {
+    fn present(&self) -> String {
+        format!("Cancelled {}, which was for {}.", self.id, self.to)
     }
 }
 

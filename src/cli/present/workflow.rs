@@ -4,8 +4,16 @@ use crate::ops::workflow::Shown;
 
 impl Present for Vec<Workflow> {
     fn present(&self) -> String {
-        let row =
-            |workflow: &Workflow| [workflow.name.clone(), workflow.tier.to_string(), workflow.team.description.clone()];
+        let row = |workflow: &Workflow| {
+            [
+                workflow.name.clone(),
+                workflow.tier.to_string(),
+                workflow
+                    .unavailable
+                    .as_ref()
+                    .map_or_else(|| workflow.team.description.clone(), |why| format!("unavailable: {why}")),
+            ]
+        };
         table(self.iter().map(row), "No workflows.")
     }
 }

@@ -4,12 +4,15 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use crate::harness::json;
+
 pub const PID_VARIABLE: &str = "CLAUDE_PID";
 pub const SOCKET_VARIABLE: &str = "CLAUDE_CODE_MESSAGING_SOCKET";
 
-pub const EVENTS: [&str; 9] = [
+pub const EVENTS: [&str; 10] = [
     "SessionStart",
     "UserPromptSubmit",
+    "PreToolUse",
     "PermissionRequest",
     "PermissionDenied",
     "PostToolUse",
@@ -29,6 +32,7 @@ pub enum Event {
     UserPromptSubmit {
         prompt: String,
     },
+    PreToolUse(ToolCall),
     PermissionRequest(ToolCall),
     PermissionDenied(ToolCall),
     #[serde(alias = "PostToolUseFailure")]
@@ -57,12 +61,11 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
-    /// The tool and what it is aimed at, such as `Read src/main.rs`.
     pub fn headline(&self) -> String {
-        const SUBJECTS: [&str; 8] =
-            ["command", "file_path", "notebook_path", "pattern", "url", "query", "skill", "description"];
-        let subject = SUBJECTS.iter().find_map(|key| self.tool_input[key].as_str());
-        let subject = subject.or_else(|| self.tool_input["questions"][0]["question"].as_str());
-        format!("{} {}", self.tool_name, subject.unwrap_or_default()).trim_end().into()
+        json::headline(&self.tool_name, &self.tool_input)
+    }
+
+    pub fn edited_file(&self) -> Option<&str> {
+        self.tool_input["file_path"].as_str().or(self.tool_input["notebook_path"].as_str())
     }
 }

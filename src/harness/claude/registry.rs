@@ -19,14 +19,15 @@ struct Entry {
 pub struct Registry {
     path: PathBuf,
     seen: Option<Entry>,
+    _watch: platform::DirectoryWatch,
 }
 
 impl Registry {
     /// None if this version of Claude Code keeps no such record. `changed` also fires for other sessions.
     pub fn watch(pid: &str, changed: impl Fn() + Send + 'static) -> Option<Self> {
         let dir = super::config_dir().join("sessions");
-        platform::watch_directory(&dir, changed).ok()?;
-        Some(Self { path: dir.join(format!("{pid}.json")), seen: None })
+        let _watch = platform::watch_directory(&dir, changed).ok()?;
+        Some(Self { path: dir.join(format!("{pid}.json")), seen: None, _watch })
     }
 
     /// The activity, if the record changed since the last look.

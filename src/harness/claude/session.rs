@@ -1,24 +1,24 @@
 //! One running Claude Code. Hooks say what happened; the registry says when a turn is really over.
 
-use std::sync::Arc;
-
 use serde_json::Value;
 
 use super::hook::{Event, PID_VARIABLE, SOCKET_VARIABLE, ToolCall};
 use super::registry::Registry;
-use super::{dialog, wake};
-use crate::harness::{Input, Session, Site, Woken};
+use super::{dialog, pane, wake};
+use crate::harness::fence::{self, Fence};
+use crate::harness::{Input, Post, Session, Site, Woken, dialog_is_gone};
+use crate::model::Result;
 use crate::model::agent::{Conversation, Pane};
 use crate::model::dialog::{Answer, Dialog};
 use crate::model::evidence::{Activity, Observation, Outcome};
-use crate::model::request::{HookCall, HookReply};
-use crate::model::{Failure, Result};
+use crate::model::request::{HookCall, Printed};
 use crate::sys::socket::Responder;
 use crate::tmux::Tmux;
 
 pub struct ClaudeSession {
     pane: Pane,
-    post: Arc<dyn Fn(Value) + Send + Sync>,
+    post: Post,
+    fence: Fence,
     registry: Option<Registry>,
     activity: Activity,
     /// The person's words, held until no dialog can open under the Enter that sends them.
@@ -42,6 +42,7 @@ impl ClaudeSession {
         Self {
             pane: site.pane.clone(),
             post: site.post.clone(),
+            fence: Fence::of(site.launch),
             registry: None,
             activity: Activity::Idle,
             unsent: Vec::new(),
@@ -71,6 +72,10 @@ impl ClaudeSession {
                 self.channels.turn_started(&prompt);
                 self.activity = Activity::Busy;
                 vec![Observation::Prompted { by_person: wake::is_from_a_person(&prompt) }]
+            }
+            Event::PreToolUse(call) => {
+                fence::answer_hook(self.fence.objection(call.edited_file()), responder);
+                Vec::new()
             }
             Event::PermissionRequest(call) => {
                 let dialog = dialog::from_request(crate::sys::unique_name(), &call);
@@ -131,21 +136,10 @@ impl ClaudeSession {
         if !self.unsent.is_empty()
             && self.open.is_empty()
             && !self.is_waiting()
-            && self.enter(&self.unsent.join("\n\n")).is_ok()
+            && pane::enter(&self.pane, &self.unsent.join("\n\n")).is_ok()
         {
             self.unsent.clear();
         }
-    }
-
-    /// Only the terminal counts as the user, so this is the one thing that pm types.
-    fn enter(&self, text: &str) -> Result<()> {
-        let (tmux, pane) = (Tmux::of(&self.pane), &self.pane.id);
-        // Ctrl-S sets a draft aside until after the next prompt. In an empty box it would bring back
-        // one that the person had set aside themselves.
-        if !input_box_is_empty(&tmux.capture(pane, 0)?) {
-            tmux.press(pane, "C-s")?;
-        }
-        tmux.submit(pane, &as_plain_prompt(text))
     }
 
     fn close(&mut self, is_over: impl Fn(&OpenDialog) -> bool) -> Vec<Observation> {
@@ -159,7 +153,7 @@ impl Session for ClaudeSession {
             Input::Hook { id, call, responder } => self.on_hook(id, call, responder),
             Input::HookGone(hook) => self.close(|open| open.hook == hook),
             Input::Own(_) => self.on_registry_change(),
-            Input::Started | Input::WaitingForMail(_) | Input::Report(_) => Vec::new(),
+            _ => Vec::new(),
         };
         if self.activity != Activity::Busy {
             self.enter_unsent();
@@ -172,6 +166,18 @@ impl Session for ClaudeSession {
         Ok(Woken::TurnFollows)
     }
 
+    fn channel(&self) -> &'static str {
+        self.channels.describe()
+    }
+
+    fn interrupt(&mut self) -> Result<()> {
+        Tmux::of(&self.pane).press(&self.pane.id, "Escape")
+    }
+
+    fn mode(&mut self, wanted: Option<&str>) -> Result<String> {
+        pane::mode(&self.pane, wanted)
+    }
+
     fn fall_back(&mut self) -> bool {
         self.channels.fall_back()
     }
@@ -181,25 +187,12 @@ impl Session for ClaudeSession {
             self.unsent.push(text.into());
             return Ok(true);
         }
-        self.enter(text).map(|()| true)
+        pane::enter(&self.pane, text).map(|()| true)
     }
 
     fn answer(&mut self, dialog: &Dialog, answers: &[Answer]) -> Result<()> {
-        let gone = || Failure::conflict("that dialog has closed", "look at the agent again");
-        let open = self.open.extract_if(.., |open| open.id == dialog.id).next().ok_or_else(gone)?;
+        let open = self.open.extract_if(.., |open| open.id == dialog.id).next().ok_or_else(dialog_is_gone)?;
         let stdout = dialog::decision(&open.call, dialog, answers).to_string();
-        open.responder.respond(&HookReply { stdout, ..HookReply::default() }).map_err(|_| gone())
+        open.responder.respond(&Printed { stdout, ..Printed::default() }).map_err(|_| dialog_is_gone())
     }
-}
-
-fn input_box_is_empty(screen: &str) -> bool {
-    let mut from_bottom = screen.lines().rev().map(str::trim).skip_while(|line| !line.starts_with('─')).skip(1);
-    from_bottom.next() == Some("❯")
-}
-
-/// A leading `!` would run a shell command and a leading `/` a slash command. A trailing `\` or
-/// `@name` would take the Enter for itself.
-fn as_plain_prompt(text: &str) -> String {
-    let text = text.trim();
-    format!("{}{text} ", if text.starts_with(['!', '/']) { "> " } else { "" })
 }

@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::hook::{self, PID_VARIABLE, SOCKET_VARIABLE};
 use super::wake;
+use crate::harness::Site;
 use crate::model::launch::Launch;
 use crate::store::file;
 
@@ -16,9 +17,8 @@ const A_WEEK_IN_SECONDS: u32 = 7 * 24 * 60 * 60;
 /// Without the last, Esc in a woken turn would leave no waiter.
 const ARMING_EVENTS: [&str; 4] = ["SessionStart", "Stop", "StopFailure", "UserPromptSubmit"];
 
-pub fn for_launch(launch: &Launch, accept_inbound: bool) -> Value {
-    let pm = launch.pm.to_string_lossy();
-    let command = |args: &[&str]| format!("exec {} hook {}", shell_words::quote(&pm), args.join(" "));
+pub fn for_launch(site: &Site, accept_inbound: bool) -> Value {
+    let (launch, command) = (site.launch, |args: &[&str]| site.hook_command(args));
     let observer = json!({
         "type": "command",
         "command": command(&["--env", PID_VARIABLE, "--env", SOCKET_VARIABLE, "--omit", "tool_response", "--omit", "tool_calls"]),
@@ -35,7 +35,8 @@ pub fn for_launch(launch: &Launch, accept_inbound: bool) -> Value {
     let handlers = |event: &str| {
         let handlers: Vec<_> =
             [&observer].into_iter().chain(ARMING_EVENTS.contains(&event).then_some(&waiter)).collect();
-        (event.to_owned(), json!([{ "hooks": handlers }]))
+        let tools = if event == "PreToolUse" { "Edit|Write|MultiEdit|NotebookEdit" } else { "" };
+        (event.to_owned(), json!([{ "matcher": tools, "hooks": handlers }]))
     };
     let allowed: Vec<_> = launch.allowed.iter().map(|command| format!("Bash(pm {command}:*)")).collect();
     let mut settings = json!({

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::hook::ToolCall;
 use super::wake;
+use crate::harness::json::{items, text_of};
 use crate::model::transcript::{Entry, Kind};
 
 /// Only what tells a line's kind, so that the large ones are skipped without being built.
@@ -24,9 +25,7 @@ pub fn entries(line: &[u8]) -> Vec<Entry> {
         "system" => system,
         _ => return Vec::new(),
     };
-    let mut entries = serde_json::from_slice(line).map(|record| read(&record)).unwrap_or_default();
-    entries.retain(|entry| !entry.text.is_empty());
-    entries
+    serde_json::from_slice(line).map(|record| read(&record)).unwrap_or_default()
 }
 
 fn assistant(record: &Value) -> Vec<Entry> {
@@ -36,7 +35,7 @@ fn assistant(record: &Value) -> Vec<Entry> {
         "tool_use" => Some(Entry::new(Kind::Tool, &ToolCall::deserialize(block).ok()?.headline())),
         _ => None,
     };
-    blocks(&record["message"]["content"]).filter_map(entry).collect()
+    items(&record["message"]["content"]).filter_map(entry).collect()
 }
 
 fn user(record: &Value) -> Vec<Entry> {
@@ -51,7 +50,7 @@ fn user(record: &Value) -> Vec<Entry> {
         let kind = if block["is_error"] == true { Kind::Error } else { Kind::Output };
         (block["type"] == "tool_result").then(|| Entry::new(kind, &text_of(&block["content"])))
     };
-    blocks(content).filter_map(output).chain([prompt(&text_of(content))]).collect()
+    items(content).filter_map(output).chain([prompt(&text_of(content))]).collect()
 }
 
 fn queued(record: &Value) -> Vec<Entry> {
@@ -79,24 +78,19 @@ fn prompt(text: &str) -> Entry {
     }
 }
 
-/// Content is a string, or blocks of which some are text.
-fn text_of(content: &Value) -> String {
-    let texts = blocks(content).filter_map(|block| block["text"].as_str());
-    content.as_str().into_iter().chain(texts).collect::<Vec<_>>().join("\n")
-}
-
-fn blocks(content: &Value) -> impl Iterator<Item = &Value> {
-    content.as_array().into_iter().flatten()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::transcript::Passage;
+
+    fn said_in(line: &str) -> Vec<Entry> {
+        Passage::new(0, entries(line.as_bytes())).map(|passage| passage.entries).unwrap_or_default()
+    }
 
     #[test]
     fn a_captured_transcript_reads_as_its_conversation() {
         let captured = include_str!("../../../tests/fixtures/claude-code-transcript.jsonl");
-        let read: Vec<_> = captured.lines().flat_map(|line| entries(line.as_bytes())).collect();
+        let read: Vec<_> = captured.lines().flat_map(said_in).collect();
         let expected = [
             (Kind::Person, "do-ls"),
             (Kind::Agent, "Listing the files."),
@@ -112,7 +106,7 @@ mod tests {
     #[test]
     fn damaged_and_unknown_lines_give_nothing() {
         for line in ["", "{", r#"{"type":"novel"}"#, r#"{"type":"user"}"#, r#"{"type":"assistant","message":7}"#] {
-            assert_eq!(entries(line.as_bytes()), []);
+            assert_eq!(said_in(line), []);
         }
     }
 }

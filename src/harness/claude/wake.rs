@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::model::request::HookReply;
+use crate::model::request::Printed;
 use crate::sys::socket::Responder;
 
 pub const WAITER_TAG: &str = "wait";
@@ -39,6 +39,7 @@ impl Channels {
         {
             return;
         }
+        self.socket_is_deaf = true;
         self.undelivered = Some(notice);
         self.release_waiter();
     }
@@ -47,6 +48,14 @@ impl Channels {
     pub fn arm(&mut self, waiter: Responder) {
         self.waiter = Some(waiter);
         self.release_waiter();
+    }
+
+    pub fn describe(&self) -> &'static str {
+        if self.socket.is_some() && !self.socket_is_deaf {
+            "its messaging socket"
+        } else {
+            "a waiting hook (the fallback)"
+        }
     }
 
     pub fn fall_back(&mut self) -> bool {
@@ -62,7 +71,7 @@ impl Channels {
     fn release_waiter(&mut self) {
         if let Some(notice) = &self.undelivered
             && let Some(waiter) = self.waiter.take()
-            && waiter.respond(&HookReply { stderr: notice.clone(), code: 2, ..HookReply::default() }).is_ok()
+            && waiter.respond(&Printed { stderr: notice.clone(), code: 2, ..Printed::default() }).is_ok()
         {
             self.undelivered = None;
         }

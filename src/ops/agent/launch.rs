@@ -5,23 +5,22 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::harness;
-use crate::model::config::Config;
+use crate::model::agent::{Conversation, Record};
+use crate::model::config::Row;
 use crate::model::journal::Change;
 use crate::model::launch::{Arrival, Launch};
 use crate::model::scope::{MAIN, Member, Scope};
-use crate::model::{Failure, IoContext, Result, name, text};
+use crate::model::{Failure, IoContext, Result, name};
 use crate::ops::context::{NAME_VARIABLE, WORKTREE_VARIABLE};
 use crate::ops::{self, Context, session};
+use crate::store::library::Library;
 use crate::store::{Project, config};
 use crate::sys::env::{self, Environment};
 use crate::sys::handoff;
 use crate::sys::socket::{Connection, Listener};
 
-/// Names the socket on which an agent's hooks reach its runner.
-pub const RUNNER_VARIABLE: &str = "PM_RUNNER";
-
-/// A runner reports within 20 s even of a harness that shows nothing.
-const ARRIVES_WITHIN: Duration = Duration::from_secs(40);
+/// A runner reports within 20 s of starting a harness, and preparing one can take a minute.
+const ARRIVES_WITHIN: Duration = Duration::from_secs(120);
 
 /// A launch that has passed every check that can be made without starting it.
 pub struct Plan {
@@ -52,50 +51,93 @@ pub struct Started {
 pub enum Outcome {
     Fresh,
     Resumed,
+    Forked,
     AlreadyRunning,
 }
 
 impl Plan {
     pub fn new(cx: &Context, project: &Project, scope: &Scope, name: &str, definition: &str) -> Result<Self> {
         name::check_agent(name)?;
-        let config = config::load(&cx.dirs, Some(project))?;
+        let (config, library) = (cx.config(Some(project))?, cx.library(Some(project))?);
         let settings = config.agent(definition);
-        check_harness(&config, &settings.harness, definition)?;
-        let is_orchestrator = scope.is_main() && name == ops::project::orchestrator(cx, project)?;
+        let harness = settings.harness().to_owned();
+        ops::harness::check_known(&config, &harness).map_err(|failure| {
+            let place = |row: &Row| config::locate(&cx.dirs, Some(project), row.tier, &["agents", "harness", &row.key]);
+            settings.harness.iter().fold(failure, |failure, row| failure.context(place(row)))
+        })?;
+        let is_orchestrator =
+            scope.is_main() && ops::project::orchestrator(cx, project).is_ok_and(|first| first == name);
         let docs = is_orchestrator.then(|| project.state().join("docs"));
-        let mut plan = Self {
+        let plan = Self {
             launch: Launch {
                 agent: project.address(&scope.name, name),
                 root: project.root.clone(),
                 worktree: project.worktree(&scope.name),
                 pm: env::own_program().cannot("find pm's own program")?,
-                custom: config.custom_harness(&settings.harness).cloned(),
-                harness: settings.harness.clone(),
-                model: settings.model,
-                permissions: settings.permissions,
-                instructions: instructions(cx, project, scope, name, definition)?,
+                custom: config.custom_harness(&harness).filter(|_| harness::built_in(&harness).is_none()).cloned(),
+                harness: harness.clone(),
+                model: Row::value(settings.model.as_ref()).map(Into::into),
+                permissions: Row::value(settings.permissions.as_ref()).map(Into::into),
+                instructions: instructions(&library, project, scope, name, definition)?,
                 allowed: ops::unasked(is_orchestrator),
                 shared_dirs: [project.summaries_dir()].into_iter().chain(docs).collect(),
+                off_limits: (!scope.is_main()).then(|| project.worktree(MAIN)),
+                skills: library.skills()?,
+                park_after: config.park_after(),
                 resume: None,
+                fork: false,
             },
-            member: Member {
-                name: name.into(),
-                definition: definition.into(),
-                harness: settings.harness,
-                active: true,
-            },
+            member: Member { name: name.into(), definition: definition.into(), harness, active: true },
             notes: settings.dropped,
         };
-        plan.check_program()?;
-        if scope.member(name).is_ok() {
-            plan.resume_if_possible(cx, project);
+        plan.check_program().map(|()| plan)
+    }
+
+    /// The plan that a member of a team would be started with now.
+    pub fn of(cx: &Context, project: &Project, scope: &Scope, member: &Member) -> Result<Self> {
+        Self::new(cx, project, scope, &member.name, &member.definition)
+    }
+
+    pub fn differs_from(&self, running: &Record) -> bool {
+        self.launch.fingerprint() != running.fingerprint
+    }
+
+    /// Goes on with the agent's last conversation, or notes why it cannot.
+    pub fn resuming(mut self, cx: &Context, project: &Project) -> Self {
+        let Launch { agent, .. } = &self.launch;
+        match cx
+            .or_warn(project.agent(&agent.scope, &agent.name).record())
+            .flatten()
+            .map(|last| self.conversation_of(last))
+        {
+            Some(Ok(conversation)) => self.launch.resume = Some(conversation),
+            Some(Err(why)) => self.notes.push(format!("{why}, so it starts a new one")),
+            None => {}
         }
-        Ok(plan)
+        self
+    }
+
+    pub fn forking(mut self, source: Option<Record>) -> Result<Self> {
+        let conversation =
+            source.ok_or_else(|| "it has never run".into()).and_then(|source| self.conversation_of(source));
+        let refusal = |why| {
+            Failure::conflict(format!("that agent cannot be forked: {why}"), "start a new one with `pm agent spawn`")
+        };
+        (self.launch.resume, self.launch.fork) = (Some(conversation.map_err(refusal)?), true);
+        Ok(self)
+    }
+
+    fn conversation_of(&self, last: Record) -> Result<Conversation, String> {
+        if last.harness != self.launch.harness {
+            return Err(format!("its conversation was on {}, not {}", last.harness, self.launch.harness));
+        }
+        let resumable = |conversation: &_| harness::adapter(&last.harness).can_resume(conversation);
+        last.evidence.conversation.filter(resumable).ok_or_else(|| "it has had no conversation to go on with".into())
     }
 
     fn check_program(&self) -> Result<()> {
         let Launch { harness, worktree, root, .. } = &self.launch;
-        let program = harness::adapter(harness).program(&self.launch);
+        let program = harness::program(&self.launch);
         // A new feature's worktree is yet to be made, and will look like main.
         let dir = if worktree.exists() { worktree.clone() } else { root.join(MAIN) };
         which::which_in(program, std::env::var_os("PATH"), dir).map(drop).map_err(|_| {
@@ -104,19 +146,6 @@ impl Plan {
                 "install it and put it on PATH, or choose another harness under [agents.harness] in config.toml",
             )
         })
-    }
-
-    fn resume_if_possible(&mut self, cx: &Context, project: &Project) {
-        let Launch { agent, harness, resume, .. } = &mut self.launch;
-        let Some(last) = cx.or_warn(project.agent(&agent.scope, &agent.name).record()).flatten() else { return };
-        if last.harness != *harness {
-            self.notes.push(format!("its conversation was on {}, so it starts a new one", last.harness));
-            return;
-        }
-        *resume = last.evidence.conversation.filter(|conversation| harness::adapter(harness).can_resume(conversation));
-        if resume.is_none() {
-            self.notes.push("it had no conversation to resume, so it starts a new one".into());
-        }
     }
 
     /// Starts the runner. The caller has the agent in hand, and no runner of it lives.
@@ -138,7 +167,11 @@ impl Plan {
         }
         let environment = self.environment(project, &session.session_name);
         let runner = handoff::give(&listener, &environment, &self.launch).cannot(format_args!("start {agent}"))?;
-        let outcome = if self.launch.resume.is_some() { Outcome::Resumed } else { Outcome::Fresh };
+        let outcome = match self.launch.resume {
+            Some(_) if self.launch.fork => Outcome::Forked,
+            Some(_) => Outcome::Resumed,
+            None => Outcome::Fresh,
+        };
         let started = Started { notes: self.notes, ..Started::new(&agent.scope, &self.member, outcome) };
         Ok(Starting { runner, started })
     }
@@ -211,30 +244,20 @@ impl Started {
 /// The caller's environment, without what makes the caller a particular agent or session.
 pub fn neutral_environment() -> Environment {
     let harnesses = harness::BUILT_IN.into_iter().chain([harness::adapter("")]);
-    let of_sessions = harnesses.flat_map(|harness| harness.session_variables()).copied();
+    let of_sessions = harnesses.flat_map(|harness| harness.facts().session_variables).copied();
     let mut environment = Environment::current();
-    for name in
-        of_sessions.chain(crate::git::REDIRECTING_VARIABLES).chain([NAME_VARIABLE, WORKTREE_VARIABLE, RUNNER_VARIABLE])
-    {
+    for name in of_sessions.chain(crate::git::REDIRECTING_VARIABLES).chain([
+        NAME_VARIABLE,
+        WORKTREE_VARIABLE,
+        harness::RUNNER_VARIABLE,
+        harness::Site::HATCH_VARIABLE,
+    ]) {
         environment.remove(name);
     }
     environment
 }
 
-fn check_harness(config: &Config, harness: &str, definition: &str) -> Result<()> {
-    if harness::built_in(harness).is_some() || config.custom_harness(harness).is_some() {
-        return Ok(());
-    }
-    let custom = [&config.project, &config.global].into_iter().flat_map(|file| file.harness.custom.keys());
-    let known: Vec<_> = harness::BUILT_IN.iter().map(|known| known.name()).chain(custom.map(String::as_str)).collect();
-    Err(Failure::invalid(
-        format!("[agents.harness] gives `{definition}` the unknown harness `{harness}`"),
-        format!("use one of {}, or define it under [harness.custom.{harness}]", text::some_of(&known)),
-    ))
-}
-
-fn instructions(cx: &Context, project: &Project, scope: &Scope, name: &str, definition: &str) -> Result<String> {
-    let library = cx.library(Some(project));
+fn instructions(library: &Library, project: &Project, scope: &Scope, name: &str, definition: &str) -> Result<String> {
     let place = if scope.is_main() { "the main scope".into() } else { format!("the feature `{}`", scope.name) };
     let (baseline, role) = (library.baseline()?, library.definition(definition)?);
     Ok(format!("{baseline}\n{role}\n\nYour name is `{name}`. You work in {place} of the project `{}`.\n", project.name))

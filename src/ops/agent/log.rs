@@ -5,7 +5,7 @@ use crate::harness;
 use crate::model::snapshot::AgentView;
 use crate::model::transcript::{Entry, Page, Window};
 use crate::model::{Result, text};
-use crate::ops::context::InScope;
+use crate::ops::context::OnAgent;
 use crate::ops::{Context, Operation, Unasked, snapshot};
 use crate::store::Project;
 use crate::tmux::Tmux;
@@ -15,13 +15,11 @@ const SCREEN_LINES: usize = 30;
 /// Print the end of an agent's conversation
 #[derive(Args)]
 pub struct Log {
-    /// The agent: NAME, NAME@SCOPE or NAME@SCOPE@PROJECT
-    pub name: String,
+    #[command(flatten)]
+    pub agent: OnAgent,
     /// How many entries
     #[arg(short = 'n', long, default_value_t = 20, value_name = "N")]
     pub entries: usize,
-    #[command(flatten)]
-    pub place: InScope,
 }
 
 #[derive(Debug, Serialize)]
@@ -36,8 +34,8 @@ impl Operation for Log {
     type Output = Logged;
 
     fn run(self, cx: &Context) -> Result<Logged> {
-        let (project, scope, name) = cx.agent(&self.name, &self.place)?;
-        let agent = snapshot::glance(&project, &scope.name, scope.member(&name)?);
+        let (project, scope, member) = self.agent.find(cx)?;
+        let agent = snapshot::glance(&project, &scope.name, &member);
         let page = page(&agent, Window { around: None, reach: self.entries })?;
         let mut entries: Vec<_> = page.passages.into_iter().flat_map(|passage| passage.entries).collect();
         entries.drain(..entries.len().saturating_sub(self.entries));

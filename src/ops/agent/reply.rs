@@ -3,20 +3,19 @@ use serde::Serialize;
 
 use super::link;
 use crate::model::request::Request;
+use crate::model::scope::Member;
 use crate::model::{Result, message};
-use crate::ops::context::InScope;
+use crate::ops::context::OnAgent;
 use crate::ops::{Context, Operation, Unasked, feat, msg};
 
 /// Speak to an agent as if you had typed in its pane. A blocked scope goes back to wip
 #[derive(Args)]
 pub struct Reply {
-    /// The agent: NAME, NAME@SCOPE or NAME@SCOPE@PROJECT
-    pub name: String,
+    #[command(flatten)]
+    pub agent: OnAgent,
     /// Your words; `-` reads standard input
     #[arg(default_value = "-", allow_hyphen_values = true)]
     pub text: String,
-    #[command(flatten)]
-    pub place: InScope,
 }
 
 #[derive(Debug, Serialize)]
@@ -37,12 +36,10 @@ impl Operation for Reply {
 
     fn run(self, cx: &Context) -> Result<Replied> {
         message::check_body(&self.text)?;
-        let (project, scope, name) = cx.agent(&self.name, &self.place)?;
-        scope.member(&name)?;
+        let (project, scope, Member { name, .. }) = self.agent.find(cx)?;
         let as_prompt: bool = link::call(&project, &scope.name, &name, &Request::Prompt(self.text.clone()))?;
         if !as_prompt {
-            msg::Send { to: name.clone(), body: self.text, place: InScope::named(&project.name, &scope.name) }
-                .run(cx)?;
+            msg::Send::now(&project.address(&scope.name, &name), self.text).run(cx)?;
         }
         feat::unblock(cx, &project, &scope)?;
         Ok(Replied { to: format!("{name}@{}", scope.name), as_prompt })

@@ -1,63 +1,120 @@
-use clap::Args;
+use clap::{ArgGroup, Args};
 use serde::Serialize;
 
 use super::launch::{Plan, Started};
-use crate::model::Result;
+use super::sweep;
 use crate::model::chore::Chore;
-use crate::ops::context::InScope;
-use crate::ops::{Context, Operation, Unasked, chores, session};
+use crate::model::scope::{Member, Scope};
+use crate::model::{Failure, Result};
+use crate::ops::context::{InScope, OnAgent};
+use crate::ops::{Context, Operation, Unasked, chores, snapshot};
 use crate::store::Project;
-use crate::store::agent::Presence;
 
 /// Start an agent again in its pane, on the same conversation and with the current settings
-#[derive(Args)]
+///
+/// With --all, agents that are in a turn, asking or running background work are skipped, as are
+/// those of a closed session. The first agent of each harness must come up before the rest follow.
+#[derive(Args, Default)]
+#[command(group = ArgGroup::new("who").args(["name", "all"]).required(true))]
 pub struct Restart {
     /// The agent: NAME, NAME@SCOPE or NAME@SCOPE@PROJECT
-    pub name: String,
+    pub name: Option<String>,
+    /// Every active agent of the scope
+    #[arg(long)]
+    pub all: bool,
+    /// With --all: of every scope of every project
+    #[arg(long, conflicts_with_all = ["name", "project", "scope"])]
+    pub global: bool,
+    /// With --all: only running agents that would be launched differently now. A busy one follows when it is idle
+    #[arg(long, conflicts_with = "name")]
+    pub stale: bool,
+    /// Interrupt agents that are at work, and tell them to go on afterwards
+    #[arg(long)]
+    pub force: bool,
     #[command(flatten)]
     pub place: InScope,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Restarted {
-    /// None if the agent asked for it itself, so that the driver does it.
-    pub started: Option<Started>,
+    pub agent: String,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "result", rename_all = "lowercase")]
+pub enum Verdict {
+    Restarted(Started),
+    /// Left to the driver.
+    Deferred {
+        when: &'static str,
+    },
+    Skipped {
+        why: String,
+    },
+    Failed(Failure),
 }
 
 impl Operation for Restart {
     const NAME: &'static str = "agent restart";
     const UNASKED: Unasked = Unasked::NoAgent;
-    type Output = Restarted;
+    type Output = Vec<Restarted>;
 
-    fn run(self, cx: &Context) -> Result<Restarted> {
-        let (project, scope, name) = cx.agent(&self.name, &self.place)?;
-        let definition = &scope.member(&name)?.definition;
-        // An agent that could not be launched again is better left running.
-        Plan::new(cx, &project, &scope, &name, definition)?;
-        if cx.is_agent_of(&project, &scope.name) && cx.caller.name == name {
-            chores::leave(cx, &project, &Chore::Restart { scope: scope.name, agent: name })?;
-            return Ok(Restarted { started: None });
-        }
-        let _in_hand = project.agent(&scope.name, &name).take_in_hand()?;
-        super::halt(&project, &scope.name, &name)?;
-        // Only now is it certain which conversation it was on.
-        let started = Plan::new(cx, &project, &scope, &name, definition)?.carry_out(cx, &project)?;
-        Ok(Restarted { started: Some(started.or_held()?) })
+    fn run(self, cx: &Context) -> Result<Vec<Restarted>> {
+        let Some(name) = self.name else { return sweep::run(cx, &self) };
+        let (project, scope, member) = OnAgent { name, place: self.place }.find(cx)?;
+        let verdict = restart(cx, &project, &scope, &member, self.force)?;
+        Ok(vec![Restarted { agent: format!("{}@{}", member.name, scope.name), verdict }])
     }
 }
 
-/// Starts a dead agent again, unless its session is closed or someone is reading what it left on screen.
-pub fn revive(cx: &Context, project: &Project, scope: &str, name: &str) -> Result<()> {
-    let files = project.agent(scope, name);
-    let _in_hand = files.take_in_hand()?;
-    let scope = project.scopes().get(scope)?;
-    let member = scope.member(name)?;
-    let is_wanted = member.active && files.presence() != Presence::Running;
-    if is_wanted
-        && !session::panes(cx, project, &scope.name)?.is_empty()
-        && !session::agent_pane(cx, project, &scope.name, name)?.is_some_and(|pane| pane.is_watched)
-    {
-        Plan::new(cx, project, &scope, name, &member.definition)?.carry_out(cx, project)?;
+pub(super) fn restart(
+    cx: &Context,
+    project: &Project,
+    scope: &Scope,
+    member: &Member,
+    tell_to_go_on: bool,
+) -> Result<Verdict> {
+    // An agent that could not be launched again is better left running.
+    let plan = Plan::of(cx, project, scope, member)?;
+    if cx.is_agent(project, &scope.name, &member.name) {
+        return defer(cx, project, scope, member, false);
     }
-    Ok(())
+    let _in_hand = project.agent(&scope.name, &member.name).take_in_hand()?;
+    let state = snapshot::glance(project, &scope.name, member).state;
+    super::halt(project, &scope.name, &member.name)?;
+    if tell_to_go_on && sweep::is_occupied(state) {
+        let notice =
+            "You were restarted in the middle of your work, and any background commands were ended. Go on with it.";
+        crate::ops::msg::notify(cx, project, (&scope.name, &member.name), &scope.name, notice)?;
+    }
+    plan.resuming(cx, project).carry_out(cx, project)?.or_held().map(Verdict::Restarted)
+}
+
+pub(super) fn defer(
+    cx: &Context,
+    project: &Project,
+    scope: &Scope,
+    member: &Member,
+    once_idle: bool,
+) -> Result<Verdict> {
+    chores::leave(cx, project, &Chore::Restart { scope: scope.name.clone(), agent: member.name.clone(), once_idle })?;
+    Ok(Verdict::Deferred { when: if once_idle { "once it is idle with nothing unread" } else { "in a moment" } })
+}
+
+/// The driver's half of [`defer`]. False while the agent is still at work.
+pub fn restart_deferred(cx: &Context, project: &Project, (scope, name): (&str, &str), once_idle: bool) -> Result<bool> {
+    let (_, scope, member) = OnAgent::named(&project.name, scope, name).find(cx)?;
+    if once_idle {
+        // One that has ended or was restarted meanwhile gets the change without this.
+        let Ok(record) = super::link::running(project, &scope.name, name) else { return Ok(true) };
+        if !Plan::of(cx, project, &scope, &member)?.differs_from(&record) {
+            return Ok(true);
+        }
+        if !record.evidence.state().0.is_at_rest() || project.inbox(&scope.name, name).tally()?.unread() > 0 {
+            return Ok(false);
+        }
+    }
+    restart(cx, project, &scope, &member, false).map(|_| true)
 }

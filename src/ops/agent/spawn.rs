@@ -40,6 +40,6 @@ impl Spawn {
         if files.presence() == Presence::Running {
             return Ok(Started::new(&scope.name, known.unwrap_or(&plan.member), Outcome::AlreadyRunning));
         }
-        plan.carry_out(cx, &project)
+        if known.is_some() { plan.resuming(cx, &project) } else { plan }.carry_out(cx, &project)
     }
 }

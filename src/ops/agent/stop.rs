@@ -6,7 +6,7 @@ use crate::model::chore::Chore;
 use crate::model::journal::Change;
 use crate::model::request::Request;
 use crate::model::{Failure, Result};
-use crate::ops::context::InScope;
+use crate::ops::context::OnAgent;
 use crate::ops::{Context, Operation, Unasked, chores, session};
 use crate::store::Project;
 use crate::store::agent::Presence;
@@ -14,10 +14,8 @@ use crate::store::agent::Presence;
 /// Stop an agent and all that it started. It stays on the team, and a spawn resumes its conversation
 #[derive(Args)]
 pub struct Stop {
-    /// The agent: NAME, NAME@SCOPE or NAME@SCOPE@PROJECT
-    pub name: String,
     #[command(flatten)]
-    pub place: InScope,
+    pub agent: OnAgent,
 }
 
 #[derive(Debug, Serialize)]
@@ -32,9 +30,9 @@ impl Operation for Stop {
     type Output = Stopped;
 
     fn run(self, cx: &Context) -> Result<Stopped> {
-        let (project, scope, name) = cx.agent(&self.name, &self.place)?;
-        let mut member = scope.member(&name)?.clone();
-        if cx.is_agent_of(&project, &scope.name) && cx.caller.name == name {
+        let (project, scope, mut member) = self.agent.find(cx)?;
+        let name = member.name.clone();
+        if cx.is_agent(&project, &scope.name, &name) {
             chores::leave(cx, &project, &Chore::Stop { scope: scope.name.clone(), agent: name.clone() })?;
             return Ok(Stopped { name, scope: scope.name });
         }

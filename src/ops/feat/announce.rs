@@ -1,11 +1,9 @@
 //! What pm tells the orchestrator about a feature.
 
-use uuid::Uuid;
-
-use crate::model::Result;
 use crate::model::agent::State;
 use crate::model::chore::{Fate, Retirement};
 use crate::model::scope::{MAIN, Scope, Status};
+use crate::model::{Result, text};
 use crate::ops::{self, Context, msg, snapshot};
 use crate::store::Project;
 
@@ -15,7 +13,7 @@ use crate::store::Project;
 pub fn announce_ready(cx: &Context, project: &Project, feature: &str) -> Result<bool> {
     let scope = project.scopes().find(feature)?.filter(|scope| scope.status == Status::Ready);
     let Some((scope, summary)) = scope.zip(project.summary(feature)?.text()?) else { return Ok(true) };
-    let digest = Some(Uuid::new_v5(&Uuid::nil(), summary.as_bytes()).to_string());
+    let digest = Some(text::digest(&summary));
     if scope.announced == digest {
         return Ok(true);
     }

@@ -7,7 +7,6 @@ use crate::model::Result;
 use crate::model::scope::Status;
 use crate::ops::context::InProject;
 use crate::ops::{Context, Operation, Unasked};
-use crate::store::Project;
 
 /// List the features with their branches
 #[derive(Args)]
@@ -36,11 +35,7 @@ impl Operation for List {
     type Output = Vec<Listed>;
 
     fn run(self, cx: &Context) -> Result<Vec<Listed>> {
-        let projects = if self.all {
-            cx.readable(cx.registry().all()?.into_iter().map(|project| project.and_then(Project::checked)))
-        } else {
-            vec![cx.project(&self.within)?]
-        };
+        let projects = if self.all { cx.projects()? } else { vec![cx.project(&self.within)?] };
         let mut features = Vec::new();
         for project in projects {
             features.extend(cx.readable(project.scopes().all()?).into_iter().filter_map(|scope| {

@@ -25,7 +25,7 @@ use crate::model::{Failure, Result};
 use crate::store::Project;
 
 /// The feature that is named, or else the one that the caller is in. Never `main`.
-fn feature(cx: &Context, name: Option<String>, place: InScope) -> Result<(Project, Scope)> {
+pub fn feature(cx: &Context, name: Option<String>, place: InScope) -> Result<(Project, Scope)> {
     let (project, scope) = cx.scope(&place.or_feature(name))?;
     if scope.is_main() {
         return Err(Failure::invalid("`main` is not a feature", "name a feature, or run this in its worktree"));

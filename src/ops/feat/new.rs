@@ -8,11 +8,11 @@ use crate::git::Git;
 use crate::model::journal::Change;
 use crate::model::scope::{MAIN, Scope};
 use crate::model::workflow::{ORCHESTRATOR, SOLO, Workflow};
-use crate::model::{Failure, Result, message, name};
+use crate::model::{Failure, Result, message, name, text};
 use crate::ops::agent::Started;
 use crate::ops::agent::launch::{Plan, Starting};
 use crate::ops::context::InProject;
-use crate::ops::{Context, Operation, Unasked, msg, session};
+use crate::ops::{Context, Operation, Unasked, harness, msg, session, snapshot};
 use crate::store::project::Guarded;
 use crate::store::{Project, file};
 
@@ -66,9 +66,11 @@ impl Operation for New {
         (scope.base, scope.workflow) = (Some(base.clone()), workflow.as_ref().map(|workflow| workflow.name.clone()));
 
         let lock = project.lock(Guarded::Lifecycle)?;
+        check_room(cx, &project)?;
         let commit = starting_point(&project, &scope, &base)?;
         let build = || {
             Git::at(project.worktree(MAIN)).add_worktree(&project.worktree(&name), &scope.branch, &commit)?;
+            harness::copy_customs(&project, &scope)?;
             let in_hand: Result<Vec<_>> =
                 scope.team.iter().map(|member| project.agent(&name, &member.name).take_in_hand()).collect();
             let _in_hand = in_hand?;
@@ -118,8 +120,24 @@ impl New {
         if name == Some(ORCHESTRATOR) {
             return Err(Failure::invalid("the orchestrator workflow is for `main` alone", "see `pm workflow list`"));
         }
-        name.map(|name| cx.library(Some(project)).workflow(name)).transpose()
+        let workflow = name.map(|name| cx.library(Some(project))?.workflow(name)).transpose()?;
+        match workflow.as_ref().and_then(|workflow| workflow.unavailable.clone()) {
+            Some(why) => Err(Failure::conflict(why, "choose another workflow, or give it that definition")),
+            None => Ok(workflow),
+        }
     }
+}
+
+fn check_room(cx: &Context, project: &Project) -> Result<()> {
+    let Some(limit) = cx.config(Some(project))?.first(|file| file.project.max_features) else { return Ok(()) };
+    let live = snapshot::live_features(project)?;
+    if live.len() < limit {
+        return Ok(());
+    }
+    Err(Failure::conflict(
+        format!("project.max_features is {limit}, and these are open: {}", text::some_of(&live)),
+        "merge or delete one, or raise the limit with `pm config set project.max_features N`",
+    ))
 }
 
 /// The commit to branch from, once it is certain that nothing of the feature exists yet.

@@ -3,12 +3,14 @@
 mod list;
 mod read;
 mod reply;
+mod scheduled;
 mod send;
 mod wait;
 
 pub use list::{List, Listed};
 pub use read::{Read, Reading};
 pub use reply::Reply;
+pub use scheduled::{Cancel, Cancelled, Scheduled, deliver_if_due};
 pub use send::{Send, Sent};
 pub use wait::{Wait, Waited};
 
@@ -27,6 +29,7 @@ fn own_inbox(cx: &Context, place: &InScope) -> Result<Inbox> {
 
 /// Leaves a message from pm, about the scope `about`, whether or not its reader is running.
 pub fn notify(cx: &Context, project: &Project, (scope, reader): (&str, &str), about: &str, body: &str) -> Result<()> {
-    let envelope = Envelope { from: project.address(about, name::PM).to_string(), sent: cx.now(), reply_to: None };
+    let envelope =
+        Envelope { from: project.address(about, name::PM).to_string(), sent: cx.now(), reply_to: None, held_as: None };
     project.inbox(scope, reader).deliver(&envelope, body).map(drop)
 }

@@ -34,6 +34,6 @@ impl Operation for Reply {
                 "answer in your own conversation, or ask the person with `pm feat status blocked`",
             )
         })?;
-        Send { to: to.name, body: self.body, place: InScope::named(&to.project, &to.scope) }.run(cx)
+        Send::now(&to, self.body).run(cx)
     }
 }

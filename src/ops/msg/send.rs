@@ -1,14 +1,18 @@
 use clap::Args;
+use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::model::address::Address;
 use crate::model::agent::State;
-use crate::model::chore::Chore;
+use crate::model::chore::{Chore, HeldMessage};
 use crate::model::message::{self, Envelope};
+use crate::model::scope::Scope;
 use crate::model::snapshot::AgentView;
 use crate::model::transcript::Kind;
-use crate::model::{Failure, Result};
+use crate::model::{Failure, Result, duration};
 use crate::ops::context::InScope;
-use crate::ops::{Context, Operation, Unasked, chores, snapshot};
+use crate::ops::{Context, Operation, Unasked, agent, chores, snapshot};
+use crate::store::Project;
 
 /// Send a message to an agent, which is woken to read it
 #[derive(Args)]
@@ -18,17 +22,30 @@ pub struct Send {
     /// The message, of at most 1 MiB; `-` reads standard input
     #[arg(default_value = "-", allow_hyphen_values = true)]
     pub body: String,
+    /// Hold it for this long first, such as 45m or 1h30m
+    #[arg(long = "in", value_name = "DURATION")]
+    pub delay: Option<String>,
     #[command(flatten)]
     pub place: InScope,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Sent {
-    pub to: String,
-    pub index: u64,
-    /// What the recipient was doing, which decides when it reads the message.
-    pub state: State,
-    pub reason: Option<String>,
+#[serde(untagged)]
+pub enum Sent {
+    Delivered {
+        to: String,
+        index: u64,
+        /// What the recipient was doing, which decides when it reads the message.
+        state: State,
+        reason: Option<String>,
+        /// Whether a dead recipient is being started again.
+        revived: bool,
+    },
+    Held {
+        to: String,
+        id: String,
+        due: Timestamp,
+    },
 }
 
 impl Operation for Send {
@@ -42,25 +59,57 @@ impl Operation for Send {
 
     fn run(self, cx: &Context) -> Result<Sent> {
         message::check_body(&self.body)?;
+        let delay = self.delay.as_deref().map(duration::parse).transpose()?;
         let (project, scope, name) = cx.agent(&self.to, &self.place)?;
-        let (member, sender) = (scope.member(&name)?, cx.own_address());
-        let to = project.address(&scope.name, &name).seen_from(&sender.project);
-        if !member.active {
-            return Err(Failure::conflict(format!("{to} is stopped"), format!("start it first: pm agent spawn {to}")));
-        }
-        let AgentView { state, reason, .. } = snapshot::glance(&project, &scope.name, member);
-        let can_be_answered = cx.caller.is_agent && !sender.project.is_empty();
-        let envelope = Envelope {
-            from: sender.seen_from(&project.name),
-            sent: cx.now(),
-            reply_to: can_be_answered.then_some(sender),
-        };
-        let index = project.inbox(&scope.name, &name).deliver(&envelope, &self.body)?;
+        let (recipient, sender) = (project.address(&scope.name, &name), cx.own_address());
+        let to = recipient.seen_from(&sender.project);
+        check_takes_mail(&scope, &recipient)?;
+        let (from, can_be_answered) =
+            (sender.seen_from(&project.name), cx.caller.is_agent && !sender.project.is_empty());
+        let envelope = Envelope { from, sent: cx.now(), reply_to: can_be_answered.then_some(sender), held_as: None };
         cx.narrate(Kind::Tool, || format!("To {to}: {}", self.body));
-        if state == State::Dead {
-            // With no tmux server there is no session to revive it in, and the message just waits.
-            let _ = chores::leave(cx, &project, &Chore::Revive { scope: scope.name, agent: name });
-        }
-        Ok(Sent { to, index, state, reason })
+        let Some(delay) = delay else { return deliver(cx, &project, &scope, &name, (&envelope, &self.body), to) };
+
+        let due = cx
+            .now()
+            .checked_add(delay)
+            .map_err(|_| Failure::invalid("that delay is too long", "give a shorter one"))?;
+        let id = crate::sys::unique_name()[..8].to_owned();
+        let held = HeldMessage { id: id.clone(), due, to: recipient, envelope, body: self.body, failed: None };
+        project.chores().add(&Chore::Deliver(Box::new(held)))?;
+        // With no tmux server it waits for the next agent to start, which calls the driver.
+        let _ = chores::summon_driver(cx);
+        Ok(Sent::Held { to, id, due })
     }
+}
+
+impl Send {
+    pub fn now(to: &Address, body: String) -> Self {
+        Self { to: to.name.clone(), body, delay: None, place: InScope::named(&to.project, &to.scope) }
+    }
+}
+
+pub(super) fn check_takes_mail(scope: &Scope, agent: &Address) -> Result<()> {
+    if scope.member(&agent.name)?.active {
+        return Ok(());
+    }
+    Err(Failure::conflict(format!("{agent} is stopped"), format!("start it first: pm agent spawn {agent}")))
+}
+
+pub(super) fn deliver(
+    cx: &Context,
+    project: &Project,
+    scope: &Scope,
+    name: &str,
+    (envelope, body): (&Envelope, &str),
+    to: String,
+) -> Result<Sent> {
+    let AgentView { state, reason, .. } = snapshot::glance(project, &scope.name, scope.member(name)?);
+    let index = project.inbox(&scope.name, name).deliver(envelope, body)?;
+    let revived = state == State::Dead
+        && agent::may_revive(cx, project, &scope.name, name).unwrap_or_default()
+        && cx
+            .or_warn(chores::leave(cx, project, &Chore::Revive { scope: scope.name.clone(), agent: name.into() }))
+            .is_some();
+    Ok(Sent::Delivered { to, index, state, reason, revived })
 }

@@ -79,5 +79,5 @@ fn open(cx: &Context, project: Project, with_orchestrator: bool) -> Result<Added
 
 /// The name of the agent that dispatches a project's features.
 pub fn orchestrator(cx: &Context, project: &Project) -> Result<String> {
-    Ok(cx.library(Some(project)).workflow(ORCHESTRATOR)?.team.agents.swap_remove(0))
+    Ok(cx.library(Some(project))?.workflow(ORCHESTRATOR)?.team.agents.swap_remove(0))
 }

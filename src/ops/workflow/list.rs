@@ -4,6 +4,7 @@ use crate::model::Result;
 use crate::model::workflow::Workflow;
 use crate::ops::context::InProject;
 use crate::ops::{Context, Operation, Unasked};
+use crate::store::library::Kind;
 
 /// List the workflows, with their teams and where they come from
 #[derive(Args)]
@@ -18,8 +19,8 @@ impl Operation for List {
     type Output = Vec<Workflow>;
 
     fn run(self, cx: &Context) -> Result<Vec<Workflow>> {
-        let project = super::project_if_any(cx, &self.within)?;
-        let library = cx.library(project.as_ref());
-        Ok(cx.readable(library.workflow_names()?.iter().map(|name| library.workflow(name))))
+        let project = cx.project_if_any(&self.within)?;
+        let library = cx.library(project.as_ref())?;
+        Ok(cx.readable(library.names(Kind::Workflow)?.iter().map(|name| library.workflow(name))))
     }
 }

@@ -38,12 +38,12 @@ impl Operation for Show {
 
     fn run(self, cx: &Context) -> Result<Shown> {
         if let Some(name) = self.name {
-            let project = super::project_if_any(cx, &self.place.within)?;
-            return Ok(Shown { workflow: cx.library(project.as_ref()).workflow(&name)?, running_in: None });
+            let project = cx.project_if_any(&self.place.within)?;
+            return Ok(Shown { workflow: cx.library(project.as_ref())?.workflow(&name)?, running_in: None });
         }
         let (project, scope) = cx.scope(&self.place)?;
         // An agent added to a feature that has no workflow is on its own.
-        let workflow = cx.library(Some(&project)).workflow(scope.workflow.as_deref().unwrap_or(SOLO))?;
+        let workflow = cx.library(Some(&project))?.workflow(scope.workflow.as_deref().unwrap_or(SOLO))?;
         let agents = scope.team.into_iter().filter(|member| member.active).map(|member| member.name).collect();
         Ok(Shown {
             workflow,

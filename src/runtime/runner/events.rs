@@ -8,15 +8,20 @@ use std::time::Instant;
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use crate::harness::Input;
-use crate::model::request::Request;
+use crate::harness::{Input, Post};
+use crate::model::request::{Relayed, Request};
 use crate::sys::bell::Bell;
-use crate::sys::detach;
 use crate::sys::socket::{Connection, Listener, Responder};
+use crate::sys::{detach, hatch};
 
 pub enum Event {
     Mail,
     Harness(Input),
+    /// From a thread of the adapter, with the number of the start that it belongs to.
+    Posted(u64, serde_json::Value),
+    Relayed(Relayed, hatch::Caller),
+    /// A key was pressed in the pane of a parked agent.
+    Knock,
     Request {
         id: u64,
         request: Request,
@@ -60,6 +65,9 @@ pub fn open(listener: Listener, bell: Bell) -> io::Result<(Sources, Receiver<Eve
 
 fn attend(id: u64, mut connection: Connection, sender: &Sender<Event>) -> Option<()> {
     let request = connection.receive(None).ok()?;
+    if matches!(request, Request::Bridge) {
+        return sender.send(Event::Harness(Input::Bridge(connection))).ok();
+    }
     let is_hook = matches!(request, Request::Hook(_));
     sender.send(Event::Request { id, request, responder: connection.responder().ok()? }).ok()?;
     if is_hook {
@@ -78,9 +86,14 @@ pub fn next(events: &Receiver<Event>, due: Option<Instant>) -> Option<Event> {
 }
 
 impl Sources {
-    pub fn poster(&self) -> Arc<dyn Fn(serde_json::Value) + Send + Sync> {
+    pub fn poster(&self, start: u64) -> Post {
+        let sender = self.sender();
+        Arc::new(move |value| sender(Event::Posted(start, value)))
+    }
+
+    pub fn sender(&self) -> impl Fn(Event) + Send + Sync + use<> {
         let sender = self.sender.clone();
-        Arc::new(move |value| drop(sender.send(Event::Harness(Input::Own(value)))))
+        move |event| drop(sender.send(event))
     }
 }
 

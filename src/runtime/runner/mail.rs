@@ -3,59 +3,93 @@
 use std::time::Instant;
 
 use super::Runner;
+use crate::git::Git;
 use crate::harness::Woken;
-use crate::model::message::Tally;
-use crate::model::waker::{Step, Waker};
+use crate::model::message::{Message, Tally};
+use crate::model::volley::{self, Volley};
+use crate::model::waker::{NOTICE_PREFIX, Step, Waker};
 use crate::model::{Result, text};
 use crate::store::inbox::Inbox;
 
+#[derive(Default)]
+pub struct Mail {
+    pub waker: Waker,
+    /// When the waker wants to be asked again.
+    pub due: Option<Instant>,
+    volley: Option<Volley>,
+}
+
 impl Runner {
+    pub(super) fn inbox(&self) -> Inbox {
+        self.project.inbox(&self.launch.agent.scope, &self.launch.agent.name)
+    }
+
     pub(super) fn tend_mail(&mut self) {
-        let inbox = self.project.inbox(&self.launch.agent.scope, &self.launch.agent.name);
-        self.mail_due = None;
-        if let Err(failure) = self.step_through(&inbox) {
+        self.mail.due = None;
+        if let Err(failure) = self.step_through() {
             self.record.evidence.unarmed = Some(failure.cause);
         }
     }
 
-    fn step_through(&mut self, inbox: &Inbox) -> Result<()> {
-        let (tally, now) = (inbox.tally()?, Instant::now());
+    fn step_through(&mut self) -> Result<()> {
+        let tally = self.inbox().tally()?;
         if tally.unread() == 0 {
             self.record.evidence.unarmed = None;
         }
         loop {
-            let reason = match self.waker.next(&self.record.evidence, tally, now) {
+            let reason = match self.mail.waker.next(&self.record.evidence, tally, Instant::now()) {
                 Step::Rest => return Ok(()),
                 Step::RestUntil(due) => {
-                    self.mail_due = Some(due);
+                    self.mail.due = Some(due);
                     return Ok(());
                 }
-                Step::Wake => {
-                    let woken = self.session.wake(&notice(inbox, tally)?)?;
-                    self.waker.woke(tally, now, woken == Woken::TurnFollows);
-                    self.record.evidence.unarmed = None;
+                Step::Wake if self.wake(tally)? => continue,
+                Step::Wake => format!(
+                    "agents have woken it {} times in a row with no commit; prompt it to go on",
+                    volley::MAX_WAKES
+                ),
+                Step::Lost if self.session()?.fall_back() => {
+                    self.mail.waker = Waker::default();
                     continue;
                 }
-                Step::Lost if self.session.fall_back() => {
-                    self.waker = Waker::default();
-                    continue;
-                }
-                Step::Lost => "no wake reaches it; prompt it or restart it",
-                Step::GiveUp => "it was woken again and again and left its mail unread; prompt it or restart it",
+                Step::Lost => "no wake reaches it; prompt it or restart it".into(),
+                Step::GiveUp => "it was woken again and again and left its mail unread; prompt it or restart it".into(),
             };
-            self.waker.give_up(tally, now);
-            self.record.evidence.unarmed.get_or_insert_with(|| reason.into());
+            self.mail.waker.give_up(tally, Instant::now());
+            self.record.evidence.unarmed.get_or_insert(reason);
             return Ok(());
         }
+    }
+
+    /// False if the mail is only the next stroke in an exchange that has gone on too long.
+    fn wake(&mut self, tally: Tally) -> Result<bool> {
+        let inbox = self.inbox();
+        let next: Vec<_> =
+            inbox.pending()?.iter().flat_map(|queue| inbox.load(&queue.sender, queue.tally.read + 1)).collect();
+        let only_from_agents = next.iter().all(|message| message.envelope.reply_to.is_some());
+        let volley =
+            self.mail.volley.filter(|&volley| only_from_agents && !(volley.is_long() && self.has_committed_in(volley)));
+        if volley.is_some_and(Volley::is_long) {
+            return Ok(false);
+        }
+        let expects_turn = self.session()?.wake(&notice(tally, next.first()))? == Woken::TurnFollows;
+        self.mail.waker.woke(tally, Instant::now(), expects_turn);
+        self.mail.volley = expects_turn.then(|| Volley::extended(volley, self.cx.now()));
+        self.record.evidence.unarmed = None;
+        Ok(true)
+    }
+
+    fn has_committed_in(&self, volley: Volley) -> bool {
+        Git::at(&self.launch.worktree)
+            .last_commit_time()
+            .is_ok_and(|time| time.is_some_and(|time| volley.produced(time)))
     }
 }
 
 /// The first line is pm's own words; the second quotes the sender.
-fn notice(inbox: &Inbox, tally: Tally) -> Result<String> {
-    let mut notice = format!("pm: {}", text::count(tally.unread() as usize, "unread message"));
-    if let Some(next) = inbox.pending()?.first() {
-        let quote = inbox.load(&next.sender, next.tally.read + 1).map(|message| text::summary(&message.body));
-        notice += &format!(", first from {}. Run pm msg read.\nIt begins: {}", next.sender, quote.unwrap_or_default());
-    }
-    Ok(notice)
+fn notice(tally: Tally, next: Option<&Message>) -> String {
+    let count = text::count(tally.unread() as usize, "unread message");
+    let from = next.map(|message| format!(", first from {}", message.envelope.from)).unwrap_or_default();
+    let quote = next.map(|message| format!("\nIt begins: {}", text::summary(&message.body))).unwrap_or_default();
+    format!("{NOTICE_PREFIX}{count}{from}. Run pm msg read.{quote}")
 }

@@ -5,28 +5,30 @@
 
 mod events;
 mod mail;
+mod parking;
+mod relay;
 mod requests;
 mod startup;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::Receiver;
-use std::time::Instant;
 
-use self::events::Event;
+use self::events::{Event, Sources};
+use self::mail::Mail;
+use self::parking::Parking;
 use self::startup::Startup;
-use crate::harness::{self, Input, Session, Site};
+use crate::harness::{self, Harness, Input, Session, Site};
 use crate::model::agent::{Record, State};
+use crate::model::dialog::Dialog;
 use crate::model::evidence::{Evidence, Observation, Stoppage};
 use crate::model::launch::{Arrival, Launch};
-use crate::model::waker::Waker;
 use crate::model::{Failure, IoContext, Result, text};
-use crate::ops::agent::launch::RUNNER_VARIABLE;
 use crate::ops::{Context, chores, context, feat};
 use crate::store::Project;
 use crate::store::agent::AgentFiles;
 use crate::sys::handoff;
-use crate::sys::process::Job;
-use crate::sys::socket::Listener;
+use crate::sys::process::Family;
+use crate::sys::socket::{Connection, Listener};
 use crate::tmux::{self, Tag, Tmux};
 
 /// How much of a pane is kept to show why a harness stopped.
@@ -36,16 +38,22 @@ struct Runner {
     cx: Context,
     project: Project,
     launch: Launch,
+    harness: &'static dyn Harness,
     files: AgentFiles,
     record: Record,
-    /// The evidence as it is on disk.
-    published: Evidence,
-    session: Box<dyn Session>,
-    job: Job,
-    waker: Waker,
-    /// When the waker wants to be asked again.
-    mail_due: Option<Instant>,
+    /// The record as it is on disk.
+    published: Record,
+    sources: Sources,
+    events: Receiver<Event>,
+    family: Family,
+    hatch: Option<PathBuf>,
+    /// None while the agent is parked.
+    session: Option<Box<dyn Session>>,
+    /// How often the harness has been started.
+    starts: u64,
+    mail: Mail,
     startup: Startup,
+    parking: Parking,
 }
 
 enum Ending {
@@ -54,15 +62,21 @@ enum Ending {
     Died(String),
 }
 
+impl From<Failure> for Ending {
+    fn from(failure: Failure) -> Self {
+        Self::Died(failure.to_string())
+    }
+}
+
 pub fn run(socket: &Path) -> Result<()> {
     let (launch, spawner): (Launch, _) = handoff::take(socket).cannot("collect the agent's launch")?;
     let refuse = spawner.responder().cannot("answer whoever started this agent")?;
-    serve(launch, Startup::new(spawner)).inspect_err(|failure| {
+    serve(launch, spawner).inspect_err(|failure| {
         let _ = refuse.respond(&Arrival::Exited(Stoppage { reason: failure.cause.clone(), screen: String::new() }));
     })
 }
 
-fn serve(launch: Launch, startup: Startup) -> Result<()> {
+fn serve(launch: Launch, spawner: Connection) -> Result<()> {
     let (cx, agent) = (Context::from_env()?.acting_as(&context::person()), &launch.agent);
     let project = Project { name: agent.project.clone(), root: launch.root.clone() };
     let files = project.agent(&agent.scope, &agent.name);
@@ -73,95 +87,159 @@ fn serve(launch: Launch, startup: Startup) -> Result<()> {
         tmux::own_pane().ok_or_else(|| Failure::invalid("a runner needs a tmux pane", "use `pm agent spawn`"))?;
     let listener = Listener::open_in(&cx.dirs.sockets()).cannot_at("listen in", &cx.dirs.sockets())?;
 
-    let earlier = launch.resume.as_ref().and_then(|_| files.record().ok()?);
-    let last_line = earlier.and_then(|record| record.evidence.last_line);
-    let evidence = Evidence { conversation: launch.resume.clone(), last_line, ..Evidence::default() };
-    let record =
-        Record { harness: launch.harness.clone(), pane, socket: listener.path().into(), since: cx.now(), evidence };
+    // A fork that never comes up must not be taken for the conversation that it was to copy.
+    let conversation = launch.resume.clone().filter(|_| !launch.fork);
+    let last_line = conversation.as_ref().and_then(|_| files.record().ok()??.evidence.last_line);
+    let record = Record {
+        harness: launch.harness.clone(),
+        fingerprint: launch.fingerprint(),
+        channel: String::new(),
+        pane,
+        socket: listener.path().into(),
+        since: cx.now(),
+        evidence: Evidence { conversation, last_line, ..Evidence::default() },
+    };
     files.write_record(&record)?;
     Tmux::of(&record.pane).claim(&record.pane.id, &Tag::agent(&project.root, &agent.scope, &agent.name))?;
 
-    let (sources, events) =
-        events::open(listener, project.inbox(&agent.scope, &agent.name).listen()?).cannot("start the runner")?;
-    let site = Site { launch: &launch, pane: &record.pane, dir: files.launch_dir(), post: sources.poster() };
-    let (mut command, session) = harness::adapter(&launch.harness).start(site)?;
-    command.current_dir(&launch.worktree).env(RUNNER_VARIABLE, &record.socket);
-    let job = Job::start(command).cannot(format_args!("run {}", launch.harness))?;
-
-    let (published, waker) = (record.evidence.clone(), Waker::default());
-    let mut runner =
-        Runner { cx, project, launch, files, record, published, session, job, waker, mail_due: None, startup };
-    let ending = runner.run_until_end(&events);
-    runner.finish(ending, &events);
+    let bell = project.inbox(&agent.scope, &agent.name).listen()?;
+    let (sources, events) = events::open(listener, bell).cannot("start the runner")?;
+    let harness = harness::adapter(&launch.harness);
+    let mut runner = Runner {
+        hatch: harness.facts().is_sandboxed.then(|| relay::open(&files, &sources)).transpose()?,
+        family: Family::new().cannot("start the runner")?,
+        published: record.clone(),
+        session: None,
+        starts: 0,
+        mail: Mail::default(),
+        startup: Startup::awaited_by(spawner),
+        parking: Parking::default(),
+        cx,
+        project,
+        launch,
+        harness,
+        files,
+        record,
+        sources,
+        events,
+    };
+    let Err(ending) = runner.run_until_end();
+    runner.finish(ending);
     Ok(())
 }
 
 impl Runner {
-    fn run_until_end(&mut self, events: &Receiver<Event>) -> Ending {
-        self.feed(Input::Started);
+    fn run_until_end(&mut self) -> Result<std::convert::Infallible, Ending> {
+        self.start_harness()?;
         loop {
+            if let Some(broken) = self.record.evidence.ended.take() {
+                return Err(Ending::Died(broken.reason));
+            }
+            self.tend_parking()?;
             self.tend_mail();
             self.tend_startup();
             self.publish();
             self.announce_arrival();
-            // Other sessions' registries and the like cause events that change nothing here.
-            loop {
-                let due = self.mail_due.into_iter().chain(self.startup.due()).min();
-                match events::next(events, due) {
-                    None | Some(Event::Mail) => break,
-                    Some(Event::Harness(input)) => {
-                        if self.feed(input) {
-                            break;
-                        }
-                    }
-                    Some(Event::Request { id, request, responder }) => match self.answer(id, request, responder) {
-                        Some(ending) => return ending,
-                        None => break,
-                    },
-                    Some(Event::ChildChanged) => {
-                        if let Some(how) = self.job.reap() {
-                            return Ending::Died(format!("{} {how}", self.launch.harness));
-                        }
-                    }
-                    Some(Event::Ended) => return Ending::Died("its pane was closed".into()),
-                }
-            }
+            while !self.take_event()? {}
         }
+    }
+
+    /// Waits for one event or deadline, and says whether it may have changed anything.
+    fn take_event(&mut self) -> Result<bool, Ending> {
+        let due = [self.mail.due, self.startup.due(), self.parking.due].into_iter().flatten().min();
+        match events::next(&self.events, due) {
+            None | Some(Event::Mail) => {}
+            Some(Event::Harness(input)) => return Ok(self.feed(input)),
+            Some(Event::Posted(start, value)) => return Ok(start == self.starts && self.feed(Input::Own(value))),
+            Some(Event::Request { id, request, responder }) => self.answer(id, request, responder)?,
+            Some(Event::Relayed(command, caller)) => self.relay(command, caller),
+            Some(Event::Knock) => self.parking.is_called_for = true,
+            Some(Event::ChildChanged) => {
+                let ending = self.family.reap().map(|how| Ending::Died(format!("{} {how}", self.launch.harness)));
+                return ending.map_or(Ok(false), Err);
+            }
+            Some(Event::Ended) => return Err(Ending::Died("its pane was closed".into())),
+        }
+        Ok(true)
+    }
+
+    fn start_harness(&mut self) -> Result<()> {
+        self.starts += 1;
+        let (launch, dir, post) = (&self.launch, self.files.launch_dir(), self.sources.poster(self.starts));
+        std::fs::create_dir_all(&dir).cannot_at("create", &dir)?;
+        let site = Site {
+            launch,
+            pane: &self.record.pane,
+            dir,
+            socket: &self.record.socket,
+            hatch: self.hatch.as_deref(),
+            post,
+        };
+        let (command, session) = self.harness.start(&site)?;
+        self.family.start_job(command).cannot(format_args!("run {}", launch.harness))?;
+        self.session = Some(session);
+        self.startup.begin();
+        self.feed(Input::Started);
+        Ok(())
+    }
+
+    /// Ends the harness and all that it started. Requests that come meanwhile are kept for later.
+    fn end_harness(&mut self) {
+        let (events, mut kept) = (&self.events, Vec::new());
+        self.family.end_all(|pause| kept.extend(events.recv_timeout(pause).ok()));
+        (self.session, self.starts) = (None, self.starts + 1);
+        kept.into_iter().for_each(self.sources.sender());
+    }
+
+    fn session(&mut self) -> Result<&mut (dyn Session + 'static)> {
+        let parked =
+            || Failure::conflict(format!("{} is parked", self.launch.agent), "attach to it or send it a message first");
+        self.session.as_deref_mut().ok_or_else(parked)
     }
 
     /// Gives the adapter an input, and says whether it saw anything in it.
     fn feed(&mut self, input: Input) -> bool {
-        let observations = self.session.receive(input);
+        let observations = self.session.as_mut().map(|session| session.receive(input)).unwrap_or_default();
         let saw_any = !observations.is_empty();
         observations.into_iter().for_each(|observation| self.observe(observation));
         saw_any
     }
 
     fn observe(&mut self, observation: Observation) {
-        match observation {
+        match &observation {
             Observation::Prompted { by_person: true } => {
-                (self.waker, self.record.evidence.unarmed) = (Waker::default(), None);
+                (self.mail, self.record.evidence.unarmed) = (Mail::default(), None);
                 let scope = self.project.scopes().get(&self.launch.agent.scope);
                 // There is nobody to tell; a status that stays blocked shows for itself.
                 let _ = scope.and_then(|scope| feat::unblock(&self.cx, &self.project, &scope));
             }
-            Observation::Prompted { by_person: false } => self.waker.turn_started(),
+            Observation::Prompted { by_person: false } => self.mail.waker.turn_started(),
+            Observation::DialogOpened(dialog) if self.allow_if_granted(dialog) => return,
             _ => {}
         }
         self.record.evidence.add(observation);
     }
 
+    /// Answers for the person, if they said "always here" to this very command.
+    fn allow_if_granted(&mut self, dialog: &Dialog) -> bool {
+        let is_granted = dialog.command.as_ref().is_some_and(|command| self.project.grants().has(command));
+        is_granted && self.session().and_then(|session| session.answer(dialog, &Dialog::yes())).is_ok()
+    }
+
     /// Writes the record if it changed. A failed write, say on a full disk, is tried again next time.
     fn publish(&mut self) {
-        if self.record.evidence == self.published {
+        if let Some(session) = &self.session {
+            session.channel().clone_into(&mut self.record.channel);
+        }
+        if self.record == self.published {
             return;
         }
-        let (was, is) = (self.published.state().0, self.record.evidence.state().0);
+        let (was, is) = (self.published.evidence.state().0, self.record.evidence.state().0);
         if was != is {
             self.record.since = self.cx.now();
         }
         if self.files.write_record(&self.record).is_ok() {
-            self.published.clone_from(&self.record.evidence);
+            self.published.clone_from(&self.record);
         }
         // Chores wait for agents to fall quiet. This also brings back a driver that was killed.
         if was != is && is != State::Busy && self.project.chores().any() {
@@ -169,19 +247,22 @@ impl Runner {
         }
     }
 
-    fn finish(mut self, ending: Ending, events: &Receiver<Event>) {
+    fn finish(mut self, ending: Ending) {
         let ended = match ending {
             Ending::Stopped => None,
             Ending::Died(reason) => Some(Stoppage { reason, screen: self.screen() }),
         };
-        self.job.end_all(|pause| drop(events.recv_timeout(pause)));
+        self.end_harness();
         self.record.evidence.ended = ended;
         self.publish();
         self.announce_arrival();
     }
 
+    fn tmux(&self) -> Tmux {
+        Tmux::of(&self.record.pane)
+    }
+
     fn screen(&self) -> String {
-        let pane = &self.record.pane;
-        text::tail(&Tmux::of(pane).capture(&pane.id, SCREEN_LINES).unwrap_or_default(), SCREEN_LINES)
+        text::tail(&self.tmux().capture(&self.record.pane.id, SCREEN_LINES).unwrap_or_default(), SCREEN_LINES)
     }
 }

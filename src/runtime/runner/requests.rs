@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Ending, Runner};
-use crate::harness::Input;
+use crate::harness::{Input, Session};
 use crate::model::agent::State;
 use crate::model::dialog::Answer;
 use crate::model::evidence::Observation;
@@ -12,9 +12,12 @@ use crate::model::{Failure, Result};
 use crate::sys::socket::Responder;
 
 impl Runner {
-    pub(super) fn answer(&mut self, id: u64, request: Request, responder: Responder) -> Option<Ending> {
+    pub(super) fn answer(&mut self, id: u64, request: Request, responder: Responder) -> Result<(), Ending> {
         match request {
-            Request::Stop => return Some(Ending::Stopped),
+            Request::Stop => return Err(Ending::Stopped),
+            Request::Bridge => {}
+            Request::Interrupt => self.respond(responder, Self::interrupt),
+            Request::Mode(wanted) => self.respond(responder, |runner| runner.ready_for_keys()?.mode(wanted.as_deref())),
             Request::Hook(call) => drop(self.feed(Input::Hook { id, call, responder })),
             Request::Prompt(text) => self.respond(responder, |runner| runner.prompt(&text)),
             Request::Answer { dialog, answers } => {
@@ -30,7 +33,7 @@ impl Runner {
                 Ok(())
             }),
         }
-        None
+        Ok(())
     }
 
     /// The record is written first, so that the asker's next look shows what it asked for.
@@ -41,9 +44,26 @@ impl Runner {
     }
 
     fn prompt(&mut self, text: &str) -> Result<bool> {
+        if matches!(self.record.evidence.state().0, State::Parked | State::Starting) {
+            self.parking.prompts.push(text.into());
+            return Ok(true);
+        }
+        self.ready_for_keys()?.prompt(text)
+    }
+
+    /// False if there was no turn to interrupt.
+    fn interrupt(&mut self) -> Result<bool> {
+        let is_in_turn = self.record.evidence.up && !self.record.evidence.is_at_prompt();
+        if is_in_turn {
+            self.session()?.interrupt()?;
+        }
+        Ok(is_in_turn)
+    }
+
+    fn ready_for_keys(&mut self) -> Result<&mut (dyn Session + 'static)> {
         let agent = &self.launch.agent;
         match self.record.evidence.state() {
-            // Enter would answer whatever is on its screen.
+            // A key would answer whatever is on its screen.
             (State::Asking, reason) => Err(Failure::conflict(
                 format!("{agent} is asking something: {}", reason.unwrap_or_default()),
                 "answer that first, with `pm agent answer` or in its pane",
@@ -51,17 +71,17 @@ impl Runner {
             (State::Starting, _) => {
                 Err(Failure::conflict(format!("{agent} is still starting"), "try again in a moment"))
             }
-            _ => self.session.prompt(text),
+            _ => self.session(),
         }
     }
 
     fn answer_dialog(&mut self, id: String, answers: &[Answer]) -> Result<()> {
-        let dialog = self.record.evidence.dialogs.iter().find(|dialog| dialog.id == id);
+        let dialog = self.record.evidence.dialogs.iter().find(|dialog| dialog.id == id).cloned();
         let dialog = dialog
             .ok_or_else(|| Failure::conflict("that dialog has been answered already", "look at the agent again"))?;
         dialog.check(answers)?;
-        let outcome = self.session.answer(dialog, answers);
+        self.session()?.answer(&dialog, answers)?;
         self.observe(Observation::DialogClosed(id));
-        outcome
+        Ok(())
     }
 }

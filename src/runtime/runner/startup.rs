@@ -4,7 +4,6 @@
 use std::time::{Duration, Instant};
 
 use super::Runner;
-use crate::harness;
 use crate::model::evidence::Stoppage;
 use crate::model::launch::Arrival;
 use crate::sys::socket::Connection;
@@ -16,32 +15,46 @@ pub struct Startup {
     /// Whoever started the agent, until told how it went.
     spawner: Option<Connection>,
     began: Instant,
-    next_look: Instant,
+    /// None once the harness is up or held.
+    next_look: Option<Instant>,
 }
 
 impl Startup {
-    pub fn new(spawner: Connection) -> Self {
-        let began = Instant::now();
-        Self { spawner: Some(spawner), began, next_look: began + LOOK_EVERY }
+    pub fn awaited_by(spawner: Connection) -> Self {
+        Self { spawner: Some(spawner), began: Instant::now(), next_look: None }
+    }
+
+    pub fn begin(&mut self) {
+        self.began = Instant::now();
+        self.next_look = Some(self.began + LOOK_EVERY);
     }
 
     pub fn due(&self) -> Option<Instant> {
-        self.spawner.as_ref().map(|_| self.next_look)
+        self.next_look
     }
 }
 
 impl Runner {
     pub(super) fn tend_startup(&mut self) {
         let now = Instant::now();
-        if self.record.evidence.up || self.startup.due().is_none_or(|due| now < due) {
+        self.startup.next_look.take_if(|_| self.record.evidence.up);
+        if self.startup.due().is_none_or(|due| now < due) {
             return;
         }
-        self.startup.next_look = now + LOOK_EVERY;
-        let (screen, name) = (self.screen(), &self.launch.harness);
-        let shown = if screen.is_empty() { "has drawn nothing" } else { "is held on a screen that pm does not know" };
-        let overdue = (now > self.startup.began + COMES_UP_WITHIN).then(|| format!("{name} {shown}"));
-        let reason = harness::adapter(name).asks_at_start(&screen).map(Into::into).or(overdue);
-        self.record.evidence.held = reason.map(|reason| Stoppage { reason, screen });
+        let screen = self.screen();
+        let in_lower_case = screen.to_lowercase();
+        let known = self
+            .harness
+            .facts()
+            .start_screens
+            .iter()
+            .find(|(sign, _)| in_lower_case.contains(sign))
+            .map(|(_, wants)| *wants);
+        let unknown = if screen.is_empty() { "has drawn nothing" } else { "is held on a screen that pm does not know" };
+        let hold = known.or((now > self.startup.began + COMES_UP_WITHIN).then_some(unknown));
+        self.record.evidence.held =
+            hold.map(|hold| Stoppage { reason: format!("{} {hold}", self.launch.harness), screen });
+        self.startup.next_look = hold.is_none().then_some(now + LOOK_EVERY);
     }
 
     pub(super) fn announce_arrival(&mut self) {

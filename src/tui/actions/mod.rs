@@ -3,6 +3,7 @@
 mod attach;
 mod delete;
 mod general;
+mod interrupt;
 mod merge;
 mod movement;
 mod new;
@@ -38,6 +39,7 @@ pub static ALL: &[&Action] = &[
     &MERGE,
     &RESTART,
     &delete::DELETE,
+    &interrupt::INTERRUPT,
     &movement::DOWN,
     &movement::UP,
     &movement::FIRST,

@@ -25,7 +25,7 @@ fn run(app: &mut App) {
     let Ok((target, agent)) = super::agent(app) else { return };
     let Some(address) = target.address() else { return };
     match agent.dialog.clone() {
-        Some(dialog) => app.open(Card::new(address, dialog)),
+        Some(dialog) => app.open(Card::new(address, dialog, app)),
         None => app.open(Reply::new(address, target.scope.question.clone(), app)),
     }
 }

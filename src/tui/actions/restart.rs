@@ -10,7 +10,7 @@ fn run(app: &mut App) {
     let Ok((target, agent)) = super::agent(app) else { return };
     let (label, restart) = (
         format!("{} in {}", agent.name, target.label()),
-        agent::Restart { name: agent.name.clone(), place: target.place() },
+        agent::Restart { name: Some(agent.name.clone()), place: target.place(), ..Default::default() },
     );
     let caution = if agent.state.is_working() { "What it is doing now is interrupted.\n" } else { "" };
     app.open(Confirm::new(

@@ -12,8 +12,8 @@ use super::field::Field;
 use super::{Flow, Overlay};
 use crate::model::address::Address;
 use crate::model::dialog::{Answer, Dialog, Kind, Question};
+use crate::model::text;
 use crate::ops::agent;
-use crate::ops::context::InProject;
 use crate::tui::app::App;
 use crate::tui::theme::{Role, Theme};
 use crate::tui::view::parts;
@@ -28,11 +28,28 @@ pub struct Card {
     picked: BTreeSet<usize>,
     own_words: Option<Field>,
     scroll: usize,
+    /// How many other agents of the project ask the same, and whether the answer is theirs too.
+    alike: usize,
+    for_all: bool,
 }
 
 impl Card {
-    pub fn new(agent: Address, dialog: Dialog) -> Self {
-        Self { agent, dialog, answers: Vec::new(), picked: BTreeSet::new(), own_words: None, scroll: 0 }
+    pub fn new(agent: Address, dialog: Dialog, app: &App) -> Self {
+        let alike = app
+            .snapshot
+            .asking_alike(&dialog)
+            .filter(|(other, _)| other.project == agent.project && *other != agent)
+            .count();
+        Self {
+            agent,
+            dialog,
+            answers: Vec::new(),
+            picked: BTreeSet::new(),
+            own_words: None,
+            scroll: 0,
+            alike,
+            for_all: false,
+        }
     }
 
     fn question(&self) -> Option<&Question> {
@@ -51,7 +68,14 @@ impl Card {
         let lines = |(number, label): (usize, String)| {
             parts::hang((&format!("{number}  "), theme[Role::Accent]), &label, width, theme[Role::Base])
         };
-        (1..).zip(labels).flat_map(lines).collect()
+        let others = format!(
+            "[{}] Also for the {} asking the same",
+            if self.for_all { 'x' } else { ' ' },
+            text::count(self.alike, "other agent")
+        );
+        let toggle =
+            (self.alike > 0).then(|| parts::hang(("a  ", theme[Role::Accent]), &others, width, theme[Role::Base]));
+        (1..).zip(labels).flat_map(lines).chain(toggle.into_iter().flatten()).collect()
     }
 
     fn pick(&mut self, index: usize, app: &mut App) -> Flow {
@@ -72,12 +96,11 @@ impl Card {
         if self.question().is_some() {
             return Flow::Stay;
         }
-        let (Address { name, scope, project }, dialog, answers) =
-            (self.agent.clone(), self.dialog.clone(), self.answers.clone());
-        let work = move |cx: &crate::ops::Context| {
-            let answered =
-                agent::Answer::give(cx, &cx.project(&InProject::named(&project))?, (&scope, &name), &dialog, answers)?;
-            Ok(format!("Answered {}: {}", answered.to, answered.answer))
+        let (agent, dialog, answers, alike) =
+            (self.agent.clone(), self.dialog.clone(), self.answers.clone(), self.for_all);
+        let work = move |cx: &_| {
+            let answered = agent::Answer::give(cx, &agent, &dialog, answers, alike)?;
+            Ok(format!("Answered {}: {}", answered.to.join(", "), answered.answer))
         };
         app.jobs.start("Answering", work, App::report);
         app.list.select_next_need();
@@ -133,6 +156,7 @@ impl Overlay for Card {
                 return self.give(Answer::Picked(self.picked.iter().copied().collect()), app);
             }
             (Some(KeyCode::Char(digit @ '1'..='9')), None) => return self.pick(digit as usize - '1' as usize, app),
+            (Some(KeyCode::Char('a')), None) => self.for_all = !self.for_all && self.alike > 0,
             (Some(KeyCode::Down | KeyCode::Char('j')), None) => self.scroll += 1,
             (Some(KeyCode::Up | KeyCode::Char('k')), None) => self.scroll = self.scroll.saturating_sub(1),
             _ => {}

@@ -41,7 +41,7 @@ pub struct Dispatch {
 
 impl Dispatch {
     pub fn new(project: String, mut workflows: Vec<Workflow>, app: &App) -> Self {
-        workflows.retain(|workflow| workflow.name != ORCHESTRATOR);
+        workflows.retain(|workflow| workflow.name != ORCHESTRATOR && workflow.unavailable.is_none());
         let [name, brief] = draft_keys(&project).map(|key| app.drafts.get(&key));
         Self {
             name: Field::new(name, "A branch name, such as login").one_line(),

@@ -8,7 +8,7 @@ use ratatui::widgets::Paragraph;
 use super::field::Field;
 use super::{Flow, Overlay};
 use crate::model::address::Address;
-use crate::ops::context::InScope;
+use crate::ops::context::OnAgent;
 use crate::ops::{Operation, agent};
 use crate::tui::app::App;
 use crate::tui::theme::{Role, Theme};
@@ -28,9 +28,8 @@ impl Reply {
     }
 
     fn send(&self, app: &mut App) {
-        let (key, Address { name, scope, project }) = (draft_key(&self.to), &self.to);
-        let (text, place) = (self.field.text(), InScope::named(project, scope));
-        let reply = agent::Reply { name: name.clone(), text: text.clone(), place };
+        let (key, name, text) = (draft_key(&self.to), &self.to.name, self.field.text());
+        let reply = agent::Reply { agent: OnAgent::at(&self.to), text: text.clone() };
         app.drafts.remove(&key);
         if self.question.is_some() {
             app.list.select_next_need();

@@ -75,6 +75,7 @@ pub fn of_state(state: State) -> (String, Role) {
         State::Busy => ('●', Role::Working),
         State::Background => ('◐', Role::Working),
         State::Idle => ('○', Role::Muted),
+        State::Parked => ('◦', Role::Muted),
         State::Stopped => ('■', Role::Muted),
         State::Asking => ('?', Role::Urgent),
         State::Limited => ('‖', Role::Warning),

@@ -4,14 +4,12 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Harness, Input, Session, Site, Woken, lines};
+use super::{Facts, Harness, Input, Session, Site, Woken, lines};
 use crate::model::agent::{Conversation, Pane, Progress};
 use crate::model::config::CustomWake;
-use crate::model::dialog::{Answer, Dialog};
 use crate::model::evidence::{Activity, Observation};
-use crate::model::launch::Launch;
 use crate::model::transcript::{Entry, Kind, Page, Window};
-use crate::model::{Failure, Result, text};
+use crate::model::{Result, text};
 use crate::store::file;
 use crate::tmux::Tmux;
 
@@ -26,20 +24,15 @@ pub fn append_entry(transcript: &Path, kind: Kind, text: &str) {
 pub struct Custom;
 
 impl Harness for Custom {
-    fn name(&self) -> &'static str {
-        "custom"
+    fn facts(&self) -> Facts {
+        Facts { session_variables: &["PM_INSTRUCTIONS", TRANSCRIPT_VARIABLE], ..Facts::default() }
     }
 
-    fn program<'a>(&self, launch: &'a Launch) -> &'a str {
-        argv(launch).first().map_or("", String::as_str)
-    }
-
-    fn start(&self, site: Site) -> Result<(Command, Box<dyn Session>)> {
-        let (instructions, transcript) = (site.dir.join("instructions.md"), site.dir.join("transcript.jsonl"));
-        file::write(&instructions, &site.launch.instructions)?;
-        let mut command = Command::new(self.program(site.launch));
-        command.args(argv(site.launch).iter().skip(1));
-        command.env("PM_INSTRUCTIONS", instructions).env(TRANSCRIPT_VARIABLE, &transcript);
+    fn start(&self, site: &Site) -> Result<(Command, Box<dyn Session>)> {
+        let transcript = site.dir.join("transcript.jsonl");
+        let mut command = site.command();
+        command.args(site.launch.custom.iter().flat_map(|custom| custom.command.iter().skip(1)));
+        command.env("PM_INSTRUCTIONS", site.write_instructions()?).env(TRANSCRIPT_VARIABLE, &transcript);
         let pastes = site.launch.custom.as_ref().is_some_and(|custom| custom.wake == CustomWake::Paste);
         Ok((command, Box::new(CustomSession { transcript, typed_into: pastes.then(|| site.pane.clone()) })))
     }
@@ -52,14 +45,6 @@ impl Harness for Custom {
         let parse = |line: &[u8]| serde_json::from_slice(line).map(|Entry { kind, text }| Entry::new(kind, &text));
         lines::read(&conversation.transcript, window, |line| parse(line).into_iter().collect())
     }
-
-    fn session_variables(&self) -> &'static [&'static str] {
-        &["PM_INSTRUCTIONS", TRANSCRIPT_VARIABLE]
-    }
-}
-
-fn argv(launch: &Launch) -> &[String] {
-    launch.custom.as_ref().map_or(&[], |custom| &custom.command)
 }
 
 struct CustomSession {
@@ -94,8 +79,12 @@ impl Session for CustomSession {
                     Progress::Blocked | Progress::Done => Activity::Idle,
                 })]
             }
-            Input::Hook { .. } | Input::HookGone(_) | Input::Own(_) => Vec::new(),
+            _ => Vec::new(),
         }
+    }
+
+    fn channel(&self) -> &'static str {
+        if self.typed_into.is_some() { "a paste into its pane" } else { "its own `pm msg wait`" }
     }
 
     fn wake(&mut self, notice: &str) -> Result<Woken> {
@@ -105,9 +94,5 @@ impl Session for CustomSession {
 
     fn prompt(&mut self, text: &str) -> Result<bool> {
         self.type_in(Kind::Person, text)
-    }
-
-    fn answer(&mut self, _: &Dialog, _: &[Answer]) -> Result<()> {
-        Err(Failure::conflict("pm cannot answer a custom harness's dialogs", "attach and answer in its pane"))
     }
 }

@@ -1,0 +1,79 @@
+//! codex. Each agent has a private app-server, with the TUI in its pane as one client and pm as
+//! another. Where that fails, pm falls back to a plain TUI, hooks and `codex queue`.
+
+mod client;
+mod dialog;
+mod overrides;
+mod plain;
+mod session;
+mod thread;
+mod transcript;
+
+use std::io::Write;
+use std::process::Command;
+
+use super::{Errand, Facts, Harness, Session, Site, json, lines};
+use crate::model::agent::Conversation;
+use crate::model::transcript::{Page, Window};
+use crate::model::{IoContext, Result};
+
+pub struct Codex;
+
+impl Harness for Codex {
+    fn facts(&self) -> Facts {
+        Facts {
+            name: "codex",
+            program: "codex",
+            tested_version: "0.177.4",
+            session_variables: &[
+                "CODEX_CI",
+                "CODEX_SANDBOX",
+                "CODEX_SANDBOX_NETWORK_DISABLED",
+                "CODEX_SESSION_ID",
+                "CODEX_THREAD_ID",
+            ],
+            start_screens: &[
+                ("sign in with", "asks you to log in"),
+                ("trust this", "asks whether you trust this folder"),
+                ("hooks need review", "asks whether you trust its hooks"),
+            ],
+            is_sandboxed: true,
+        }
+    }
+
+    fn start(&self, site: &Site) -> Result<(Command, Box<dyn Session>)> {
+        let Some(client) = client::Client::start(site)? else { return plain::start(site) };
+        let session = session::CodexSession::open(site, client)?;
+        let mut tui = site.command();
+        tui.args(["resume", "--remote", &session.address(), session.thread_id()]);
+        Ok((tui, Box::new(session)))
+    }
+
+    fn read(&self, conversation: &Conversation, window: Window) -> Result<Page> {
+        lines::read(&conversation.transcript, window, transcript::entries)
+    }
+
+    fn input_is_empty(&self, screen: &str) -> bool {
+        super::ruled_box_is_empty(screen, "›")
+    }
+
+    fn run_errand(&self, errand: &Errand) -> Result<String> {
+        let mut command = errand.command(self);
+        command.args(["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only"]);
+        command.args(["-c", "approval_policy=\"never\""]);
+        let mut schema_file = tempfile::NamedTempFile::new().cannot("write the schema")?;
+        if let Some(schema) = &errand.schema {
+            write!(schema_file, "{schema}").cannot("write the schema")?;
+            command.arg("--output-schema").arg(schema_file.path());
+        }
+        let events = errand.run(&mut command)?;
+        match events.last() {
+            Some(last) if last["type"] == "turn.completed" => {
+                let said = events.iter().rfind(|event| event["item"]["type"] == "agent_message");
+                Ok(said.map(|event| json::text(&event["item"]["text"])).unwrap_or_default())
+            }
+            last => Err(errand
+                .failed(last.and_then(|last| last["error"]["message"].as_str()).unwrap_or("its turn did not end"))),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! opencode. A plugin, injected for one launch, carries its events and API over a pipe, so that no
+//! port is opened.
+
+mod dialog;
+mod session;
+mod transcript;
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::json::text;
+use super::{Errand, Facts, Harness, Session, Site};
+use crate::model::agent::Conversation;
+use crate::model::transcript::{Page, Window};
+use crate::model::{Failure, Result};
+use crate::store::assets::{self, ASSETS};
+use crate::store::file;
+use crate::sys::{env, process};
+
+const CONFIG_VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
+const IMPORTED_WITHIN: Duration = Duration::from_secs(60);
+
+pub struct Opencode;
+
+impl Harness for Opencode {
+    fn facts(&self) -> Facts {
+        Facts {
+            name: "opencode",
+            program: "opencode",
+            tested_version: "1.19.5",
+            session_variables: &["AGENT", "OPENCODE", "OPENCODE_PID"],
+            ..Facts::default()
+        }
+    }
+
+    fn start(&self, site: &Site) -> Result<(Command, Box<dyn Session>)> {
+        let launch = site.launch;
+        let mut command = site.command();
+        command.env(CONFIG_VARIABLE, config(site)?.to_string());
+        let known = launch.resume.as_ref().map(|earlier| earlier.id.clone()).or_else(|| import_session(site));
+        command.args(known.as_ref().map(|id| format!("--session={id}"))).args(launch.fork.then_some("--fork"));
+        command.args(launch.model.as_ref().map(|model| format!("--model={model}")));
+        Ok((command, Box::new(session::OpencodeSession::new(site, known.filter(|_| !launch.fork)))))
+    }
+
+    fn read(&self, conversation: &Conversation, window: Window) -> Result<Page> {
+        transcript::read(conversation, window)
+    }
+
+    fn input_is_empty(&self, screen: &str) -> bool {
+        // From the bottom: the box's edge, its line with the model, and then what is typed.
+        let mut from_bottom =
+            screen.lines().rev().map(str::trim).skip_while(|line| !line.starts_with('╹')).skip(2).peekable();
+        let is_blank =
+            |line: &str| line.strip_prefix('┃').is_some_and(|rest| rest.chars().take(40).all(char::is_whitespace));
+        from_bottom.peek().is_some() && from_bottom.take(3).all(is_blank)
+    }
+
+    fn run_errand(&self, errand: &Errand) -> Result<String> {
+        let permission = json!({ "*": "deny", "read": "allow", "glob": "allow", "grep": "allow", "list": "allow" });
+        let mut config = users_inline_config();
+        config["agent"]["pm-errand"] = json!({ "mode": "primary", "permission": permission });
+        let mut command = errand.command(self);
+        command
+            .args(["run", "--format=json", "--title=pm", "--agent=pm-errand"])
+            .env(CONFIG_VARIABLE, config.to_string());
+        let events = errand.run(&mut command)?;
+        let last = |kind: &str| events.iter().rfind(|event| event["type"] == kind).unwrap_or(&Value::Null);
+        if last("step_finish")["part"]["reason"] != "stop" {
+            return Err(
+                errand.failed(last("error")["error"]["data"]["message"].as_str().unwrap_or("its turn did not end"))
+            );
+        }
+        Ok(text(&last("text")["part"]["text"]))
+    }
+}
+
+/// opencode lays this over the user's config files. An agent's own prompt would replace the
+/// vendor's, so the role goes into `instructions`, which add to it.
+fn config(site: &Site) -> Result<Value> {
+    let (launch, plugin) = (site.launch, site.dir.join("plugin.js"));
+    file::write(&plugin, assets::text(&ASSETS, "opencode/plugin.js").unwrap_or_default())?;
+    let options = json!({ "pm": launch.pm, "usersConfig": env::var(CONFIG_VARIABLE).unwrap_or_default() });
+
+    let mut config = users_inline_config();
+    let append = |list: &mut Value, item| *list = super::json::items(list).cloned().chain([item]).collect();
+    append(&mut config["plugin"], json!([plugin, options]));
+    append(&mut config["instructions"], json!(site.write_instructions()?));
+    append(&mut config["skills"]["paths"], json!(site.lay_out_skills(&site.dir.join("skills"))?));
+    if let Some(rules) = &launch.permissions {
+        config["permission"] = permission_rules(rules)?;
+    }
+    Ok(config)
+}
+
+/// A row is one word for everything, or opencode's own `permission` object as JSON.
+fn permission_rules(row: &str) -> Result<Value> {
+    if ["allow", "ask", "deny"].contains(&row) {
+        return Ok(json!({ "*": row }));
+    }
+    serde_json::from_str(row).ok().filter(Value::is_object).ok_or_else(|| {
+        let hint = r#"use allow, ask, deny, or JSON such as {"bash":"ask"}"#;
+        Failure::invalid(format!("`{row}` under [agents.permissions] is not a rule list for opencode"), hint)
+    })
+}
+
+fn users_inline_config() -> Value {
+    let own = env::var(CONFIG_VARIABLE).and_then(|own| serde_json::from_str(&own).ok());
+    own.filter(Value::is_object).unwrap_or_else(|| json!({}))
+}
+
+/// Creates the session beforehand, since a fresh TUI has none until its first prompt.
+///
+/// None if this opencode reads another format; the session is then made through its API.
+fn import_session(site: &Site) -> Option<String> {
+    let (id, now) = (format!("ses_pm{}", uuid::Uuid::new_v4().simple()), jiff::Timestamp::now().as_millisecond());
+    let info = json!({
+        "id": id, "slug": "pm", "projectID": "global", "directory": site.launch.worktree, "title": site.launch.agent.to_string(),
+        "version": Opencode.facts().tested_version, "time": { "created": now, "updated": now },
+    });
+    let seed = site.dir.join("session.json");
+    file::write_json(&seed, &json!({ "info": info, "messages": [] })).ok()?;
+    // On a first run, `import` starts installing into the config directory and exits holding a lock
+    // that stalls the TUI for a minute. It needs no config, so it gets an empty one.
+    let (mut import, scratch) = (site.command(), tempfile::tempdir_in(&site.dir).ok()?);
+    import.args(["import", "--pure"]).arg(seed).env_remove("OPENCODE_CONFIG_DIR");
+    import.envs(["XDG_CONFIG_HOME", "XDG_STATE_HOME"].map(|name| (name, scratch.path())));
+    import.envs(["OPENCODE_DISABLE_PROJECT_CONFIG", "npm_config_offline"].map(|name| (name, "true")));
+    process::output_within(&mut import, "", IMPORTED_WITHIN).ok()?.status.success().then_some(id)
+}
+
+fn database() -> PathBuf {
+    let data = env::var("XDG_DATA_HOME")
+        .map_or_else(|| std::env::home_dir().unwrap_or_default().join(".local/share"), Into::into);
+    data.join("opencode").join(env::var("OPENCODE_DB").unwrap_or_else(|| "opencode.db".into()))
+}

@@ -1,0 +1,91 @@
+//! `pm agent restart --all`: who is restarted, who is passed over, and in which order.
+
+use std::collections::HashMap;
+
+use super::launch::Plan;
+use super::restart::{Restart, Restarted, Verdict, defer, restart};
+use crate::model::Result;
+use crate::model::agent::State;
+use crate::model::scope::{Member, Scope};
+use crate::ops::{Context, session, snapshot};
+use crate::store::Project;
+
+pub fn run(cx: &Context, wish: &Restart) -> Result<Vec<Restarted>> {
+    let mut scopes = Vec::new();
+    if wish.global {
+        for project in cx.projects()? {
+            scopes.extend(cx.readable(project.scopes().all()?).into_iter().map(|scope| (project.clone(), scope)));
+        }
+    } else {
+        scopes.push(cx.scope(&wish.place)?);
+    }
+    let mut agents: Vec<_> = scopes
+        .iter()
+        .flat_map(|(project, scope)| scope.team.iter().map(move |member| (project, scope, member)))
+        .collect();
+    agents.retain(|(.., member)| member.active);
+    // The caller's own restart ends this command.
+    agents.sort_by_key(|(project, scope, member)| cx.is_agent(project, &scope.name, &member.name));
+
+    let (mut sweep, mut results) = (Sweep { cx, wish, trials: HashMap::new() }, Vec::new());
+    for (project, scope, member) in agents {
+        let agent = project.address(&scope.name, &member.name).seen_from(if wish.global { "" } else { &project.name });
+        let verdict =
+            sweep.visit(project, scope, member, &agent).unwrap_or_else(|failure| Some(Verdict::Failed(failure)));
+        results.extend(verdict.map(|verdict| Restarted { agent, verdict }));
+    }
+    Ok(results)
+}
+
+/// Whether a restart would cut something short.
+pub fn is_occupied(state: State) -> bool {
+    state.is_running() && !state.is_at_rest()
+}
+
+struct Sweep<'a> {
+    cx: &'a Context,
+    wish: &'a Restart,
+    /// For each harness, the first agent restarted on it if that one did not come up.
+    trials: HashMap<String, Option<String>>,
+}
+
+impl Sweep<'_> {
+    /// None for an agent that the sweep is not about.
+    fn visit(&mut self, project: &Project, scope: &Scope, member: &Member, label: &str) -> Result<Option<Verdict>> {
+        let (cx, Restart { stale, force, .. }) = (self.cx, self.wish);
+        let skip = |why: String| Ok(Some(Verdict::Skipped { why }));
+        let (state, is_caller) =
+            (snapshot::glance(project, &scope.name, member).state, cx.is_agent(project, &scope.name, &member.name));
+        let plan = Plan::of(cx, project, scope, member);
+        if *stale {
+            let Ok(record) = super::link::running(project, &scope.name, &member.name) else { return Ok(None) };
+            match &plan {
+                Err(failure) => return skip(format!("it would not start again: {}", failure.cause)),
+                Ok(plan) if !plan.differs_from(&record) => return Ok(None),
+                Ok(plan) if plan.member.harness != record.harness => {
+                    return skip(format!(
+                        "on {} its conversation would start over; `pm agent restart {label}` does that",
+                        plan.member.harness
+                    ));
+                }
+                Ok(_) if is_caller || (is_occupied(state) && !force) => {
+                    return defer(cx, project, scope, member, true).map(Some);
+                }
+                Ok(_) => {}
+            }
+        }
+        if !state.is_running() && session::panes(cx, project, &scope.name)?.is_empty() {
+            return skip("its session is closed".into());
+        }
+        if is_occupied(state) && !force && !is_caller {
+            return skip(format!("it is {state}; --force interrupts it"));
+        }
+        let harness = plan?.member.harness;
+        if let Some(Some(first)) = self.trials.get(&harness) {
+            return skip(format!("{first} did not come up on {harness}"));
+        }
+        let verdict = restart(cx, project, scope, member, *force);
+        self.trials.entry(harness).or_insert_with(|| verdict.is_err().then(|| label.into()));
+        verdict.map(Some)
+    }
+}

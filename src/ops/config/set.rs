@@ -1,0 +1,108 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::InFile;
+use crate::model::config::{DEFAULT_HARNESS, Row};
+use crate::model::journal::Change;
+use crate::model::scope::MAIN;
+use crate::model::setting::Key;
+use crate::model::{Failure, Result};
+use crate::ops::{Context, Operation, Unasked, harness};
+use crate::store::{Project, config};
+
+/// Keys that a config may hold for parts of pm that are yet to come.
+const RESERVED: [&str; 3] = ["home", "serve.port", "upgrade.restart_agents"];
+
+/// Set a key in this project's config, or in the global one. Comments are kept
+#[derive(Args)]
+pub struct Set {
+    /// A dotted key, such as agents.harness.qa
+    pub key: String,
+    /// The value. For a row under [agents], "" masks the rows below it
+    #[arg(allow_hyphen_values = true)]
+    pub value: String,
+    #[command(flatten)]
+    pub file: InFile,
+}
+
+/// Remove a key from this project's config, or from the global one
+#[derive(Args)]
+pub struct Unset {
+    /// A dotted key
+    pub key: String,
+    #[command(flatten)]
+    pub file: InFile,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Changed {
+    pub key: String,
+    pub path: PathBuf,
+    pub before: Option<toml::Value>,
+    pub after: Option<toml::Value>,
+    /// What a spawn would now say about it.
+    pub notes: Vec<String>,
+}
+
+impl Operation for Set {
+    const NAME: &'static str = "config set";
+    const UNASKED: Unasked = Unasked::NoAgent;
+    type Output = Changed;
+
+    fn run(self, cx: &Context) -> Result<Changed> {
+        let key = Key::parse(&self.key)?;
+        if key.setting.is_global_only && !self.file.global {
+            return Err(Failure::invalid(format!("{key} belongs in the global config only"), "add --global"));
+        }
+        let project = writing(cx, &self.file)?;
+        if key.as_row().is_some_and(|(table, _)| table == "harness") && !self.value.is_empty() {
+            harness::check_known(&cx.config(project.as_ref()).unwrap_or_default(), &self.value)?;
+        }
+        change(cx, project.as_ref(), &key, Some(key.value(&self.value)?))
+    }
+}
+
+impl Operation for Unset {
+    const NAME: &'static str = "config unset";
+    const UNASKED: Unasked = Unasked::NoAgent;
+    type Output = Changed;
+
+    fn run(self, cx: &Context) -> Result<Changed> {
+        change(cx, writing(cx, &self.file)?.as_ref(), &Key::parse(&self.key)?, None)
+    }
+}
+
+fn writing(cx: &Context, file: &InFile) -> Result<Option<Project>> {
+    let in_project = || {
+        cx.project(&file.within)
+            .map_err(|failure| Failure { hint: format!("{}; or add --global", failure.hint), ..failure })
+    };
+    (!file.global).then(in_project).transpose()
+}
+
+fn change(cx: &Context, project: Option<&Project>, key: &Key, after: Option<toml::Value>) -> Result<Changed> {
+    let (path, name) = (config::path(&cx.dirs, project), key.to_string());
+    let before = config::values(&path)?.into_iter().find(|(held, _)| *held == name).map(|(_, value)| value);
+    if before != after {
+        config::edit(&cx.dirs, project, key, after.as_ref())?;
+        let [from, to] = [&before, &after].map(|value| value.as_ref().map(ToString::to_string));
+        project.map_or(Ok(()), |project| {
+            cx.record(project, MAIN, Change::SettingChanged { key: name.clone(), from, to })
+        })?;
+    }
+    let here = cx.here().ok().flatten().map(|here| &here.project);
+    let mut notes =
+        cx.or_warn(cx.config(project.or(here))).zip(key.as_row()).map_or_else(Vec::new, |(config, (_, definition))| {
+            let settings = config.agent(definition);
+            let lacks_model = Row::value(settings.model.as_ref()).is_none()
+                && settings.harness() != DEFAULT_HARNESS
+                && config.custom_harness(settings.harness()).is_none();
+            let missing = lacks_model
+                .then(|| format!("no model row applies to \"{definition}\", so {} picks its own", settings.harness()));
+            settings.dropped.into_iter().chain(missing).collect()
+        });
+    notes.extend(RESERVED.contains(&&*name).then(|| "nothing in this version of pm reads it".into()));
+    Ok(Changed { key: name, path, before, after, notes })
+}

@@ -1,0 +1,45 @@
+//! The files that people edit, and what they refer to.
+
+use super::Finding;
+use crate::model::workflow::{ORCHESTRATOR, SOLO};
+use crate::model::{Failure, Result};
+use crate::ops::{Context, snapshot};
+use crate::store::Project;
+use crate::store::library::Kind;
+
+pub fn check(cx: &Context, project: Option<&Project>) -> Vec<Finding> {
+    let subject = project.map_or("global", |project| &project.name);
+    let mut faults: Vec<Failure> =
+        project.map(|project| snapshot::of_project(project, None).problems).unwrap_or_default();
+    faults.extend(cx.config(project).err());
+    faults.extend(project.and_then(|project| project.grants().all().err()));
+    faults.extend(project.into_iter().flat_map(|project| project.chores().all()).flatten().filter_map(Result::err));
+
+    let mut findings = Vec::new();
+    if let Ok(library) = cx.library(project) {
+        faults.extend(library.baseline().err());
+        let definitions = library.names(Kind::Agent).unwrap_or_default();
+        faults.extend(definitions.iter().filter_map(|name| library.definition(name).err()));
+        let needed = [SOLO, ORCHESTRATOR].map(String::from);
+        let names: std::collections::BTreeSet<_> =
+            library.names(Kind::Workflow).unwrap_or_default().into_iter().chain(needed).collect();
+        for (name, workflow) in names.iter().map(|name| (name, library.workflow(name))) {
+            match workflow.map(|workflow| workflow.unavailable) {
+                Ok(why) => findings.extend(why.filter(|_| project.is_some()).map(|why| {
+                    Finding::warning(
+                        subject,
+                        format!("the workflow `{name}` is unavailable: {why}"),
+                        "give it that definition, or disable it too",
+                    )
+                })),
+                Err(failure) if library.is_disabled(Kind::Workflow, name) => {
+                    findings.extend(project.map(|_| {
+                        Finding::warning(subject, failure.cause + ", but pm uses it by default", failure.hint)
+                    }));
+                }
+                Err(failure) => faults.push(failure),
+            }
+        }
+    }
+    faults.into_iter().map(|failure| Finding::error(subject, failure)).chain(findings).collect()
+}

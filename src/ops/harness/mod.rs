@@ -1,0 +1,28 @@
+//! The harnesses, and what pm gives to their agents.
+
+pub mod assets;
+mod list;
+mod pull;
+mod run;
+
+pub use list::{List, Listed};
+pub use pull::{Pull, Pulled, copy_customs};
+pub use run::{Ran, Run};
+
+use crate::harness;
+use crate::model::config::Config;
+use crate::model::{Failure, Result};
+
+/// pm never falls back to another harness than the one named.
+pub fn check_known(config: &Config, name: &str) -> Result<()> {
+    if harness::built_in(name).is_some() || config.custom_harness(name).is_some_and(|custom| !custom.command.is_empty())
+    {
+        return Ok(());
+    }
+    let known: Vec<_> =
+        harness::BUILT_IN.iter().map(|known| known.facts().name).chain(config.custom_harnesses()).collect();
+    Err(Failure::invalid(
+        format!("unknown harness `{name}`"),
+        format!("use one of {}, or give it a command under [harness.custom.{name}]", known.join(", ")),
+    ))
+}
