@@ -66,9 +66,14 @@ impl Git {
     }
 
     fn failure(&self, output: &Output) -> Failure {
+        const SILENT: &str = "it gave no reason, as happens when one of the repository's hooks fails";
         let said = format!("{}\n{}", stdout(output), String::from_utf8_lossy(&output.stderr));
         Failure::system(
-            format!("git failed in {}: {}", self.dir.display(), text::tail(&said, 12)),
+            format!(
+                "git failed in {}: {}",
+                self.dir.display(),
+                if said.trim().is_empty() { SILENT.into() } else { text::tail(&said, 12) }
+            ),
             "fix what git reports, then retry",
         )
     }

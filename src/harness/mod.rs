@@ -115,10 +115,10 @@ pub trait Session {
     }
 }
 
-/// Whether the last box between two rules holds nothing but its prompt sign.
-fn ruled_box_is_empty(screen: &str, sign: &str) -> bool {
-    let mut from_bottom = screen.lines().rev().map(str::trim).skip_while(|line| !line.starts_with('─')).skip(1);
-    from_bottom.next() == Some(sign)
+/// The lines between the last two rules of a screen, which is where a person types.
+fn ruled_box(screen: &str) -> Vec<&str> {
+    let lines: Vec<_> = screen.lines().map(str::trim_end).collect();
+    lines.rsplit(|line| line.starts_with('─')).nth(1).unwrap_or_default().into()
 }
 
 fn unsupported(action: &str) -> Failure {
@@ -149,7 +149,12 @@ pub enum Input {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Woken {
-    /// A [`Observation::Prompted`] follows, unless the wake was lost.
-    TurnFollows,
+    /// Unless the wake was lost, a [`Observation::Prompted`] follows within this time.
+    TurnWithin(std::time::Duration),
     Unobservably,
+}
+
+impl Woken {
+    /// For a channel that takes what it is given, and is at worst slow.
+    const SURELY: Self = Self::TurnWithin(std::time::Duration::from_secs(30));
 }

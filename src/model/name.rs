@@ -12,7 +12,8 @@ const MAX_BYTES: usize = 80;
 /// The feature that works on `branch`: `fix/login` gives `fix-login`.
 pub fn feature_of_branch(branch: &str) -> Result<String> {
     let name = branch.replace('/', "-");
-    check_word("feature", &name)?;
+    check_word("feature", &name)
+        .map_err(|failure| Failure { cause: failure.cause.replace(&name, branch), ..failure })?;
     if name.eq_ignore_ascii_case(MAIN) || name.parse::<Status>().is_ok() {
         return Err(Failure::invalid(
             format!("`{name}` cannot name a feature"),

@@ -5,8 +5,6 @@ use std::time::{Duration, Instant};
 use super::evidence::{Evidence, Outcome};
 use super::message::Tally;
 
-/// The slowest channel takes up to 10 s; this long a silence means that the wake was lost.
-const RECEIPT_WITHIN: Duration = Duration::from_secs(20);
 /// The pause after a failed turn, doubled at each further try.
 const FIRST_RETRY: Duration = Duration::from_secs(30);
 const MAX_TRIES: u32 = 3;
@@ -37,7 +35,8 @@ struct Attempt {
     tally: Tally,
     at: Instant,
     tries: u32,
-    awaiting_turn: bool,
+    /// When the wake counts as lost if no turn has started.
+    lost_at: Option<Instant>,
 }
 
 impl Waker {
@@ -53,7 +52,7 @@ impl Waker {
         let at_or_wait = |due: Instant, step| if now >= due { step } else { Step::RestUntil(due) };
         match (&self.last, &evidence.outcome) {
             (None, _) => Step::Wake,
-            (Some(last), _) if last.awaiting_turn => at_or_wait(last.at + RECEIPT_WITHIN, Step::Lost),
+            (Some(Attempt { lost_at: Some(due), .. }), _) => at_or_wait(*due, Step::Lost),
             (Some(last), _) if last.tally != tally => Step::Wake,
             // The person stopped the turn that this mail started, so only new mail starts another.
             (Some(_), None) => Step::Rest,
@@ -63,20 +62,20 @@ impl Waker {
         }
     }
 
-    /// Notes a wake. `expect_turn` is false for a harness that cannot say when a turn starts.
-    pub fn woke(&mut self, tally: Tally, now: Instant, expect_turn: bool) {
+    /// Notes a wake. `turn_within` is none for a harness that cannot say when a turn starts.
+    pub fn woke(&mut self, tally: Tally, now: Instant, turn_within: Option<Duration>) {
         let earlier = self.last.as_ref().filter(|last| last.tally == tally).map_or(0, |last| last.tries);
-        self.last = Some(Attempt { tally, at: now, tries: earlier + 1, awaiting_turn: expect_turn });
+        self.last = Some(Attempt { tally, at: now, tries: earlier + 1, lost_at: turn_within.map(|limit| now + limit) });
     }
 
     /// Tries no more until the inbox changes.
     pub fn give_up(&mut self, tally: Tally, now: Instant) {
-        self.last = Some(Attempt { tally, at: now, tries: MAX_TRIES, awaiting_turn: false });
+        self.last = Some(Attempt { tally, at: now, tries: MAX_TRIES, lost_at: None });
     }
 
     pub fn turn_started(&mut self) {
         if let Some(last) = &mut self.last {
-            last.awaiting_turn = false;
+            last.lost_at = None;
         }
     }
 }
@@ -85,6 +84,7 @@ impl Waker {
 mod tests {
     use super::*;
 
+    const RECEIPT_WITHIN: Duration = Duration::from_secs(3);
     const ONE: Tally = Tally { sent: 1, read: 0 };
 
     fn after(outcome: Option<Outcome>) -> Evidence {
@@ -94,7 +94,7 @@ mod tests {
     fn woken_once(now: Instant) -> Waker {
         let mut waker = Waker::default();
         assert_eq!(waker.next(&after(None), ONE, now), Step::Wake);
-        waker.woke(ONE, now, true);
+        waker.woke(ONE, now, Some(RECEIPT_WITHIN));
         waker
     }
 
@@ -137,7 +137,7 @@ mod tests {
         for _ in 1..MAX_TRIES {
             waker.turn_started();
             assert_eq!(waker.next(&done, ONE, now), Step::Wake);
-            waker.woke(ONE, now, true);
+            waker.woke(ONE, now, Some(RECEIPT_WITHIN));
         }
         waker.turn_started();
         assert_eq!(waker.next(&done, ONE, now), Step::GiveUp);

@@ -57,7 +57,11 @@ impl Tmux {
             new.push_option("-e", variable);
         }
         let set = |option, value| SetOption::new().target_pane(format!("={name}:")).option(option).value(value).build();
-        PaneInfo::parse(&self.run([new, set("destroy-unattached", "off"), set(SCOPE_OPTION, &tag.0)])?)
+        // Agents work with nobody attached, whatever the user's config says.
+        let stay = panes.is_empty().then(|| SetOption::new().server().option("exit-unattached").value("off").build());
+        PaneInfo::parse(
+            &self.run([new, set("destroy-unattached", "off"), set(SCOPE_OPTION, &tag.0)].into_iter().chain(stay))?,
+        )
     }
 
     pub fn kill_session(&self, session: &str) -> Result<()> {

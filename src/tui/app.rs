@@ -117,6 +117,7 @@ impl App {
         if action.acts_on_row && self.list.take_displacement() {
             return self.refuse("The row under the cursor has just changed. Press again if you mean this one.");
         }
+        self.list.settle();
         match (action.check)(self) {
             Ok(()) => (action.run)(self),
             Err(reason) => self.refuse(reason),

@@ -36,12 +36,12 @@ impl Destination {
 
     fn way_back(&self) -> String {
         let nested = tmux::own_server().is_some() && !is_inside(&self.pane);
-        let twice = if nested { " (press the prefix twice if your own tmux has the same one)" } else { "" };
+        let twice = if nested { " (nested: press the prefix twice)" } else { "" };
         match self.binding {
-            Binding::New => format!("pm bound {}: it opens the dashboard from any pane{twice}", self.keys),
+            Binding::New => format!("pm bound {}: it returns to the dashboard{twice}", self.keys),
             Binding::Existing => format!("{} returns to pm{twice}", self.keys),
             Binding::Taken => {
-                format!("{} returns to pm; set dashboard.tmux_key to a free key to open it from anywhere", self.keys)
+                format!("{} returns to pm (dashboard.tmux_key is taken)", self.keys)
             }
         }
     }

@@ -25,6 +25,8 @@ pub struct Excerpt {
     pub subject: Subject,
     pub page: Result<Page>,
     pub screen: Option<String>,
+    /// Of the agent's feature.
+    pub summary: Option<String>,
 }
 
 #[derive(Default)]
@@ -59,6 +61,10 @@ impl Conversation {
 
     pub fn is_loaded(&self) -> bool {
         self.excerpt.is_some()
+    }
+
+    pub fn summary(&self) -> Option<&str> {
+        self.excerpt.as_ref()?.summary.as_deref()
     }
 
     pub fn is_following(&self) -> bool {

@@ -87,7 +87,7 @@ impl Reader {
 
     /// True if a watch was added after what it watches had been read.
     fn refresh(&mut self, state_changed: bool, excerpt_changed: bool) -> bool {
-        let before = self.followed_agent();
+        let (before, status_before) = (self.followed_agent(), self.followed_status());
         if state_changed {
             let now = snapshot::of_all(&self.cx);
             if **self.snapshots.borrow() != now {
@@ -99,14 +99,21 @@ impl Reader {
             followed.as_ref().and_then(|(_, agent)| Some(agent.conversation.as_ref()?.transcript.as_path()));
         let is_wider = self.watcher.follow(&self.cx, &self.snapshots.borrow(), transcript);
         if let Some((subject, (project, agent))) = self.subject.clone().zip(followed.as_ref())
-            && (excerpt_changed || followed != before)
+            && (excerpt_changed || followed != before || self.followed_status() != status_before)
         {
             let page = agent::page(agent, subject.window);
             let has_nothing_else = page.as_ref().is_ok_and(|page| page.passages.is_empty()) || agent.reason.is_some();
             let screen = has_nothing_else.then(|| agent::screen(project, &subject.agent.scope, agent)).flatten();
-            self.excerpts.send_replace(Some(Arc::new(Excerpt { subject, page, screen })));
+            let summary = project.summary(&subject.agent.scope).and_then(|summary| summary.text()).ok().flatten();
+            self.excerpts.send_replace(Some(Arc::new(Excerpt { subject, page, screen, summary })));
         }
         is_wider
+    }
+
+    /// When the status of the followed agent's scope was set.
+    fn followed_status(&self) -> Option<jiff::Timestamp> {
+        let address = &self.subject.as_ref()?.agent;
+        Some(self.snapshots.borrow().scope(&address.project, &address.scope)?.since)
     }
 
     fn followed_agent(&self) -> Option<(Project, AgentView)> {

@@ -40,10 +40,13 @@ pub struct List {
     pub cursor: usize,
     /// The first row on screen of the needs and of the tree.
     pub offsets: [usize; 2],
+    pub width: u16,
     pub height: usize,
     displaced_at: Option<Instant>,
     /// A scope that is about to exist, for the cursor to go to.
     awaited: Option<Row>,
+    /// Until the person chooses a row, the cursor goes to the first thing that needs them.
+    is_chosen: bool,
 }
 
 impl Row {
@@ -108,6 +111,10 @@ impl List {
             self.cursor = self.cursor.min(self.rows.len().saturating_sub(1));
             self.displace();
         }
+        if !self.is_chosen && before.kind != RowKind::Need && self.needs() > 0 {
+            self.cursor = 0;
+            self.displace();
+        }
         if self.awaited.clone().is_some_and(|row| self.select(&row)) {
             self.awaited = None;
         }
@@ -131,10 +138,16 @@ impl List {
     pub fn step(&mut self, by: isize) {
         self.cursor = self.cursor.saturating_add_signed(by).min(self.rows.len().saturating_sub(1));
         (self.displaced_at, self.awaited) = (None, None);
+        self.settle();
+    }
+
+    /// Notes that the person is content with the row that the cursor is on.
+    pub fn settle(&mut self) {
+        self.is_chosen = true;
     }
 
     /// Notes that the cursor now means something that the person did not choose.
-    pub fn displace(&mut self) {
+    fn displace(&mut self) {
         self.displaced_at = Some(Instant::now());
     }
 

@@ -3,8 +3,10 @@ use std::os::unix::net::UnixStream;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
+use serde_json::json;
+
 use crate::measure::{TRUE, median, run, run_true, timed};
-use crate::support::{Harness, Sandbox};
+use crate::support::{Harness, PM, Sandbox};
 use crate::table::{Table, Target};
 
 const READER: &str = "reviewer@login";
@@ -43,40 +45,51 @@ pub fn commands(table: &mut Table) {
 }
 
 pub fn wake(table: &mut Table) {
-    const WORK: &str = "Send until Claude Code calls its model";
-    if !Harness::Claude.program().exists() {
-        return table.missing(WORK, "tests/run installs Claude Code");
+    for harness in [Harness::Claude, Harness::Codex, Harness::Opencode] {
+        let work = format!("Send until {} calls its model", harness.name());
+        if harness.program().exists() {
+            wake_on(table, harness, &work);
+        } else {
+            table.missing(&work, "tests/run installs the harness");
+        }
     }
-    let (sandbox, model) = Harness::Claude.sandbox();
+}
+
+fn wake_on(table: &mut Table, harness: Harness, work: &str) {
+    let (sandbox, model) = harness.sandbox();
     sandbox.sh("app", "pm register --no-main && pm feat new login && pm agent spawn reviewer@login").ok();
+    let record: serde_json::Value =
+        serde_json::from_str(&sandbox.read("app-pm/.pm/local/agents/reviewer@login.json")).unwrap();
+    let runner = record["socket"].as_str().unwrap();
     let until_asked = |text: String, start: &dyn Fn(&str)| {
-        std::thread::sleep(Duration::from_millis(500));
+        std::thread::sleep(Duration::from_millis(1200));
         sandbox.await_agent(READER, |agent| agent["state"] == "idle" && agent["unread"] == 0);
         let began = Instant::now();
         start(&text);
         model.await_news(&text).at - began
     };
-    let socket = sandbox.sh("", "ls \"$XDG_RUNTIME_DIR\"/cc-socks/*.sock").ok();
+    // Only Claude Code's channel is open to others, so for the rest the runner makes the bare call.
     let directly = |text: &str| {
-        let content = format!("<cross-session-message from=\"b\" from-name=\"b\">\n{text}\n</cross-session-message>");
-        let frame = serde_json::json!({ "type": "user", "priority": "later", "message": { "role": "user", "content": content } });
-        UnixStream::connect(&socket).unwrap().write_all(format!("{frame}\n").as_bytes()).unwrap();
+        let (socket, line) = if harness == Harness::Claude {
+            let content =
+                format!("<cross-session-message from=\"b\" from-name=\"b\">\n{text}\n</cross-session-message>");
+            let socket = sandbox.path("../tmp/cc-socks").read_dir().unwrap().next().unwrap().unwrap().path();
+            (socket, json!({ "type": "user", "priority": "later", "message": { "role": "user", "content": content } }))
+        } else {
+            (runner.into(), json!({ "Prompt": text }))
+        };
+        UnixStream::connect(socket).unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
     };
-    let by_pm = |text: &str| _ = run(&mut sandbox.command_as(WRITER, &format!("msg send reviewer '{text}'")));
+    let by_pm = |text: &str| _ = run(sandbox.command("app", PM).args(["msg", "send", READER, text]));
     let times =
-        median(25, |n| until_asked(format!("mail {n}."), &by_pm), |n| until_asked(format!("frame {n}."), &directly));
-    table.time(WORK, times, "its own socket", Target::Above(20.0));
+        median(21, |n| until_asked(format!("mail {n}."), &by_pm), |n| until_asked(format!("frame {n}."), &directly));
+    table.time(work, times, "its own channel", Target::Above(20.0));
 
-    let record: serde_json::Value =
-        serde_json::from_str(&sandbox.read("app-pm/.pm/local/agents/reviewer@login.json")).unwrap();
-    let payload =
-        r#"{"hook_event_name":"PostToolUse","tool_name":"Edit","tool_input":{"file_path":"a.rs"},"tool_response":{}}"#;
-    sandbox.write("payload.json", payload);
-    let hook = |_| {
-        let mut hook = sandbox.command_as(READER, "hook --omit tool_response");
-        run(hook
-            .env("PM_RUNNER", record["socket"].as_str().unwrap())
-            .stdin(std::fs::File::open(sandbox.path("payload.json")).unwrap()))
-    };
-    table.time("A hook, to the runner and back", median(200, hook, run_true), TRUE, Target::Times(4.0));
+    if harness == Harness::Claude {
+        let edit = json!({ "hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": { "file_path": "src/main.rs" } });
+        sandbox.write("payload.json", &edit.to_string());
+        let payload = || std::fs::File::open(sandbox.path("payload.json")).unwrap();
+        let hook = |_| run(sandbox.command_as(READER, "hook").env("PM_RUNNER", runner).stdin(payload()));
+        table.time("A hook that allows an edit", median(200, hook, run_true), TRUE, Target::Times(4.0));
+    }
 }

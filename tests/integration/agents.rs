@@ -167,3 +167,30 @@ fn a_bad_config_is_named_and_leaves_the_agent_running() {
         .refused("config.toml:2: invalid type: integer `5`, expected a string (in `plain = 5`)");
     assert_eq!(sandbox.agent(AGENT)["state"], "idle");
 }
+
+#[test]
+fn why_gives_the_evidence_and_delete_frees_the_name() {
+    let sandbox = running("exec cat");
+    sandbox.pm("msg send plain@login hi").ok();
+    sandbox.pm_as(AGENT, "agent report working 'On it.'").ok();
+    let why = sandbox.pm("agent why plain@login").ok();
+    for part in [
+        "plain@login is busy.",
+        "holds its lock",
+        "last reported working: On it.",
+        "its own `pm msg wait`",
+        "1 unread message",
+    ] {
+        assert!(why.contains(part), "{part} in {why}");
+    }
+    sandbox.pm("agent mode plain@login").refused("cannot show or switch");
+    sandbox.pm("agent fork plain@login twin").refused("no conversation to copy");
+
+    let trash = sandbox.pm("agent delete plain@login --json").json()["trash"].take();
+    assert!(
+        sandbox.read(&format!("{}/agents/plain/inbox/person@main/000001.md", trash.as_str().unwrap())).ends_with("hi")
+    );
+    assert!(sandbox.agent(AGENT).is_null());
+    sandbox.pm("agent spawn plain@login").ok();
+    assert!(sandbox.agent(AGENT)["unread"] == 0 && sandbox.agent(AGENT)["last_line"].is_null());
+}

@@ -106,3 +106,12 @@ fn a_flag_that_it_rejects_fails_the_feature_with_its_words() {
     case.sandbox.pm("feat new hello --context 'say hello'").refused("whatever");
     assert!(case.sandbox.scope("hello").is_null());
 }
+
+#[test]
+#[ignore = "needs Claude Code; run tests/run"]
+fn a_reply_is_refused_while_the_prompt_is_in_shell_mode() {
+    let case = Case::new(Harness::Claude);
+    case.spawn().type_text("!");
+    until("shell mode", || case.sandbox.screen_of(AGENT).lines().any(|line| line.starts_with('!')));
+    case.sandbox.pm(&format!("agent reply {AGENT} 'touch ran'")).refused("shell mode");
+}

@@ -82,7 +82,7 @@ impl Case {
 
     pub fn type_text(&self, text: &str) {
         // pm can reach codex and opencode before their screens are up.
-        let ready = ["for shortcuts", "for shortcuts", "ctrl+p"][self.harness as usize];
+        let ready = ["for agents", "for agents", "ctrl+p"][self.harness as usize];
         self.sandbox.await_screen(AGENT, ready);
         self.press(&["-l", text]);
         self.sandbox.await_screen(AGENT, text);
@@ -332,6 +332,7 @@ fn follows_a_new_conversation_and_forks_it(case: Case) {
     sandbox.await_screen(AGENT, "Hello there.");
     case.enter(if case.harness == Harness::Claude { "/clear" } else { "/new" });
     until("the screen to clear", || !sandbox.screen_of(AGENT).contains("Hello there."));
+    sandbox.await_agent(AGENT, |agent| agent["conversation"] != first || case.harness == Harness::Opencode);
     case.enter("begin afresh");
     let second = case.await_said("A clean slate.")["conversation"].take();
     assert_ne!(first, second);
@@ -448,7 +449,7 @@ fn shows_a_refused_call_as_denied(mut case: Case) {
         Harness::Opencode => {}
     }
     let Case { sandbox, model, .. } = &case;
-    model.on("clear it out", [Risky("rm -r $(echo stuff)".into()), Say("I could not.")]);
+    model.on("clear it out", [Risky("rm -r stuff && python3 -c 'print(2)' > out.txt".into()), Say("I could not.")]);
     case.spawn().reply("clear it out");
     let scope = sandbox.await_scope("login", "attention", "denied");
     assert!(scope["reason"].as_str().unwrap().contains("rm -r"), "{scope:#}");

@@ -159,7 +159,7 @@ fn awkward_paths_and_names_reach_tmux_as_text() {
     let dir = "it's #{pane_id} #[x] #(touch owned) $HOME;";
     sandbox.write(
         ".tmux.conf",
-        "set -g base-index 7\nset -g destroy-unattached on\nset -g default-shell /bin/false\nset -g remain-on-exit on",
+        "set -g base-index 7\nset -g destroy-unattached on\nset -s exit-unattached on\nset -g default-shell /bin/false\nset -g remain-on-exit on",
     );
     sandbox.script_agents("pwd > \"$HOME/where\"; pm msg wait; pm feat delete --force; exec cat");
     sandbox.repository(dir);

@@ -7,6 +7,8 @@ pub mod support;
 
 mod agents;
 mod claude;
+mod codex;
+mod config;
 mod conformance;
 mod dashboard;
 mod demo;
@@ -14,5 +16,8 @@ mod docs;
 mod features;
 mod merging;
 mod messaging;
+mod opencode;
 mod projects;
+mod restarts;
 mod story;
+mod teams;

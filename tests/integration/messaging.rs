@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::process::Stdio;
 
-use crate::support::{Ran, Sandbox};
+use crate::support::{Ran, Sandbox, until};
 
 const REVIEWER: &str = "reviewer@login";
 const IMPLEMENTER: &str = "implementer@login";
@@ -150,4 +150,45 @@ fn a_damaged_message_is_named_and_does_not_hold_up_the_next() {
     sandbox.write("app-pm/.pm/local/mail/reviewer@login/person@login/000001.md", "scribbled over");
     sandbox.pm_as(REVIEWER, "msg read").refused("000001.md:1");
     assert_eq!(read_body(&sandbox, REVIEWER, "").unwrap(), "two");
+}
+
+#[test]
+fn held_messages_are_delivered_by_the_driver_in_order_unless_cancelled() {
+    let sandbox = team();
+    let hold = |delay: &str, body: &str| {
+        sandbox.pm_as(IMPLEMENTER, &format!("msg send --in {delay} reviewer {body} --json")).json()["id"].take()
+    };
+    let later = hold("1h30m", "later");
+    sandbox.pm_as(IMPLEMENTER, "msg send --in soon reviewer x").refused("not a length of time");
+    sandbox.pm_as(IMPLEMENTER, "msg send --in 1s nobody x").refused("no agent `nobody`");
+    hold("300ms", "first");
+    hold("400ms", "second");
+    sandbox.await_agent(REVIEWER, |agent| agent["unread"] == 2);
+    assert_eq!(read_body(&sandbox, REVIEWER, "").unwrap(), "first");
+    sandbox.pm_as(REVIEWER, "msg reply thanks").ok();
+
+    until("only one to be held", || sandbox.pm("msg scheduled --json").json().as_array().unwrap().len() == 1);
+    sandbox.pm("msg cancel zz").refused("one held message");
+    sandbox.pm(&format!("msg cancel {}", &later.as_str().unwrap()[..3])).ok();
+    assert_eq!(sandbox.pm("msg scheduled").ok(), "No messages are held.");
+}
+
+#[test]
+fn a_held_message_outlives_the_tmux_server_and_fails_if_its_reader_is_gone() {
+    let sandbox = team();
+    sandbox.tmux(&["kill-server"]).ok();
+    [REVIEWER, IMPLEMENTER].iter().for_each(|agent| drop(sandbox.await_state(agent, "dead")));
+    sandbox
+        .sh(
+            "app-pm/login",
+            "pm msg send --in 0 reviewer kept; pm msg send --in 0 implementer lost; pm agent delete implementer",
+        )
+        .ok();
+    assert_eq!(sandbox.agent(REVIEWER)["unread"], 0);
+
+    sandbox.pm("agent restart reviewer@login").ok();
+    sandbox.await_agent(REVIEWER, |agent| agent["unread"] == 1);
+    until("the other to fail", || {
+        sandbox.pm("msg scheduled").ok().contains("failed: `login` has no agent `implementer`")
+    });
 }

@@ -36,7 +36,7 @@ impl Present for Merged {
 impl Present for Removed {
     fn present(&self) -> String {
         match &self.trash {
-            Some(trash) => format!("Removed {}. Its worktree and mail are kept in {}.", self.name, trash.display()),
+            Some(trash) => format!("Removed {}. What is left of it is in {}.", self.name, trash.display()),
             None => format!("{} is being removed, and its agents stopped.", self.name),
         }
     }

@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use crate::harness::ruled_box;
 use crate::model::agent::Pane;
 use crate::model::{Failure, Result};
 use crate::tmux::Tmux;
@@ -21,9 +22,16 @@ const REDRAW: (Duration, usize) = (Duration::from_millis(20), 100);
 
 pub fn enter(pane: &Pane, text: &str) -> Result<()> {
     let tmux = Tmux::of(pane);
+    let screen = tmux.capture_without_hints(&pane.id)?;
+    if ruled_box(&screen).first().is_some_and(|first| first.starts_with('!')) {
+        return Err(Failure::conflict(
+            "its prompt is in shell mode, where your words would run as a command",
+            "attach and clear the `!`, then retry",
+        ));
+    }
     // Ctrl-S sets a draft aside until after the next prompt. In an empty box it would bring back
     // one that the person had set aside themselves.
-    if !input_is_empty(&tmux.capture_without_hints(&pane.id)?) {
+    if !input_is_empty(&screen) {
         tmux.press(&pane.id, "C-s")?;
     }
     // A leading `!` would run a shell command and a leading `/` a slash command. A trailing `\` or
@@ -33,7 +41,7 @@ pub fn enter(pane: &Pane, text: &str) -> Result<()> {
 }
 
 pub fn input_is_empty(screen: &str) -> bool {
-    crate::harness::ruled_box_is_empty(screen, "❯")
+    ruled_box(screen) == ["❯"]
 }
 
 /// Shift-Tab goes round the modes that this session may use.
@@ -46,8 +54,15 @@ pub fn mode(pane: &Pane, wanted: Option<&str>) -> Result<String> {
     };
     let unreadable =
         || Failure::conflict("its screen does not show its mode", "close any menu in its pane, then retry");
+    let other_than = |last| {
+        let look = |n| {
+            std::thread::sleep(if n == 0 { Duration::ZERO } else { REDRAW.0 });
+            shown().filter(|&mode| Some(mode) != last)
+        };
+        (0..REDRAW.1).find_map(look).ok_or_else(unreadable)
+    };
     let wanted = wanted.map(|wanted| if wanted == "default" { "manual" } else { wanted });
-    let mut seen = vec![shown().ok_or_else(unreadable)?];
+    let mut seen = vec![other_than(None)?];
     while let Some(&now) = seen.last().filter(|&&now| wanted.is_some_and(|wanted| wanted != now)) {
         let is_round = seen.iter().filter(|&&earlier| earlier == now).count() > 1;
         if is_round || MODES.iter().all(|(mode, _)| Some(*mode) != wanted) {
@@ -58,8 +73,7 @@ pub fn mode(pane: &Pane, wanted: Option<&str>) -> Result<String> {
             ));
         }
         tmux.press(&pane.id, "BTab")?;
-        let mut looks = (0..REDRAW.1).inspect(|_| std::thread::sleep(REDRAW.0)).filter_map(|_| shown());
-        seen.push(looks.find(|&mode| mode != now).ok_or_else(unreadable)?);
+        seen.push(other_than(Some(now))?);
     }
     Ok(seen.pop().unwrap_or_default().into())
 }

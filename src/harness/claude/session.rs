@@ -162,8 +162,7 @@ impl Session for ClaudeSession {
     }
 
     fn wake(&mut self, notice: &str) -> Result<Woken> {
-        self.channels.wake(notice);
-        Ok(Woken::TurnFollows)
+        Ok(self.channels.wake(notice))
     }
 
     fn channel(&self) -> &'static str {

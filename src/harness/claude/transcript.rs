@@ -40,7 +40,7 @@ fn assistant(record: &Value) -> Vec<Entry> {
 
 fn user(record: &Value) -> Vec<Entry> {
     if let Some(notice) = record["origin"]["body"].as_str() {
-        return vec![Entry::new(Kind::Notice, notice)];
+        return vec![Entry::new(Kind::Notice, notice.rsplit_once("\n(wake ").map_or(notice, |(notice, _)| notice))];
     }
     if record["isMeta"] == true || record["isCompactSummary"] == true {
         return Vec::new();

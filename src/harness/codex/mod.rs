@@ -54,7 +54,7 @@ impl Harness for Codex {
     }
 
     fn input_is_empty(&self, screen: &str) -> bool {
-        super::ruled_box_is_empty(screen, "›")
+        super::ruled_box(screen) == ["›"]
     }
 
     fn run_errand(&self, errand: &Errand) -> Result<String> {

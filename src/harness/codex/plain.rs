@@ -88,7 +88,7 @@ impl Session for PlainSession {
     }
 
     fn wake(&mut self, notice: &str) -> Result<Woken> {
-        self.prompt(notice).map(|_| Woken::TurnFollows)
+        self.prompt(notice).map(|_| Woken::SURELY)
     }
 
     fn prompt(&mut self, text: &str) -> Result<bool> {

@@ -239,7 +239,7 @@ impl Session for CodexSession {
     }
 
     fn wake(&mut self, notice: &str) -> Result<Woken> {
-        self.say(notice).map(|()| Woken::TurnFollows)
+        self.say(notice).map(|()| Woken::SURELY)
     }
 
     fn prompt(&mut self, text: &str) -> Result<bool> {

@@ -15,10 +15,15 @@ use crate::store::Project;
 #[derive(Args)]
 #[command(override_usage = "pm feat status [FEATURE] [wip | blocked QUESTION | ready] [OPTIONS]")]
 pub struct Status {
+    // Three arguments and not a list, which would take the flags after a question that starts with `-`.
     #[arg(hide = true)]
-    pub words: Vec<String>,
+    pub first: Option<String>,
+    #[arg(hide = true, allow_hyphen_values = true)]
+    pub second: Option<String>,
+    #[arg(hide = true, allow_hyphen_values = true)]
+    pub third: Option<String>,
     /// Show every project
-    #[arg(long, conflicts_with_all = ["words", "project", "scope"])]
+    #[arg(long, conflicts_with_all = ["first", "project", "scope"])]
     pub all: bool,
     #[command(flatten)]
     pub place: InScope,
@@ -38,11 +43,11 @@ impl Operation for Status {
     type Output = Snapshot;
 
     fn piped_text(&mut self) -> Option<&mut String> {
-        self.words.last_mut()
+        self.third.as_mut().or(self.second.as_mut())
     }
 
     fn run(self, cx: &Context) -> Result<Snapshot> {
-        let wish = Wish::parse(self.words)?;
+        let wish = Wish::parse([self.first, self.second, self.third].into_iter().flatten().collect())?;
         let place = self.place.or_feature(wish.feature);
         if self.all {
             return ops::status::Status { all: true, within: place.within }.run(cx);

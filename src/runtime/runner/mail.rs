@@ -72,9 +72,10 @@ impl Runner {
         if volley.is_some_and(Volley::is_long) {
             return Ok(false);
         }
-        let expects_turn = self.session()?.wake(&notice(tally, next.first()))? == Woken::TurnFollows;
-        self.mail.waker.woke(tally, Instant::now(), expects_turn);
-        self.mail.volley = expects_turn.then(|| Volley::extended(volley, self.cx.now()));
+        let woken = self.session()?.wake(&notice(tally, next.first()))?;
+        let turn_within = if let Woken::TurnWithin(limit) = woken { Some(limit) } else { None };
+        self.mail.waker.woke(tally, Instant::now(), turn_within);
+        self.mail.volley = turn_within.map(|_| Volley::extended(volley, self.cx.now()));
         self.record.evidence.unarmed = None;
         Ok(true)
     }

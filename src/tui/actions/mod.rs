@@ -12,7 +12,7 @@ mod restart;
 
 pub use attach::ATTACH;
 pub use merge::MERGE;
-pub use movement::{LAST, SCROLL_DOWN};
+pub use movement::{FIRST, LAST};
 pub use new::NEW;
 pub use reply::REPLY;
 pub use restart::RESTART;
@@ -42,12 +42,12 @@ pub static ALL: &[&Action] = &[
     &interrupt::INTERRUPT,
     &movement::DOWN,
     &movement::UP,
-    &movement::FIRST,
+    &FIRST,
     &LAST,
     &movement::HALF_PAGE_DOWN,
     &movement::HALF_PAGE_UP,
     &movement::NEXT_PANEL,
-    &SCROLL_DOWN,
+    &movement::SCROLL_DOWN,
     &movement::SCROLL_UP,
     &general::HELP,
     &general::QUIT,

@@ -58,13 +58,19 @@ impl Dispatch {
         draft_keys(&self.project).into_iter().zip([self.name.text(), self.brief.text()])
     }
 
+    fn feature(&self, app: &App) -> Result<String, String> {
+        let feature = name::feature_of_branch(&self.name.text()).map_err(|failure| failure.to_string())?;
+        app.snapshot
+            .scope(&self.project, &feature)
+            .map_or(Ok(feature), |taken| Err(format!("There is a feature `{}` already.", taken.name)))
+    }
+
     fn submit(&mut self, app: &mut App) -> Flow {
         let workflow = self.workflows.get(self.choice).map(|workflow| workflow.name.clone());
         let brief = Some(self.brief.text()).filter(|brief| !brief.is_empty());
-        let feature = match name::feature_of_branch(&self.name.text()) {
-            Ok(feature) if app.snapshot.scope(&self.project, &feature).is_none() => feature,
-            Ok(feature) => return self.complain(Part::Name, format!("There is a feature `{feature}` already.")),
-            Err(failure) => return self.complain(Part::Name, failure.to_string()),
+        let feature = match self.feature(app) {
+            Ok(feature) => feature,
+            Err(complaint) => return self.complain(Part::Name, complaint),
         };
         match (&workflow, &brief) {
             (Some(_), None) => return self.complain(Part::Brief, "The team needs a brief.".into()),
@@ -158,6 +164,10 @@ impl Overlay for Dispatch {
                 return Flow::Close;
             }
             (Some(KeyCode::Enter), Part::Workflow) => return self.submit(app),
+            (Some(KeyCode::Enter), Part::Name) if self.feature(app).is_err() => {
+                self.complaint = self.feature(app).err()
+            }
+            (Some(KeyCode::Char(' ')), Part::Name) => self.name.handle(&Event::Key(KeyCode::Char('-').into())),
             (Some(KeyCode::Enter | KeyCode::Tab), Part::Name) | (Some(KeyCode::BackTab), Part::Workflow) => {
                 self.focus = Part::Brief
             }

@@ -1,7 +1,7 @@
 //! The lines above and below the panels.
 
 use ratatui::Frame;
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 
 use super::parts;
@@ -22,8 +22,11 @@ pub fn header(frame: &mut Frame, area: Rect, app: &App) {
         many => Span::styled(format!(" {many} need you"), theme[Role::Urgent]),
     };
     let working = Span::styled(format!(" · {} working ", app.snapshot.working()), theme[Role::Muted]);
-    frame.render_widget(title.collect::<Line>(), area);
-    frame.render_widget(Line::from(vec![needs, working]).right_aligned(), area);
+    let counts = Line::from(vec![needs, working]);
+    let [left, right] =
+        area.layout(&Layout::horizontal([Constraint::Fill(1), Constraint::Length(counts.width() as u16)]));
+    frame.render_widget(title.collect::<Line>(), left);
+    frame.render_widget(counts, right);
 }
 
 pub fn problem(frame: &mut Frame, area: Rect, app: &App) {

@@ -8,6 +8,7 @@ use ratatui::widgets::{Padding, Paragraph};
 use super::parts;
 use crate::model::agent::State;
 use crate::model::attention::Attention;
+use crate::model::text;
 use crate::tui::actions::{ATTACH, Action, LAST, MERGE, NEW, REPLY, RESTART};
 use crate::tui::app::{App, Focus};
 use crate::tui::list::Target;
@@ -26,6 +27,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &mut App) {
     let agent = target.and_then(|target| target.agent).map(|agent| format!(" · {} · {}", agent.name, agent.harness));
     let title =
         target.map_or_else(|| "Conversation".into(), |target| target.label() + agent.as_deref().unwrap_or_default());
+    let title = text::fit(&title, usize::from(area.width).saturating_sub(4));
     let mut block = parts::panel(&title, app.focus == Focus::Conversation, &app.theme).padding(Padding::horizontal(1));
     if !app.conversation.is_following() {
         block = block.title_bottom(parts::hints([(app.keys.first(&LAST), "follow", true)], &app.theme).right_aligned());
@@ -34,7 +36,9 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &mut App) {
     frame.render_widget(block, area);
 
     let if_silent = target.map(|target| invitation(target, app)).unwrap_or_default();
-    let above = target.and_then(callout).map_or(inside, |callout| draw_callout(frame, inside, &callout, app));
+    let above = target
+        .and_then(|target| callout(target, app.conversation.summary()))
+        .map_or(inside, |callout| draw_callout(frame, inside, &callout, app));
     let mut lines = app.conversation.visible(above.width, above.height, &app.theme);
     if lines.is_empty() && (agent.is_none() || app.conversation.is_loaded()) {
         lines = parts::wrap(&if_silent, above.width, app.theme[Role::Muted]);
@@ -56,7 +60,7 @@ fn invitation(target: Target, app: &App) -> String {
     }
 }
 
-fn callout(target: Target) -> Option<Callout> {
+fn callout(target: Target, summary: Option<&str>) -> Option<Callout> {
     let callout =
         |title: &str, role, text: &str, action| Some(Callout { title: title.into(), role, text: text.into(), action });
     let (scope, state) = (target.scope, target.agent.map(|agent| agent.state));
@@ -78,11 +82,14 @@ fn callout(target: Target) -> Option<Callout> {
         (_, Some(Attention::Blocked)) => {
             callout("Blocked", Role::Urgent, scope.question.as_deref()?, (&REPLY, "answer"))
         }
-        (_, Some(Attention::Ready)) => {
-            callout("Ready", Role::Done, &format!("{} → {}", scope.branch, scope.base.as_deref()?), (&MERGE, "merge"))
-        }
+        (_, Some(Attention::Ready)) => callout(
+            &format!("Ready to merge into {}", scope.base.as_deref()?),
+            Role::Done,
+            summary.unwrap_or(&scope.branch),
+            (&MERGE, "merge"),
+        ),
         (_, Some(Attention::Unarmed | Attention::Denied | Attention::Paused | Attention::Stalled)) => {
-            callout(&parts::of_attention(scope.attention?).0, Role::Warning, of_scope, (&REPLY, "prompt it"))
+            callout(&format!("{:?}", scope.attention?), Role::Warning, of_scope, (&REPLY, "prompt it"))
         }
         _ => None,
     }

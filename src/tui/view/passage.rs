@@ -35,8 +35,10 @@ pub fn lay_out(excerpt: &Excerpt, width: u16, theme: &Theme) -> Vec<(u64, Line<'
             .into_iter()
             .chain([Line::styled("Its pane shows:", theme[Role::Muted])]);
         // A screen is laid out already, and wrapping its rules would only make it longer.
-        let shown =
-            crate::model::text::printable(screen).lines().map(|line| Line::raw(line.to_owned())).collect::<Vec<_>>();
+        let shown = crate::model::text::printable(screen)
+            .lines()
+            .map(|line| Line::raw(crate::model::text::fit(line, width.into())))
+            .collect::<Vec<_>>();
         lines.extend(heading.chain(shown).map(|line| (u64::MAX, line)));
     }
     lines

@@ -11,12 +11,14 @@ use unicode_width::UnicodeWidthStr;
 use super::parts::{self, cell};
 use crate::model::duration;
 use crate::model::snapshot::{AgentView, ScopeView};
+use crate::tui::actions::FIRST;
 use crate::tui::app::{App, Focus};
 use crate::tui::list::{Row, RowKind, Target};
 use crate::tui::theme::{Role, Theme};
 
 /// The widest sign and word, `◐ background`, and a space.
 const STATE_COLUMNS: usize = 13;
+const ROOMY: u16 = 50;
 
 /// One line of a panel: a row by its index, or a project's name above its rows.
 enum Slot<'a> {
@@ -29,7 +31,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &mut App) {
     let wanted = u16::try_from(needs.max(1)).unwrap_or(u16::MAX).saturating_add(2);
     let [top, bottom] =
         area.layout(&Layout::vertical([Constraint::Length(wanted.min((area.height / 2).max(3))), Constraint::Fill(1)]));
-    app.list.height = bottom.height.into();
+    (app.list.width, app.list.height) = (area.width, bottom.height.into());
     let nothing = "No projects. Run pm in a git repository, or try `pm demo`.";
     app.list.offsets = [
         panel(frame, top, app, ("Needs you", "Nothing right now."), 0..needs, app.list.offsets[0]),
@@ -63,7 +65,8 @@ fn panel(
     let offset = selected.map_or(offset, |at| offset.min(at.saturating_sub(1)).max((at + 1).saturating_sub(height)));
     let offset = offset.min(slots.len().saturating_sub(height));
 
-    let name_columns = rows[range].iter().map(|row| name(row).width()).max().unwrap_or(0).min(width * 2 / 5) + 2;
+    let name_columns =
+        rows[range.clone()].iter().map(|row| name(row, app).width()).max().unwrap_or(0).min(width * 2 / 5) + 2;
     let line = |slot: &Slot| match *slot {
         Slot::Heading(project) => {
             Line::from(vec![Span::raw(" "), cell(project, width.saturating_sub(1), theme[Role::Person])])
@@ -84,7 +87,10 @@ fn panel(
     }
     let hidden = Some(slots.len().saturating_sub(offset + height)).filter(|&hidden| hidden > 0);
     let more = Line::from(hidden.map(|hidden| format!(" {hidden} more ↓ ")).unwrap_or_default()).right_aligned();
-    frame.render_widget(Paragraph::new(lines).block(block.title_bottom(more)), area);
+    let is_elsewhere =
+        range.start == 0 && range.end <= app.list.needs() && !range.is_empty() && !range.contains(&cursor);
+    let way_here = parts::hints(is_elsewhere.then(|| (app.keys.first(&FIRST), "go here", true)), theme).right_aligned();
+    frame.render_widget(Paragraph::new(lines).block(block.title(way_here).title_bottom(more)), area);
     offset
 }
 
@@ -97,8 +103,10 @@ fn highlighted<'a>(line: Line<'a>, theme: &Theme) -> Line<'a> {
         .collect()
 }
 
-fn name(row: &Row) -> String {
+fn name(row: &Row, app: &App) -> String {
     match &row.kind {
+        // On a narrow screen the reason needs the room more than the only project's name does.
+        RowKind::Need if app.snapshot.projects.len() == 1 && app.list.width < ROOMY => row.scope.clone(),
         RowKind::Need => format!("{}/{}", row.project, row.scope),
         RowKind::Scope => format!("  {}", row.scope),
         RowKind::Agent(name) => format!("    {name}"),
@@ -107,7 +115,7 @@ fn name(row: &Row) -> String {
 
 fn spans(row: &Row, target: Target, (name_columns, width): (usize, usize), app: &App) -> Vec<Span<'static>> {
     let theme = &app.theme;
-    let name = name(row);
+    let name = name(row, app);
     let indent = name.len() - name.trim_start().len();
     let name = [
         Span::raw(" ".repeat(indent)),

@@ -1,0 +1,74 @@
+//! What is particular to codex.
+
+use serde_json::json;
+
+use crate::conformance::{AGENT, Case};
+use crate::support::Step::{Say, Tool};
+use crate::support::{Harness, Step};
+
+#[test]
+#[ignore = "needs codex; run tests/run"]
+fn a_read_only_agent_takes_part_and_its_mode_can_be_switched() {
+    let case = Case::new(Harness::Codex);
+    let Case { sandbox, model, .. } = &case;
+    model.on(
+        "try to write",
+        [Step::shell("touch written"), Step::shell("pm agent report done Tried."), Say("Tried it.")],
+    );
+    sandbox.pm("config set agents.permissions.reviewer read-only").ok();
+    case.spawn().send("try to write");
+    assert_eq!(case.await_said("Tried it.")["report"]["text"], "Tried.");
+    assert!(!sandbox.path("app-pm/login/written").exists());
+
+    assert_eq!(sandbox.pm(&format!("agent mode {AGENT}")).ok(), "read-only");
+    sandbox.pm(&format!("agent mode {AGENT} yolo")).refused("workspace-write");
+    assert_eq!(sandbox.pm(&format!("agent mode {AGENT} workspace-write")).ok(), "workspace-write");
+    case.send("try to write");
+    crate::support::until("the write", || sandbox.path("app-pm/login/written").exists());
+}
+
+#[test]
+#[ignore = "needs codex; run tests/run"]
+fn its_sandbox_reaches_neither_pms_state_nor_an_orchestrators_commands() {
+    let case = Case::new(Harness::Codex);
+    let Case { sandbox, model, .. } = &case;
+    let touch = "touch ../.pm/config.toml ../.pm/local/allowed.toml ../main/.git/hooks/post-merge";
+    model.on("reach out", [Step::shell(touch), Step::shell("PM_SCOPE=main pm feat new extra"), Say("No luck.")]);
+    case.spawn().send("reach out");
+    case.await_said("No luck.");
+    assert_eq!(model.await_news("Read-only file system").news.matches("Read-only file system").count(), 3);
+    model.await_news("pm does not run that for a sandbox");
+    assert!(sandbox.scope("extra").is_null());
+}
+
+#[test]
+#[ignore = "needs codex; run tests/run"]
+fn a_question_that_does_not_stop_the_turn_is_still_asked() {
+    let case = Case::new(Harness::Codex);
+    let ask = Tool(
+        "request_user_input_async",
+        json!({ "questions": [{ "title": "Which db?", "options": ["pg", "sqlite"] }] }),
+    );
+    case.sandbox.pm("config set agents.models.reviewer gpt-6.2-astra").ok();
+    case.model.on("ask in passing", [ask, Say("Going on.")]);
+    case.spawn().send("ask in passing");
+    case.await_asking_for(AGENT, "Which db?");
+    case.sandbox.pm(&format!("agent answer {AGENT} sqlite")).ok();
+    assert!(case.model.await_news("Which db? sqlite").body.contains("gpt-6.2-astra"));
+    case.await_said("ok");
+}
+
+#[test]
+#[ignore = "needs codex; run tests/run"]
+fn without_an_app_server_it_falls_back_to_hooks_and_the_queue() {
+    let case = Case::new(Harness::Codex);
+    let sandbox = &case.sandbox;
+    sandbox.sh("", "rm ../bin/codex").ok();
+    sandbox.write(
+        "../bin/codex",
+        &format!("#!/bin/sh\n[ \"$1\" != app-server ] || exit 2\nexec '{}' \"$@\"", Harness::Codex.program().display()),
+    );
+    case.spawn().send("say hello");
+    case.await_said("Hello there.");
+    assert!(sandbox.pm("doctor").ok().contains("`codex queue` (the fallback)"));
+}
