@@ -11,6 +11,7 @@ pub mod ops;
 
 pub mod harness;
 
+pub mod forge;
 pub mod git;
 pub mod store;
 pub mod tmux;

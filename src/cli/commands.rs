@@ -10,7 +10,7 @@ use crate::harness::Site;
 use crate::model::request::Relayed;
 use crate::model::scope::MAIN;
 use crate::model::{IoContext, Result};
-use crate::ops::{self, Context, Operation, Unasked};
+use crate::ops::{self, Context, Operation, Unasked, hold};
 use crate::sys::{env, hatch};
 
 pub struct Entry {
@@ -29,6 +29,8 @@ macro_rules! entries {
             internal::BRIDGE,
             internal::RUNNER,
             internal::DRIVER,
+            internal::SIDELINE,
+            internal::CHECKPOINT,
             internal::BACK,
         ]
     };
@@ -73,9 +75,13 @@ fn is_relayed<O: Operation>() -> bool {
     O::UNASKED == Unasked::AnyAgent || (O::UNASKED == Unasked::Orchestrator && is_in_main())
 }
 
-pub fn show<O: Operation<Output: Present>>(operation: O, matches: &ArgMatches) -> Result<ExitCode> {
+pub fn show<O: Operation<Output: Present>>(mut operation: O, matches: &ArgMatches) -> Result<ExitCode> {
     let cx = Context::from_env()?;
-    let output = operation.run(&cx);
+    hold::recover(&cx);
+    let question = operation.question(&cx, stdio::has_terminal());
+    let output = question
+        .and_then(|question| question.map_or(Ok(()), |question| stdio::confirm(&question)))
+        .and_then(|()| operation.run(&cx));
     cx.take_warnings().iter().for_each(|warning| stdio::report("warning", warning));
     let output = output?;
     output.problems().iter().for_each(|problem| stdio::report("warning", problem));

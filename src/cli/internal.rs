@@ -9,9 +9,9 @@ use clap::{ArgMatches, Args};
 use super::commands::{self, Entry, parse};
 use super::{JSON, stdio};
 use crate::model::{IoContext, Result};
-use crate::ops::{Context, status};
+use crate::ops::{Context, feat, status};
 use crate::runtime::hook::{self, Hook};
-use crate::runtime::{driver, runner};
+use crate::runtime::{driver, runner, sideline};
 use crate::tui;
 
 pub const TUI: Entry = Entry {
@@ -57,6 +57,18 @@ pub const DRIVER: Entry = Entry {
         let log = |failure: &_| stdio::report(&jiff::Timestamp::now().to_string(), failure);
         driver::run(&parse::<Handoff>(matches).socket, log).map(|()| ExitCode::SUCCESS)
     },
+};
+
+pub const SIDELINE: Entry = Entry {
+    name: "sideline",
+    define: |command| Handoff::augment_args(command).hide(true),
+    run: |matches| sideline::run(&parse::<Handoff>(matches).socket).map(|()| ExitCode::SUCCESS),
+};
+
+pub const CHECKPOINT: Entry = Entry {
+    name: "checkpoint",
+    define: |command| command.hide(true),
+    run: |_| feat::save_checkpoint(&Context::from_env()?).map(|()| ExitCode::SUCCESS),
 };
 
 #[derive(Args)]

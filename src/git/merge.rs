@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{Git, fields, stdout};
 use crate::model::Result;
+use crate::model::config::MergeStyle;
 
 #[derive(Debug, PartialEq)]
 pub enum Forecast {
@@ -39,12 +40,16 @@ impl Git {
         }
     }
 
-    /// The untracked things here that checking out `tree` would replace.
+    pub fn merge_base(&self, one: &str, other: &str) -> Result<Option<String>> {
+        self.ask(["merge-base", one, other])
+    }
+
+    /// The untracked things here that going from the tree `from` to `tree` would replace.
     ///
     /// git guards the plainly untracked ones itself, but overwrites ignored ones without a word.
-    pub fn in_the_way_of(&self, tree: &str) -> Result<Vec<String>> {
+    pub fn in_the_way_of(&self, from: &str, tree: &str) -> Result<Vec<String>> {
         let added =
-            self.run(["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=A", "HEAD", tree])?;
+            self.run(["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=A", from, tree])?;
         let obstacle = |path: &str| {
             let blocks = |part: &&Path| {
                 self.dir.join(part).symlink_metadata().is_ok_and(|found| *part == Path::new(path) || !found.is_dir())
@@ -61,16 +66,103 @@ impl Git {
         Ok(fields(&others).map(Into::into).collect())
     }
 
-    /// Makes a merge commit and returns it. On failure the checkout is as it was.
-    pub fn merge(&self, commit: &str, message: &str) -> Result<String> {
-        let merge = ["merge", "--quiet", "--no-ff", "--no-edit", "--no-squash", "--commit", "--no-autostash"];
-        if let Err(failure) = self.run(merge.into_iter().chain(["--message", message, commit])) {
-            // A hook that refuses leaves the merge half made.
-            if self.ask(["rev-parse", "--quiet", "--verify", "MERGE_HEAD"])?.is_some_and(|head| head == commit) {
-                self.run(["merge", "--abort"]).map_err(|stuck| stuck.context(&failure.cause))?;
-            }
-            return Err(failure);
-        }
+    /// Each submodule that differs between two trees, with the commit that the second wants.
+    pub fn submodule_changes(&self, from: &str, to: &str) -> Result<Vec<(String, String)>> {
+        let listing = self.run(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to])?;
+        let listing: Vec<_> = fields(&listing).collect();
+        let submodule = |pair: &[&str]| match pair[0].split(' ').collect::<Vec<_>>()[..] {
+            [_, "160000", _, commit, _] => Some((pair[1].into(), commit.into())),
+            _ => None,
+        };
+        Ok(listing.chunks_exact(2).filter_map(submodule).collect())
+    }
+
+    /// The commit between `before` and `tip` that has exactly `tree`, if there is one.
+    pub fn successor_with_tree(&self, before: &str, tip: &str, tree: &str) -> Result<Option<String>> {
+        let log = self.run([
+            "log",
+            "--no-show-signature",
+            "--first-parent",
+            "--format=%T %H",
+            &format!("{before}..{tip}"),
+            "--",
+        ])?;
+        Ok(log.lines().find_map(|line| line.strip_prefix(tree)).map(|commit| commit.trim().into()))
+    }
+
+    pub fn has_commit(&self, commit: &str) -> bool {
+        self.run(["cat-file", "-e", commit]).is_ok()
+    }
+
+    pub fn staged(&self) -> Result<Vec<String>> {
+        Ok(fields(&self.run(["diff-index", "--cached", "--name-only", "-z", "HEAD"])?).map(Into::into).collect())
+    }
+
+    pub fn head(&self) -> Result<String> {
         self.run(["rev-parse", "HEAD"])
+    }
+
+    /// Brings `commit` into the branch that is checked out. For a rebase it is on top of that already.
+    pub fn merge(&self, commit: &str, style: MergeStyle, message: &str) -> Result<()> {
+        let merge = |how: &[&str]| {
+            self.run(["merge", "--quiet", "--no-autostash", "--no-overwrite-ignore"].iter().chain(how).chain([&commit]))
+        };
+        match style {
+            MergeStyle::Commit => merge(&["--no-ff", "--no-edit", "--no-squash", "--commit", "--message", message]),
+            MergeStyle::Rebase => merge(&["--ff-only", "--no-squash"]),
+            MergeStyle::Squash => merge(&["--ff", "--squash"]).and_then(|_| self.commit(message)),
+        }
+        .map(drop)
+    }
+
+    /// Commits a change of the checkout's files to `tree`, as a person would, with hooks and signing.
+    pub fn commit_as(&self, tree: &str, message: &str) -> Result<()> {
+        self.run(["update-index", "-q", "--refresh"])
+            .and_then(|_| self.run(["read-tree", "-m", "-u", "HEAD", tree]))?;
+        self.commit(message).map(drop)
+    }
+
+    fn commit(&self, message: &str) -> Result<String> {
+        self.run(["commit", "--quiet", "--allow-empty", "--message", message])
+    }
+
+    /// Takes back a commit of `tree` that was staged and never made. Anything else that is staged is
+    /// the person's, and stays.
+    pub fn abandon(&self, tree: &str) -> Result<()> {
+        if self.ask(["diff-index", "--cached", "--quiet", tree])?.is_some() {
+            self.run(["reset", "--quiet", "--merge"])?;
+        }
+        Ok(())
+    }
+
+    /// Moves the branch that is checked out to `commit`, keeping local changes or else failing.
+    pub fn reset_keeping_changes(&self, commit: &str) -> Result<()> {
+        self.run(["reset", "--quiet", "--keep", commit]).map(drop)
+    }
+
+    /// Replays a detached HEAD's commits since `upstream` on `onto`. Gives the files that conflict, if any do.
+    pub fn replay(&self, upstream: &str, onto: &str) -> Result<Result<String, Vec<String>>> {
+        let rebase = [
+            "rebase",
+            "--quiet",
+            "--no-autosquash",
+            "--reapply-cherry-picks",
+            "--no-update-refs",
+            "--no-autostash",
+            "--onto",
+            onto,
+            upstream,
+        ];
+        let Err(failure) = self.run(rebase) else { return self.head().map(Ok) };
+        let unmerged: Vec<String> =
+            fields(&self.run(["diff", "--name-only", "-z", "--diff-filter=U"])?).map(Into::into).collect();
+        if unmerged.is_empty() { Err(failure) } else { Ok(Err(unmerged)) }
+    }
+
+    /// A commit with the files of `like`, which no branch gets and no hook sees.
+    pub fn synthesize(&self, like: &str, parents: &[&str], message: &str) -> Result<String> {
+        let (tree, identity) = (format!("{like}^{{tree}}"), ["-c", "user.name=pm", "-c", "user.email=pm@localhost"]);
+        let parents = parents.iter().flat_map(|parent| ["-p", parent]);
+        self.run(identity.into_iter().chain(["commit-tree", "--no-gpg-sign", "-m", message, &tree]).chain(parents))
     }
 }

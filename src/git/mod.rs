@@ -3,20 +3,26 @@
 //! Every change, and every check that guards work, runs the `git` command, which honours hooks,
 //! signing, filters and sparse checkouts. git2 serves the reads that must start no process.
 
+mod checkpoint;
 mod merge;
 mod refs;
+mod remote;
 mod repository;
 mod worktree;
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
+use std::sync::Arc;
 
+pub use checkpoint::Checkpoint;
 pub use merge::Forecast;
 pub use refs::{Branches, main_checkout};
 pub use worktree::Worktree;
 
 use crate::model::{Failure, Result, text};
+use crate::sys::fault;
+use crate::sys::lock::Lock;
 
 /// Set inside git's own hooks, where they would aim every command at the wrong repository.
 pub const REDIRECTING_VARIABLES: [&str; 5] =
@@ -26,11 +32,24 @@ pub const REDIRECTING_VARIABLES: [&str; 5] =
 #[derive(Clone, Debug)]
 pub struct Git {
     pub dir: PathBuf,
+    /// Kept held by each command, so that nobody recovers an operation while its git still runs.
+    lock: Option<Arc<Lock>>,
+    /// An index to use instead of the worktree's own.
+    index: Option<PathBuf>,
 }
 
 impl Git {
     pub fn at(dir: impl Into<PathBuf>) -> Self {
-        Self { dir: dir.into() }
+        Self { dir: dir.into(), lock: None, index: None }
+    }
+
+    pub fn holding(self, lock: Arc<Lock>) -> Self {
+        Self { lock: Some(lock), ..self }
+    }
+
+    /// The same git, in another directory.
+    pub fn beside(&self, dir: impl Into<PathBuf>) -> Self {
+        Self { dir: dir.into(), ..self.clone() }
     }
 
     pub fn version() -> Result<String> {
@@ -54,12 +73,15 @@ impl Git {
     }
 
     fn output<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<Output> {
+        fault::step();
         let mut command = Command::new("git");
         // A read that refreshed the index would take the lock that an agent's commit needs.
-        command.arg("-C").arg(&self.dir).args(args).env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
+        command.arg("-C").arg(&self.dir).args(args).env("GIT_OPTIONAL_LOCKS", "0");
+        command.stdin(self.lock.as_ref().and_then(|lock| lock.as_input().ok()).map_or_else(Stdio::null, Stdio::from));
         for name in REDIRECTING_VARIABLES {
             command.env_remove(name);
         }
+        command.envs(self.index.as_ref().map(|index| ("GIT_INDEX_FILE", index)));
         command
             .output()
             .map_err(|error| Failure::system(format!("cannot run git: {error}"), "install git 2.38 or later"))

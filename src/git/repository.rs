@@ -61,6 +61,19 @@ impl Git {
         Err(Failure::invalid(format!("git does not allow a branch named `{branch}`"), "choose another name"))
     }
 
+    pub fn create_branch(&self, branch: &str, commit: &str) -> Result<()> {
+        self.run(["branch", "--quiet", "--no-track", "--", branch, commit]).map(drop)
+    }
+
+    pub fn rename_branch(&self, from: &str, to: &str) -> Result<()> {
+        self.run(["branch", "--move", "--", from, to]).map(drop)
+    }
+
+    /// Moves a branch that is still at `from`, touching no checkout.
+    pub fn move_branch(&self, branch: &str, from: &str, to: &str) -> Result<()> {
+        self.run(["update-ref", "-m", "pm", &head_ref(branch), to, from]).map(drop)
+    }
+
     pub fn delete_branch(&self, branch: &str) -> Result<()> {
         self.run(["branch", "--quiet", "-D", "--", branch]).map(drop)
     }
@@ -68,5 +81,45 @@ impl Git {
     /// Keeps `commit` from garbage collection, under a ref that no branch listing shows.
     pub fn keep(&self, name: &str, commit: &str) -> Result<()> {
         self.run(["update-ref", &format!("refs/pm/{name}"), commit]).map(drop)
+    }
+
+    /// Lets go of what is kept under `name`, or below it.
+    pub fn release(&self, name: &str) -> Result<()> {
+        let kept = self.run(["for-each-ref", "--format=%(refname)", &format!("refs/pm/{name}")])?;
+        kept.lines().try_for_each(|name| self.run(["update-ref", "-d", name]).map(drop))
+    }
+
+    /// The branches, remote branches and tags that have `commit`, by their full names.
+    pub fn holders_of(&self, commit: &str) -> Result<Vec<String>> {
+        let listing =
+            ["for-each-ref", "--format=%(refname)", "--contains", commit, "refs/heads", "refs/remotes", "refs/tags"];
+        Ok(self.run(listing)?.lines().map(Into::into).collect())
+    }
+
+    /// The subjects of the commits that `tip` has and `base` lacks, oldest first.
+    pub fn subjects(&self, base: &str, tip: &str) -> Result<Vec<String>> {
+        let log =
+            ["log", "--no-show-signature", "--no-merges", "--reverse", "--format=%s", &format!("{base}..{tip}"), "--"];
+        Ok(self.run(log)?.lines().map(Into::into).collect())
+    }
+
+    pub fn subject_of(&self, commit: &str) -> Result<String> {
+        self.run(["log", "-1", "--no-show-signature", "--format=%s", commit, "--"])
+    }
+
+    /// Whether a branch such as `a` or `a/b/c` keeps `a/b` from being made.
+    pub fn blocks_branch(&self, branch: &str) -> Result<bool> {
+        let top = head_ref(branch.split('/').next().unwrap_or(branch));
+        let wanted = Path::new(branch);
+        let related = self.run(["for-each-ref", "--format=%(refname:lstrip=2)", &top])?;
+        Ok(related
+            .lines()
+            .map(Path::new)
+            .any(|other| other != wanted && (other.starts_with(wanted) || wanted.starts_with(other))))
+    }
+
+    /// Such as `2 files changed, 5 insertions(+)`.
+    pub fn size_of_change(&self, base: &str, tip: &str) -> Result<String> {
+        Ok(self.run(["diff", "--shortstat", &format!("{base}...{tip}"), "--"])?.trim().into())
     }
 }

@@ -1,5 +1,6 @@
 //! Linked worktrees: adding them, seeing what is unsaved in them, and moving them aside.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ pub struct Worktree {
     /// None if HEAD is detached.
     pub branch: Option<String>,
     pub is_bare: bool,
+    pub is_locked: bool,
 }
 
 /// The files in a git directory that show an operation is half done.
@@ -34,6 +36,7 @@ impl Git {
                 // A branch with no commit shows as zeros.
                 (("HEAD", commit), Some(last)) if commit.contains(|c| c != '0') => last.head = Some(commit.into()),
                 (("branch", name), Some(last)) => last.branch = name.strip_prefix("refs/heads/").map(Into::into),
+                (("locked", _), Some(last)) => last.is_locked = true,
                 (("bare", _), Some(last)) => last.is_bare = true,
                 _ => {}
             }
@@ -45,17 +48,23 @@ impl Git {
         self.run(["rev-parse", "--show-toplevel"]).map(Into::into)
     }
 
-    /// Checks out a new branch at `start`. The lock keeps a prune from forgetting the worktree.
-    pub fn add_worktree(&self, path: &Path, branch: &str, start: &str) -> Result<()> {
-        let add = ["-c", "checkout.workers=0", "worktree", "add", "--quiet", "--lock", "--reason", "pm", "--no-track"];
-        let args =
-            add.map(OsStr::new).into_iter().chain(["-b".as_ref(), branch.as_ref(), path.as_ref(), start.as_ref()]);
-        self.run(args).map(drop)
+    /// Checks out a branch, first making it at `start` if that is given. The lock keeps a prune
+    /// from forgetting the worktree while it is out of reach.
+    pub fn add_worktree(&self, path: &Path, branch: &str, start: Option<&str>) -> Result<()> {
+        let add = ["-c", "checkout.workers=0", "worktree", "add", "--quiet", "--lock", "--reason", "pm"];
+        let new: &[&str] = if start.is_some() { &["--no-track", "-b", branch] } else { &[] };
+        self.run(add.iter().chain(new).map(OsStr::new).chain([path.as_ref(), start.unwrap_or(branch).as_ref()]))
+            .map(drop)
     }
 
-    /// Checks out an existing branch.
-    pub fn add_worktree_of(&self, path: &Path, branch: &str) -> Result<()> {
-        self.run(["worktree".as_ref(), "add".as_ref(), "--quiet".as_ref(), path.as_os_str(), branch.as_ref()]).map(drop)
+    pub fn add_detached_worktree(&self, path: &Path, commit: &str) -> Result<()> {
+        let add = ["-c", "checkout.workers=0", "worktree", "add", "--quiet", "--detach"].map(OsStr::new);
+        self.run(add.into_iter().chain([path.as_ref(), commit.as_ref()])).map(drop)
+    }
+
+    pub fn set_worktree_lock(&self, path: &Path, locked: bool) -> Result<()> {
+        let verb: &[&str] = if locked { &["worktree", "lock", "--reason", "pm"] } else { &["worktree", "unlock"] };
+        self.run(verb.iter().map(OsStr::new).chain([path.as_ref()])).map(drop)
     }
 
     /// Deletes a worktree with whatever is in it. git refuses a directory that is not one.
@@ -72,6 +81,19 @@ impl Git {
     /// Leaves the branch, touching neither the index nor any file.
     pub fn detach_head(&self) -> Result<()> {
         self.run(["update-ref", "--no-deref", "HEAD", "HEAD"]).map(drop)
+    }
+
+    /// The reverse of [`Self::detach_head`].
+    pub fn attach_head(&self, branch: &str) -> Result<()> {
+        self.run(["symbolic-ref", "HEAD", &head_ref(branch)]).map(drop)
+    }
+
+    /// The ignored files that `patterns`, a file in the syntax of `.gitignore`, names.
+    pub fn ignored_and_named_in(&self, patterns: &str) -> Result<Vec<String>> {
+        let list = |filter: &str| self.run(["ls-files", "-z", "--others", "--ignored", filter]);
+        let (named, ignored) = (list(&format!("--exclude-from={patterns}"))?, list("--exclude-standard")?);
+        let ignored: HashSet<_> = fields(&ignored).collect();
+        Ok(fields(&named).filter(|path| ignored.contains(path)).map(Into::into).collect())
     }
 
     /// The changed and untracked paths, whatever the user's config hides from `git status`.
@@ -102,11 +124,15 @@ impl Git {
         Ok(linked.into_iter().flat_map(with_shared).collect())
     }
 
+    /// In a linked worktree `.git` is a file that names the directory.
+    pub fn git_dir(&self) -> PathBuf {
+        let link = std::fs::read_to_string(self.dir.join(".git")).unwrap_or_default();
+        self.dir.join(link.trim_end().strip_prefix("gitdir: ").unwrap_or(".git"))
+    }
+
     /// The name of an operation that is half done here.
     pub fn unfinished(&self) -> Option<&'static str> {
-        // In a linked worktree `.git` is a file that names the directory.
-        let link = std::fs::read_to_string(self.dir.join(".git")).unwrap_or_default();
-        let git_dir = self.dir.join(link.trim_end().strip_prefix("gitdir: ").unwrap_or(".git"));
+        let git_dir = self.git_dir();
         UNFINISHED.iter().find(|(file, _)| git_dir.join(file).exists()).map(|(_, name)| *name)
     }
 }

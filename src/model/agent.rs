@@ -47,6 +47,7 @@ pub struct Record {
     pub fingerprint: String,
     /// How mail reaches it.
     pub channel: String,
+    pub worktree: PathBuf,
     pub pane: Pane,
     /// Where the runner takes requests.
     pub socket: PathBuf,

@@ -15,6 +15,7 @@ use super::text;
 pub enum Attention {
     Asking,
     Blocked,
+    Failing,
     Cleanup,
     Ready,
     Dead,
@@ -49,9 +50,14 @@ pub fn need(scope: &Scope, stale: Option<&str>, agents: &[AgentView]) -> Option<
         (scope.status == Status::Blocked).then(|| of_scope(Attention::Blocked, question))
     };
     let ready = || {
-        let settled = scope.status == Status::Ready && agents.iter().all(|agent| agent.state != State::Busy);
-        settled.then(|| of_scope(Attention::Ready, "waiting for your merge"))
+        let approved = scope.pr.as_ref().filter(|pr| pr.is_approved).map(|pr| format!("PR #{} is approved", pr.number));
+        let reason = approved.or_else(|| (scope.status == Status::Ready).then(|| "waiting for your merge".into()))?;
+        agents.iter().all(|agent| agent.state != State::Busy).then(|| of_scope(Attention::Ready, &reason))
     };
+    let failing = || {
+        scope.failed_hooks.iter().next().map(|(hook, why)| of_scope(Attention::Failing, &format!("{hook}.sh {why}")))
+    };
+    let ended_pr = || scope.pr.as_ref().and_then(|pr| pr.ending()).map(|ending| of_scope(Attention::Cleanup, &ending));
     let denied = || {
         let agent = agents.iter().find(|agent| agent.denied.is_some() && agent.state != State::Busy)?;
         Some(of_agent(Attention::Denied, agent, agent.denied.as_deref()))
@@ -67,6 +73,8 @@ pub fn need(scope: &Scope, stale: Option<&str>, agents: &[AgentView]) -> Option<
 
     in_state(State::Asking, Attention::Asking)
         .or_else(blocked)
+        .or_else(failing)
+        .or_else(ended_pr)
         .or_else(|| stale.map(|reason| of_scope(Attention::Cleanup, reason)))
         .or_else(ready)
         .or_else(|| in_state(State::Dead, Attention::Dead))

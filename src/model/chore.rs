@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::address::Address;
+use super::intent::Retirement;
 use super::message::Envelope;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,28 +27,14 @@ pub enum Chore {
         agent: String,
         once_idle: bool,
     },
+    /// Empty what has expired from the trash.
+    Collect,
     Deliver(Box<HeldMessage>),
     /// Bring back a dead agent that has mail.
     Revive {
         scope: String,
         agent: String,
     },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Retirement {
-    pub feature: String,
-    pub fate: Fate,
-    pub by: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Fate {
-    Merged,
-    Deleted,
-    /// Deleted although it holds work that is nowhere else.
-    Discarded,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,6 +68,7 @@ impl Chore {
             Self::AnnounceReady { feature } => format!("announce@{feature}"),
             Self::Retire(retirement) => format!("retire@{}", retirement.feature),
             Self::Stop { scope, agent } | Self::Restart { scope, agent, .. } => format!("agent@{agent}@{scope}"),
+            Self::Collect => "collect".into(),
             Self::Deliver(held) => format!("deliver@{}", held.id),
             Self::Revive { scope, agent } => format!("revive@{agent}@{scope}"),
         }

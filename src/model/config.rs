@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use super::duration;
+use super::trash::Limits;
 use super::workflow::Tier;
 
 pub const DEFAULT_HARNESS: &str = "claude-code";
@@ -18,6 +20,9 @@ const DEFAULT_PARK_AFTER: Duration = Duration::from_secs(60 * 60);
 pub struct File {
     pub agents: Agents,
     pub project: Project,
+    pub merge: Merge,
+    pub run: Run,
+    pub trash: Trash,
     pub bundled: Bundled,
     pub home: Option<String>,
     pub serve: Serve,
@@ -57,6 +62,34 @@ impl TryFrom<String> for Period {
 pub struct Project {
     pub max_features: Option<usize>,
     pub fresh_base: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Merge {
+    pub style: Option<MergeStyle>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum MergeStyle {
+    #[default]
+    Commit,
+    Squash,
+    Rebase,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Run {
+    pub command: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Trash {
+    pub keep: Option<Period>,
+    pub max_size: Option<ByteSize>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -169,6 +202,15 @@ impl Config {
     pub fn custom_harnesses(&self) -> impl Iterator<Item = &str> {
         let global = self.global.harness.custom.keys().filter(|name| !self.project.harness.custom.contains_key(*name));
         self.project.harness.custom.keys().chain(global).map(String::as_str)
+    }
+
+    pub fn trash_limits(&self) -> Limits {
+        Limits {
+            keep: self
+                .first(|file| file.trash.keep)
+                .map_or(Some(Duration::from_secs(7 * 24 * 60 * 60)), |period| period.0),
+            max_bytes: self.first(|file| file.trash.max_size).unwrap_or(ByteSize::gb(20)).as_u64(),
+        }
     }
 
     pub fn park_after(&self) -> Option<Duration> {

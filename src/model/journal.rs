@@ -25,7 +25,7 @@ pub enum Change {
     FeatureCreated {
         branch: String,
         base: String,
-        commit: String,
+        commit: Option<String>,
     },
     FeatureMerged {
         base: String,
@@ -37,6 +37,19 @@ pub enum Change {
         branch: String,
         commit: Option<String>,
         trash: PathBuf,
+    },
+    FeatureRenamed {
+        from: String,
+    },
+    Rewound {
+        from: String,
+        to: String,
+    },
+    Undone {
+        what: String,
+    },
+    PullRequestLinked {
+        url: String,
     },
     BaseMoved {
         from: String,

@@ -63,6 +63,20 @@ impl Launch {
     }
 }
 
+/// A lifecycle hook or the project's own program, to be run in a tmux window.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sideline {
+    pub project: String,
+    pub root: PathBuf,
+    pub scope: String,
+    /// The hook's name, under which a failure is shown on the scope's row.
+    pub hook: Option<String>,
+    /// What its pane is known by.
+    pub window: String,
+    /// For `sh -c`.
+    pub script: String,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Arrival {
     Up,

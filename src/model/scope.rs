@@ -1,9 +1,12 @@
 //! A scope is `main` or a feature: a worktree, a tmux session and a team.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
+use super::pull_request::PullRequest;
 use super::{Failure, Result, text};
 
 pub const MAIN: &str = "main";
@@ -20,12 +23,16 @@ pub enum Status {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
-    /// Comes from the file's name.
-    #[serde(skip)]
     pub name: String,
+    /// Stays through a rename, and is not shared with a later feature of the same name.
+    pub id: String,
     pub branch: String,
     /// The branch that a feature merges into. `main` has none.
     pub base: Option<String>,
+    /// The commit that pm made the branch at. An adopted branch has none.
+    pub start: Option<String>,
+    /// Its branch's commits up to this one are a parent's, which the base has under other ids.
+    pub inherited: Option<String>,
     pub workflow: Option<String>,
     pub created: Timestamp,
     pub status: Status,
@@ -37,6 +44,13 @@ pub struct Scope {
     pub set_by: Option<String>,
     /// A digest of the summary that the orchestrator was last asked to review.
     pub announced: Option<String>,
+    /// Whether the orchestrator has yet to answer that, with the feature ready ever since.
+    #[serde(default)]
+    pub awaits_review: bool,
+    /// Why each lifecycle hook that failed did, by its name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub failed_hooks: BTreeMap<String, String>,
+    pub pr: Option<PullRequest>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub team: Vec<Member>,
 }
@@ -56,7 +70,10 @@ impl Scope {
         Self {
             name: name.into(),
             branch: branch.into(),
+            id: text::digest(&format!("{name} {now}"))[..8].into(),
             base: None,
+            start: None,
+            inherited: None,
             workflow: None,
             created: now,
             status: Status::Wip,
@@ -64,6 +81,9 @@ impl Scope {
             reason: None,
             set_by: None,
             announced: None,
+            awaits_review: false,
+            failed_hooks: BTreeMap::new(),
+            pr: None,
             team: Vec::new(),
         }
     }

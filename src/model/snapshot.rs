@@ -10,6 +10,7 @@ use super::address::Address;
 use super::agent::{Conversation, Record, Report, State};
 use super::attention::{self, Attention};
 use super::dialog::Dialog;
+use super::pull_request::PullRequest;
 use super::scope::{Member, Scope, Status};
 
 /// Raised only if a field is removed or changes its meaning.
@@ -45,6 +46,7 @@ pub struct ScopeView {
     pub branch: String,
     pub base: Option<String>,
     pub workflow: Option<String>,
+    pub pr: Option<PullRequest>,
     pub since: Timestamp,
 }
 
@@ -117,6 +119,7 @@ impl ScopeView {
             branch: scope.branch,
             base: scope.base,
             workflow: scope.workflow,
+            pr: scope.pr,
             since: scope.since,
         }
     }
@@ -133,7 +136,7 @@ impl ScopeView {
 
     pub fn waiting_since(&self) -> Timestamp {
         match self.attention {
-            Some(Attention::Blocked | Attention::Cleanup | Attention::Ready) | None => self.since,
+            Some(Attention::Blocked | Attention::Failing | Attention::Cleanup | Attention::Ready) | None => self.since,
             Some(_) => self.lead().and_then(|agent| agent.since).unwrap_or(self.since),
         }
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::context::OnAgent;
-use super::{Context, Operation, agent, feat, msg};
+use super::{Context, Operation, agent, feat, msg, undo};
 use crate::model::chore::{Chore, Remainder};
 use crate::model::{IoContext, Result};
 use crate::store::Project;
@@ -38,6 +38,7 @@ pub fn attempt(cx: &Context, project: &Project, chore: &Chore) -> Result<Remaind
         Chore::Deliver(held) => return msg::deliver_if_due(cx, project, held),
         Chore::AnnounceReady { feature } => feat::announce_ready(cx, project, feature)?,
         Chore::Restart { scope, agent, once_idle } => agent::restart_deferred(cx, project, (scope, agent), *once_idle)?,
+        Chore::Collect => undo::collect(cx).map(|()| true)?,
         Chore::Retire(retirement) => feat::finish_retirement(cx, project, retirement).map(|()| true)?,
         Chore::Stop { scope, agent } => {
             agent::Stop { agent: OnAgent::named(&project.name, scope, agent) }.run(cx).map(|_| true)?

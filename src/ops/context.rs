@@ -203,7 +203,7 @@ impl Context {
 
     /// Every project on this machine, with a warning for each that cannot be opened.
     pub fn projects(&self) -> Result<Vec<Project>> {
-        Ok(self.readable(self.registry().all()?.into_iter().map(|project| project.and_then(Project::checked))))
+        Ok(self.readable(self.registry().on_this_machine()?))
     }
 
     /// The caller's own scope, if the caller is in `project`.

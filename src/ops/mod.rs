@@ -8,11 +8,15 @@ pub mod context;
 pub mod doctor;
 pub mod feat;
 pub mod harness;
+pub mod hold;
 pub mod msg;
+pub mod pr;
 pub mod project;
 pub mod session;
+pub mod sideline;
 pub mod snapshot;
 pub mod status;
+pub mod undo;
 pub mod workflow;
 
 use serde::Serialize;
@@ -31,6 +35,11 @@ pub trait Operation: clap::Args {
     /// The text for which `-` means standard input.
     fn piped_text(&mut self) -> Option<&mut String> {
         None
+    }
+
+    /// What to ask the person before it runs. It may fix its target here, so that the answer is about that.
+    fn question(&mut self, _cx: &Context, _has_terminal: bool) -> Result<Option<String>> {
+        Ok(None)
     }
 
     fn run(self, cx: &Context) -> Result<Self::Output>;
@@ -52,9 +61,17 @@ macro_rules! catalog {
             project::Init,
             project::Register,
             project::List,
+            project::Open,
+            project::Close,
+            project::Delete,
             status::Status,
+            undo::Undo,
+            undo::Gc,
             feat::New,
+            feat::Adopt,
+            pr::Review,
             feat::List,
+            feat::Info,
             feat::Status,
             feat::summary::Show,
             feat::summary::Path,
@@ -62,6 +79,16 @@ macro_rules! catalog {
             feat::summary::Clear,
             feat::Merge,
             feat::Delete,
+            feat::Rename,
+            feat::Base,
+            feat::Checkpoints,
+            feat::Rewind,
+            feat::Run,
+            feat::RunHook,
+            pr::Create,
+            pr::Edit,
+            pr::Ready,
+            pr::Sync,
             agent::Spawn,
             agent::List,
             agent::Restart,
@@ -127,6 +154,10 @@ mod tests {
             "agent mode",
             "config set",
             "init",
+            "undo",
+            "gc",
+            "delete",
+            "feat rewind",
         ] {
             assert!(!unasked(true).iter().any(|allowed| name.starts_with(allowed)), "{name}");
         }

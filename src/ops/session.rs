@@ -6,7 +6,7 @@ use crate::model::agent::Pane;
 use crate::model::scope::MAIN;
 use crate::model::{IoContext, Result};
 use crate::store::project::Guarded;
-use crate::store::{Project, dirs};
+use crate::store::{Project, dirs, ports};
 use crate::sys::{env, process};
 use crate::tmux::{self, PaneInfo, Tag};
 
@@ -29,13 +29,10 @@ pub fn open(cx: &Context, project: &Project, scope: &str) -> Result<PaneInfo> {
     if let Some(info) = panes.iter().find(|info| info.scope == tag) {
         return Ok(info.clone());
     }
-    cx.tmux.new_session(
-        &format!("{}/{scope}", project.name),
-        &tag,
-        &project.worktree(scope),
-        &locating_variables(),
-        &panes,
-    )
+    let port = format!("PM_PORT={}", ports::of(&cx.dirs, &project.scopes().get(scope)?)?);
+    let (name, variables) = (format!("{}/{scope}", project.name), [locating_variables(), vec![port]].concat());
+    project.set_closed(scope, false)?;
+    cx.tmux.new_session(&name, &tag, &project.worktree(scope), &variables, &panes)
 }
 
 /// `NAME=value` for each variable that tells a pm where its files and its tmux server are.
@@ -51,6 +48,15 @@ pub fn close(cx: &Context, project: &Project, scope: &str, refuge: Option<&str>)
         let refuge = open(cx, project, refuge.unwrap_or(MAIN))?.session;
         cx.tmux.clients_of(&info.session)?.iter().try_for_each(|client| cx.tmux.switch(client, &refuge, None))?;
     }
+    kill(cx, &info)
+}
+
+/// Ends a scope's session. Whoever is attached goes where their own tmux config sends them.
+pub fn end(cx: &Context, project: &Project, scope: &str) -> Result<()> {
+    panes(cx, project, scope)?.first().map_or(Ok(()), |info| kill(cx, info))
+}
+
+fn kill(cx: &Context, info: &PaneInfo) -> Result<()> {
     // The caller may be running in one of its panes.
     process::outlive_terminal().cannot("ignore the hangup")?;
     cx.tmux.kill_session(&info.session)

@@ -18,8 +18,8 @@ struct Survey {
 pub fn of_all(cx: &Context) -> Snapshot {
     let mut survey = Survey::default();
     let mut views = Vec::new();
-    for project in survey.note(cx.registry().all()).unwrap_or_default() {
-        if let Some(project) = survey.note(project.and_then(Project::checked)) {
+    for project in survey.note(cx.registry().on_this_machine()).unwrap_or_default() {
+        if let Some(project) = survey.note(project) {
             views.push(survey.project(&project, None));
         }
     }
@@ -33,19 +33,23 @@ pub fn of_project(project: &Project, only: Option<&str>) -> Snapshot {
     survey.finish(vec![view])
 }
 
-pub fn of_team(cx: &Context, project: &Project, scope: &Scope) -> Vec<AgentView> {
+pub fn of_scope(cx: &Context, project: &Project, scope: Scope) -> ScopeView {
     let mut survey = Survey::default();
-    let team = survey.team(project, scope);
+    let view = survey.scope(project, scope, &Branches::of(project.worktree(MAIN)));
     survey.problems.into_iter().for_each(|problem| cx.warn(problem));
-    team
+    view
 }
 
-/// The features whose worktree and branch are both still there.
+/// The features that do not ask for cleanup.
 pub fn live_features(project: &Project) -> Result<Vec<String>> {
     let branches = Branches::of(project.worktree(MAIN));
     let scopes = project.scopes().all()?.into_iter().flatten();
     Ok(scopes
-        .filter(|scope| !scope.is_main() && staleness(project, scope, &branches).is_none())
+        .filter(|scope| {
+            !scope.is_main()
+                && scope.pr.as_ref().is_none_or(|pr| pr.ending().is_none())
+                && staleness(project, scope, &branches).is_none()
+        })
         .map(|scope| scope.name)
         .collect())
 }
@@ -69,9 +73,7 @@ impl Survey {
         let names = only.map_or_else(|| self.note(scopes.names()).unwrap_or_default(), |name| vec![name.into()]);
         let view = |name: &String| {
             let scope = self.note(scopes.find(name))??;
-            let agents = self.team(project, &scope);
-            let stale = staleness(project, &scope, &branches);
-            Some(ScopeView::new(scope, stale, agents))
+            Some(self.scope(project, scope, &branches))
         };
         ProjectView {
             name: project.name.clone(),
@@ -80,12 +82,13 @@ impl Survey {
         }
     }
 
-    fn team(&mut self, project: &Project, scope: &Scope) -> Vec<AgentView> {
+    fn scope(&mut self, project: &Project, scope: Scope, branches: &Branches) -> ScopeView {
         let view = |member: &Member| {
             let tally = self.note(project.inbox(&scope.name, &member.name).tally()).unwrap_or_default();
             AgentView { unread: tally.unread(), ..self.agent(project, &scope.name, member) }
         };
-        scope.team.iter().map(view).collect()
+        let (agents, stale) = (scope.team.iter().map(view).collect(), staleness(project, &scope, branches));
+        ScopeView::new(scope, stale, agents)
     }
 
     fn agent(&mut self, project: &Project, scope: &str, member: &Member) -> AgentView {
@@ -93,7 +96,7 @@ impl Survey {
         let presence = files.presence();
         let state = match presence {
             Presence::Running | Presence::InHand => State::Starting,
-            Presence::Absent if member.active => State::Dead,
+            Presence::Absent if member.active && !project.is_closed(scope) => State::Dead,
             Presence::Absent => State::Stopped,
         };
         match self.note(files.record()).flatten() {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::model::chore::{Chore, Remainder};
 use crate::model::{Failure, IoContext, Result, name};
-use crate::ops::{Context, chores};
+use crate::ops::{Context, chores, hold};
 use crate::store::Project;
 use crate::sys::bell::Bell;
 use crate::sys::handoff;
@@ -20,11 +20,13 @@ pub fn run(socket: &Path, log: impl Fn(&Failure)) -> Result<()> {
     handoff::take::<()>(socket).cannot("collect the driver's environment")?;
     let cx = Context::from_env()?.acting_as(name::PM);
     let dir = chores::driver_dir(&cx);
+    hold::recover(&cx);
     // Looking once more after letting go catches a chore that rang just as the bell came down.
     while !waiting(&cx).is_empty() {
         let Some(_lock) = Lock::try_acquire(&dir.join("lock"), 0).cannot_at("lock", &dir)? else { break };
         let bell = Bell::listen(&dir).cannot_at("wait in", &dir)?;
         loop {
+            hold::recover(&cx);
             let remaining = work(&cx);
             cx.take_warnings().iter().for_each(&log);
             let remaining = remaining?;

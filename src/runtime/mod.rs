@@ -3,4 +3,5 @@
 pub mod driver;
 pub mod hook;
 pub mod runner;
+pub mod sideline;
 pub mod watcher;

@@ -31,6 +31,25 @@ impl Project {
         AgentFiles { stem: self.agents_dir().join(format!("{name}@{scope}")) }
     }
 
+    /// Whether a scope's session was closed on purpose, so that its agents are not taken for dead.
+    pub fn is_closed(&self, scope: &str) -> bool {
+        self.closed_marker(scope).exists()
+    }
+
+    pub fn set_closed(&self, scope: &str, is_closed: bool) -> Result<()> {
+        if is_closed { file::write(&self.closed_marker(scope), "") } else { file::remove(&self.closed_marker(scope)) }
+    }
+
+    /// Everything of an agent's that is worth keeping, with a name for each part.
+    pub fn belongings(&self, scope: &str, name: &str) -> [(&'static str, PathBuf); 3] {
+        let agent = self.agent(scope, name);
+        [("inbox", self.inbox(scope, name).dir), ("record.json", agent.record_path()), ("launch", agent.launch_dir())]
+    }
+
+    fn closed_marker(&self, scope: &str) -> PathBuf {
+        self.agents_dir().join(format!("{scope}.closed"))
+    }
+
     pub(super) fn agents_dir(&self) -> PathBuf {
         self.root.join(".pm/local/agents")
     }
@@ -79,11 +98,16 @@ impl AgentFiles {
         self.stem.clone()
     }
 
-    pub(super) fn record_path(&self) -> PathBuf {
+    /// For an agent that has left this name.
+    pub fn remove_lock(&self) -> Result<()> {
+        file::remove(&self.lock_path())
+    }
+
+    fn record_path(&self) -> PathBuf {
         self.stem.with_added_extension("json")
     }
 
-    pub(super) fn lock_path(&self) -> PathBuf {
+    fn lock_path(&self) -> PathBuf {
         self.stem.with_added_extension("lock")
     }
 }

@@ -8,8 +8,10 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
+use walkdir::os::unix::MetadataExt;
 
 use crate::model::{Failure, IoContext, Result, text};
+use crate::sys::fault;
 
 /// The file's text, or none if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>> {
@@ -73,6 +75,7 @@ pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
 /// Adds one line of JSON in a single write, so that lines from several processes never mix.
 pub fn append_json(path: &Path, value: &impl Serialize) -> Result<File> {
     let append = || {
+        fault::write()?;
         create_dir(path.parent().unwrap_or(path))?;
         let mut file = File::options().append(true).create(true).open(path)?;
         file.write_all((serde_json::to_string(value)? + "\n").as_bytes()).map(|()| file)
@@ -82,6 +85,7 @@ pub fn append_json(path: &Path, value: &impl Serialize) -> Result<File> {
 
 /// A hidden file in `dir` whose content is on the disk, ready to be given its name.
 pub fn stage(dir: &Path, content: &str) -> io::Result<NamedTempFile> {
+    fault::write()?;
     create_dir(dir)?;
     let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(dir)?;
     file.write_all(content.as_bytes())?;
@@ -103,13 +107,37 @@ pub fn create_dir(dir: &Path) -> io::Result<()> {
 }
 
 pub fn remove(path: &Path) -> Result<()> {
+    fault::step();
     unless_missing(fs::remove_file(path)).map(drop).cannot_at("remove", path)
 }
 
 /// Moves a file or directory, if it exists.
 pub fn relocate(from: &Path, to: &Path) -> Result<()> {
+    if !is_occupied(from) {
+        return Ok(());
+    }
     let parent = to.parent().unwrap_or(to);
-    create_dir(parent).and_then(|()| unless_missing(fs::rename(from, to))).map(drop).cannot_at("move", from)
+    let rename = || {
+        fault::write()?;
+        create_dir(parent)?;
+        fs::rename(from, to)
+    };
+    rename().cannot_at("move", from)
+}
+
+pub fn remove_tree(dir: &Path) -> Result<()> {
+    fault::step();
+    unless_missing(fs::remove_dir_all(dir)).map(drop).cannot_at("remove", dir)
+}
+
+/// The space that all below `dir` takes on the disk.
+pub fn disk_usage(dir: &Path) -> u64 {
+    walkdir::WalkDir::new(dir)
+        .into_iter()
+        .flatten()
+        .flat_map(|entry| entry.metadata())
+        .map(|found| found.blocks() * 512)
+        .sum()
 }
 
 /// The sorted names in `dir` that end in `suffix`, without it. Hidden ones are left out.

@@ -27,11 +27,9 @@ pub struct Project {
     pub root: PathBuf,
 }
 
-/// What a project-wide lock guards. Take them in this order.
+/// What a project-wide lock guards. Take them in this order, after that of [`super::intents`].
 #[derive(Clone, Copy)]
 pub enum Guarded {
-    /// Creating, merging and deleting features. May be held for long.
-    Lifecycle,
     /// Creating tmux sessions.
     Sessions,
     /// One read-modify-write of a scope's record.
@@ -47,15 +45,24 @@ impl Project {
     pub fn create_state(&self, main: &Scope) -> Result<()> {
         file::write(&self.state().join(".gitignore"), "/local/\n")?;
         self.scopes().create(main)?;
+        self.hooks().create_templates()?;
         file::write_toml(&self.marker(), &Marker { format: FORMAT })
+    }
+
+    /// Whether this machine has its checkout. The registry may come from another.
+    pub fn is_here(&self) -> bool {
+        self.root.join(MAIN).is_dir() && Self::is_root(&self.root)
     }
 
     /// Refuses a project that is not on this machine, or that a newer pm wrote.
     pub fn checked(self) -> Result<Self> {
-        let Some(Marker { format }) = file::read_toml(&self.marker())? else {
+        let Some(Marker { format }) = file::read_toml(&self.marker())?.filter(|_| self.root.join(MAIN).is_dir()) else {
             return Err(Failure::not_found(
-                format!("project `{}` is not at {}", self.name, self.root.display()),
-                "if it moved, run `pm register` in its new place",
+                format!("project `{}` is not on this machine: {} holds no checkout", self.name, self.root.display()),
+                format!(
+                    "if it moved, run `pm register` in its new place; to forget it, run `pm delete {}`",
+                    shell_words::quote(&self.name)
+                ),
             ));
         };
         if format > FORMAT {

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Dirs, Project, file};
-use crate::model::{Failure, IoContext, Result, text};
-use crate::sys::lock::Lock;
+use crate::model::{Failure, Result, text};
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
@@ -20,15 +19,16 @@ impl Registry<'_> {
         self.0.config.join("projects")
     }
 
-    /// Held from checking that a name is free until the project has it.
-    pub fn lock(&self) -> Result<Lock> {
-        let path = self.0.state.join("registry.lock");
-        Lock::acquire(&path, 0).cannot_at("lock", &path)
-    }
-
     /// Every project by name. One unreadable entry does not hide the others.
     pub fn all(&self) -> Result<Vec<Result<Project>>> {
         Ok(file::names(&self.dir(), ".toml")?.iter().filter_map(|name| self.find(name).transpose()).collect())
+    }
+
+    /// Those whose root is here at all, each checked.
+    pub fn on_this_machine(&self) -> Result<Vec<Result<Project>>> {
+        let is_elsewhere =
+            |project: &Result<Project>| project.as_ref().is_ok_and(|project| !Project::is_root(&project.root));
+        Ok(self.all()?.into_iter().filter(|project| !is_elsewhere(project)).map(|project| project?.checked()).collect())
     }
 
     pub fn find(&self, name: &str) -> Result<Option<Project>> {
@@ -47,6 +47,10 @@ impl Registry<'_> {
 
     pub fn add(&self, project: &Project) -> Result<()> {
         file::write_toml(&self.path(&project.name), &Entry { root: self.0.abbreviate(&project.root) })
+    }
+
+    pub fn remove(&self, name: &str) -> Result<()> {
+        file::remove(&self.path(name))
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -65,7 +65,12 @@ impl Scopes<'_> {
         Ok(outcome)
     }
 
-    pub(super) fn path(&self, name: &str) -> PathBuf {
+    pub fn remove(&self, name: &str) -> Result<()> {
+        let _lock = self.project.lock(Guarded::Records)?;
+        file::remove(&self.path(name))
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
         self.dir.join(format!("{name}.toml"))
     }
 }

@@ -12,7 +12,7 @@ use nix::libc;
 /// Held until dropped. The file is never replaced or removed while it matters.
 #[derive(Debug)]
 pub struct Lock {
-    _file: File,
+    file: File,
 }
 
 /// One file holds several independent locks, one on each byte.
@@ -22,17 +22,23 @@ impl Lock {
     pub fn acquire(path: &Path, slot: Slot) -> io::Result<Self> {
         let file = open(path)?;
         control(&file, libc::F_OFD_SETLKW, slot)?;
-        Ok(Self { _file: file })
+        Ok(Self { file })
     }
 
     /// None if someone else holds it.
     pub fn try_acquire(path: &Path, slot: Slot) -> io::Result<Option<Self>> {
         let file = open(path)?;
         match control(&file, libc::F_OFD_SETLK, slot) {
-            Ok(_) => Ok(Some(Self { _file: file })),
+            Ok(_) => Ok(Some(Self { file })),
             Err(Errno::EAGAIN | Errno::EACCES) => Ok(None),
             Err(error) => Err(error.into()),
         }
+    }
+
+    /// An empty file, whose holder shares the lock. A child with it as its input keeps the lock
+    /// held until it ends, even if this process is killed first.
+    pub fn as_input(&self) -> io::Result<File> {
+        self.file.try_clone()
     }
 
     /// The first of `slots` that someone holds.
@@ -44,7 +50,7 @@ impl Lock {
 }
 
 fn open(path: &Path) -> io::Result<File> {
-    let open = || File::options().write(true).create(true).truncate(false).open(path);
+    let open = || File::options().read(true).write(true).create(true).truncate(false).open(path);
     open().or_else(|_| path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| open()))
 }
 

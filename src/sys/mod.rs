@@ -2,6 +2,7 @@
 
 pub mod bell;
 pub mod env;
+pub mod fault;
 pub mod handoff;
 pub mod hatch;
 pub mod keypress;

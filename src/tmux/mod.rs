@@ -73,6 +73,7 @@ impl Tmux {
     }
 
     fn run_with_input<'a>(&self, commands: impl IntoIterator<Item = TmuxCommand<'a>>, input: &str) -> Result<String> {
+        crate::sys::fault::step();
         let mut command = self.command(commands);
         let mut run = || {
             let mut tmux = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;

@@ -23,6 +23,7 @@ pub struct PaneInfo {
     pub session_name: String,
     pub scope: Tag,
     pub agent: Tag,
+    pub is_dead: bool,
     pub shares_window: bool,
     /// Whether its window is on the screen of an attached client.
     pub is_watched: bool,
@@ -33,13 +34,14 @@ pub struct PaneInfo {
 impl PaneInfo {
     pub(super) fn format() -> String {
         let fields = ["pane_id", "session_id", "session_name", SCOPE_OPTION, AGENT_OPTION, "window_panes"];
-        let fields = fields.into_iter().chain(["window_active_clients", "session_attached", "socket_path"]);
+        let fields =
+            fields.into_iter().chain(["pane_dead", "window_active_clients", "session_attached", "socket_path"]);
         fields.map(|field| format!("#{{{field}}}")).collect::<Vec<_>>().join("\t")
     }
 
     pub(super) fn parse(line: &str) -> Result<Self> {
-        let [id, session, name, scope, agent, panes, viewers, clients, server] =
-            line.splitn(9, '\t').collect::<Vec<_>>()[..]
+        let [id, session, name, scope, agent, panes, dead, viewers, clients, server] =
+            line.splitn(10, '\t').collect::<Vec<_>>()[..]
         else {
             return Err(Failure::system(format!("tmux described a pane as {line:?}"), "use tmux 3.2 or later"));
         };
@@ -49,6 +51,7 @@ impl PaneInfo {
             session_name: name.into(),
             scope: Tag(scope.into()),
             agent: Tag(agent.into()),
+            is_dead: dead == "1",
             shares_window: panes != "1",
             is_watched: viewers != "0",
             is_attached: clients != "0",
@@ -81,6 +84,11 @@ impl Tmux {
     pub fn claim(&self, pane: &str, tag: &Tag) -> Result<()> {
         let set = |option, value| SetOption::new().pane().target_pane(pane).option(option).value(value).build();
         self.run([set(AGENT_OPTION, tag.0.as_str()), set(KNOCK_OPTION, "0"), set("remain-on-exit", "on")]).map(drop)
+    }
+
+    /// Lets a pane close when its program ends.
+    pub fn release(&self, pane: &str) -> Result<()> {
+        self.run([SetOption::new().pane().target_pane(pane).option("remain-on-exit").value("off").build()]).map(drop)
     }
 
     /// Closes an agent's pane. A window that the person split stays, no longer named for the agent.

@@ -17,7 +17,7 @@ use super::theme::Theme;
 use crate::model::snapshot::Snapshot;
 use crate::model::workflow::Tier;
 use crate::model::{Failure, Result};
-use crate::ops::Context;
+use crate::ops::{Context, hold};
 use crate::store::config;
 
 const TOAST_LASTS: Duration = Duration::from_secs(8);
@@ -81,6 +81,13 @@ impl App {
             Ok(Some(own)) if app.list.needs() == 0 => drop(app.list.select(&own)),
             Ok(None) => overlay::welcome::offer(&mut app),
             _ => {}
+        }
+        if hold::is_recovery_due(&app.cx) {
+            let recover = |cx: &_| {
+                hold::recover(cx);
+                Ok(String::new())
+            };
+            app.jobs.start("Settling what was cut short", recover, Self::report);
         }
         app.follow_selection();
         Ok(app)

@@ -50,7 +50,7 @@ impl Present for Vec<Restarted> {
 
 impl Present for Deleted {
     fn present(&self) -> String {
-        format!("Deleted {}. Its mail is kept in {}.", self.agent, self.trash.display())
+        format!("Deleted {}. `pm undo` takes this back.", self.agent)
     }
 }
 

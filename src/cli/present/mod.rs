@@ -8,6 +8,7 @@ mod harness;
 mod msg;
 mod project;
 mod status;
+mod undo;
 mod workflow;
 
 use unicode_width::UnicodeWidthStr;

@@ -20,7 +20,7 @@ impl Present for Sent {
             State::Starting => "reads it once it is up",
             State::Unarmed => "pm tries once more to wake it",
             State::Dead if revived => "is being started again",
-            State::Dead | State::Stopped => "reads it once it is restarted; its session is closed or its pane on show",
+            State::Dead | State::Stopped => "reads it once it is started again",
         };
         let why = reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
         format!("Sent to {to}. It is {state}{why}, and {when}.")

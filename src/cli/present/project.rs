@@ -1,5 +1,6 @@
 use super::{Present, lines, table};
-use crate::ops::project::{Added, Listed};
+use crate::model::text;
+use crate::ops::project::{Added, Closed, Deleted, Listed, Opened};
 
 impl Present for Added {
     fn present(&self) -> String {
@@ -14,5 +15,32 @@ impl Present for Vec<Listed> {
     fn present(&self) -> String {
         let rows = self.iter().map(|project| [project.name.clone(), project.root.display().to_string()]);
         table(rows, "No projects. Run `pm` in a git repository, or `pm init DIR`.")
+    }
+}
+
+impl Present for Vec<Opened> {
+    fn present(&self) -> String {
+        let of = |opened: &Opened| {
+            let head = format!(
+                "{} is open; {} had to be started.",
+                opened.name,
+                text::count(opened.sessions.len(), "session")
+            );
+            lines([head].into_iter().chain(opened.agents.iter().map(Present::present)))
+        };
+        table(self.iter().map(|opened| [of(opened)]), "No projects.")
+    }
+}
+
+impl Present for Vec<Closed> {
+    fn present(&self) -> String {
+        table(self.iter().map(|closed| [format!("Closed {}.", closed.name)]), "No projects.")
+    }
+}
+
+impl Present for Deleted {
+    fn present(&self) -> String {
+        let left = self.left.iter().map(|dir| format!("  Left as it is: {}", dir.display()));
+        lines([format!("Deleted the project {}. `pm undo` takes this back.", self.name)].into_iter().chain(left))
     }
 }

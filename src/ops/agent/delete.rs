@@ -3,12 +3,13 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 
-use crate::model::journal::Change;
+use crate::model::trash::What;
 use crate::model::{Failure, Result};
 use crate::ops::context::OnAgent;
+use crate::ops::hold::Hold;
 use crate::ops::{Context, Operation, Unasked};
 
-/// Stop an agent and take it off its team. Its mail goes to pm's trash
+/// Stop an agent and take it off its team. `pm undo` brings it back with its mail
 #[derive(Args)]
 pub struct Delete {
     #[command(flatten)]
@@ -31,11 +32,10 @@ impl Operation for Delete {
         if cx.is_agent(&project, &scope.name, &member.name) {
             return Err(Failure::conflict("an agent cannot delete itself", "use `pm agent stop`"));
         }
-        super::Stop { agent: self.agent }.run(cx)?;
-        let (_in_hand, bin) = (project.agent(&scope.name, &member.name).take_in_hand()?, project.new_bin(cx.now())?);
-        project.scopes().update(&scope.name, |scope| scope.team.retain(|other| other.name != member.name))?;
-        bin.take_agent(&scope.name, &member.name)?;
-        cx.record(&project, &scope.name, Change::AgentDeleted { agent: member.name.clone(), trash: bin.dir.clone() })?;
+        let hold = Hold::take(cx, &project)?;
+        let what = What::Agent { scope: scope.name.clone(), member: member.clone() };
+        let bin = project.trash().plan(cx.now(), cx.actor(&project), &project.name, |_| what);
+        hold.fill(&bin)?;
         Ok(Deleted { agent: format!("{}@{}", member.name, scope.name), trash: bin.dir })
     }
 }

@@ -29,13 +29,13 @@ impl Operation for Fork {
             ));
         }
         let plan = plan.forking(project.agent(&scope.name, &source.name).record()?)?;
-        let _in_hand = project.agent(&scope.name, &self.new_name).take_in_hand()?;
+        let in_hand = project.agent(&scope.name, &self.new_name).take_in_hand()?;
         if project.scopes().get(&scope.name)?.member(&self.new_name).is_ok() {
             return Err(Failure::conflict(
                 format!("`{}` has an agent `{}` already", scope.name, self.new_name),
                 "choose another name",
             ));
         }
-        plan.carry_out(cx, &project)?.or_held()
+        plan.carry_out(cx, &project, in_hand)?.or_held()
     }
 }

@@ -12,11 +12,12 @@ use crate::model::launch::{Arrival, Launch};
 use crate::model::scope::{MAIN, Member, Scope};
 use crate::model::{Failure, IoContext, Result, name};
 use crate::ops::context::{NAME_VARIABLE, WORKTREE_VARIABLE};
-use crate::ops::{self, Context, session};
+use crate::ops::{self, Context, session, sideline};
 use crate::store::library::Library;
 use crate::store::{Project, config};
 use crate::sys::env::{self, Environment};
 use crate::sys::handoff;
+use crate::sys::lock::Lock;
 use crate::sys::socket::{Connection, Listener};
 
 /// A runner reports within 20 s of starting a harness, and preparing one can take a minute.
@@ -32,6 +33,7 @@ pub struct Plan {
 /// A runner that has its launch and has not yet said how it went.
 pub struct Starting {
     runner: Connection,
+    _in_hand: Lock,
     started: Started,
 }
 
@@ -105,12 +107,11 @@ impl Plan {
     /// Goes on with the agent's last conversation, or notes why it cannot.
     pub fn resuming(mut self, cx: &Context, project: &Project) -> Self {
         let Launch { agent, .. } = &self.launch;
-        match cx
-            .or_warn(project.agent(&agent.scope, &agent.name).record())
-            .flatten()
-            .map(|last| self.conversation_of(last))
-        {
-            Some(Ok(conversation)) => self.launch.resume = Some(conversation),
+        let last = cx.or_warn(project.agent(&agent.scope, &agent.name).record()).flatten();
+        // A conversation is tied to its directory, so in another it goes on as a copy.
+        let has_moved = last.as_ref().is_some_and(|last| last.worktree != self.launch.worktree);
+        match last.map(|last| self.conversation_of(last)) {
+            Some(Ok(conversation)) => (self.launch.resume, self.launch.fork) = (Some(conversation), has_moved),
             Some(Err(why)) => self.notes.push(format!("{why}, so it starts a new one")),
             None => {}
         }
@@ -148,8 +149,8 @@ impl Plan {
         })
     }
 
-    /// Starts the runner. The caller has the agent in hand, and no runner of it lives.
-    pub fn start(self, cx: &Context, project: &Project) -> Result<Starting> {
+    /// Starts the runner of an agent that has none.
+    pub fn start(self, cx: &Context, project: &Project, _in_hand: Lock) -> Result<Starting> {
         let Launch { agent, worktree, shared_dirs, .. } = &self.launch;
         if !worktree.is_dir() {
             return Err(Failure::not_found(
@@ -165,7 +166,10 @@ impl Plan {
             Some(old) => cx.tmux.respawn(&old.pane.id, worktree, &argv)?,
             None => cx.tmux.new_window(&session.session, &agent.name, worktree, &argv)?,
         }
-        let environment = self.environment(project, &session.session_name);
+        let mut environment =
+            sideline::environment(cx, project, &project.scopes().get(&agent.scope)?, &session.session_name)?;
+        environment.set(NAME_VARIABLE, &agent.name);
+        environment.set(WORKTREE_VARIABLE, worktree);
         let runner = handoff::give(&listener, &environment, &self.launch).cannot(format_args!("start {agent}"))?;
         let outcome = match self.launch.resume {
             Some(_) if self.launch.fork => Outcome::Forked,
@@ -173,41 +177,19 @@ impl Plan {
             None => Outcome::Fresh,
         };
         let started = Started { notes: self.notes, ..Started::new(&agent.scope, &self.member, outcome) };
-        Ok(Starting { runner, started })
+        Ok(Starting { runner, _in_hand, started })
     }
 
-    /// Puts the agent on its team, starts it, and waits for it to come up.
-    pub fn carry_out(self, cx: &Context, project: &Project) -> Result<Started> {
-        let (scope, Member { name, harness, .. }) = (self.launch.agent.scope.clone(), self.member.clone());
-        project.scopes().update(&scope, |scope| scope.enlist(self.member.clone()))?;
-        cx.record(project, &scope, Change::AgentStarted { agent: name, harness })?;
-        self.start(cx, project)?.arrival()
+    /// Puts the agent on its team, as active and on this harness.
+    pub fn enlist(self, project: &Project) -> Result<Self> {
+        project.scopes().update(&self.launch.agent.scope, |scope| scope.enlist(self.member.clone())).map(|()| self)
     }
 
-    fn environment(&self, project: &Project, session: &str) -> Environment {
-        let Launch { agent, worktree, pm, .. } = &self.launch;
-        let feature = if agent.scope == MAIN { "" } else { &agent.scope };
-        let mut environment = neutral_environment();
-        for (name, value) in [
-            (NAME_VARIABLE, &*agent.name),
-            ("PM_SCOPE", &agent.scope),
-            ("PM_FEATURE", feature),
-            ("PM_SESSION", session),
-        ] {
-            environment.set(name, value);
-        }
-        let (root, main) = (&project.root, &project.worktree(MAIN));
-        for (name, dir) in [
-            (WORKTREE_VARIABLE, worktree),
-            ("PM_WORKTREE", worktree),
-            ("PWD", worktree),
-            ("PM_PROJECT_ROOT", root),
-            ("PM_MAIN_WORKTREE", main),
-        ] {
-            environment.set(name, dir);
-        }
-        environment.lead_path_with(pm.parent().unwrap_or(pm));
-        environment
+    /// Enlists the agent, starts it, and waits for it to come up.
+    pub fn carry_out(self, cx: &Context, project: &Project, in_hand: Lock) -> Result<Started> {
+        let Member { name, harness, .. } = self.member.clone();
+        cx.record(project, &self.launch.agent.scope, Change::AgentStarted { agent: name, harness })?;
+        self.enlist(project)?.start(cx, project, in_hand)?.arrival()
     }
 }
 
@@ -246,7 +228,7 @@ pub fn neutral_environment() -> Environment {
     let harnesses = harness::BUILT_IN.into_iter().chain([harness::adapter("")]);
     let of_sessions = harnesses.flat_map(|harness| harness.facts().session_variables).copied();
     let mut environment = Environment::current();
-    for name in of_sessions.chain(crate::git::REDIRECTING_VARIABLES).chain([
+    for name in of_sessions.chain(crate::git::REDIRECTING_VARIABLES).chain(crate::sys::fault::VARIABLES).chain([
         NAME_VARIABLE,
         WORKTREE_VARIABLE,
         harness::RUNNER_VARIABLE,

@@ -27,7 +27,7 @@ impl Operation for List {
 
     fn run(self, cx: &Context) -> Result<Vec<Listed>> {
         let (project, scope) = cx.scope(&self.place)?;
-        let team = snapshot::of_team(cx, &project, &scope).into_iter().zip(scope.team);
+        let team = snapshot::of_scope(cx, &project, scope.clone()).agents.into_iter().zip(scope.team);
         Ok(team.map(|(agent, member)| Listed { agent, definition: member.definition }).collect())
     }
 }

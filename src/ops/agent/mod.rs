@@ -16,6 +16,7 @@ mod revive;
 mod spawn;
 mod stop;
 mod sweep;
+pub mod team;
 mod why;
 
 pub use answer::{Answer, Answered};

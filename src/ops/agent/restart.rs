@@ -81,7 +81,7 @@ pub(super) fn restart(
     if cx.is_agent(project, &scope.name, &member.name) {
         return defer(cx, project, scope, member, false);
     }
-    let _in_hand = project.agent(&scope.name, &member.name).take_in_hand()?;
+    let in_hand = project.agent(&scope.name, &member.name).take_in_hand()?;
     let state = snapshot::glance(project, &scope.name, member).state;
     super::halt(project, &scope.name, &member.name)?;
     if tell_to_go_on && sweep::is_occupied(state) {
@@ -89,7 +89,7 @@ pub(super) fn restart(
             "You were restarted in the middle of your work, and any background commands were ended. Go on with it.";
         crate::ops::msg::notify(cx, project, (&scope.name, &member.name), &scope.name, notice)?;
     }
-    plan.resuming(cx, project).carry_out(cx, project)?.or_held().map(Verdict::Restarted)
+    plan.resuming(cx, project).carry_out(cx, project, in_hand)?.or_held().map(Verdict::Restarted)
 }
 
 pub(super) fn defer(

@@ -14,11 +14,11 @@ pub fn may_revive(cx: &Context, project: &Project, scope: &str, name: &str) -> R
 
 pub fn revive(cx: &Context, project: &Project, scope: &str, name: &str) -> Result<()> {
     let files = project.agent(scope, name);
-    let _in_hand = files.take_in_hand()?;
+    let in_hand = files.take_in_hand()?;
     let scope = project.scopes().get(scope)?;
     let member = scope.member(name)?;
     if member.active && files.presence() != Presence::Running && may_revive(cx, project, &scope.name, name)? {
-        Plan::of(cx, project, &scope, member)?.resuming(cx, project).carry_out(cx, project)?;
+        Plan::of(cx, project, &scope, member)?.resuming(cx, project).carry_out(cx, project, in_hand)?;
     }
     Ok(())
 }

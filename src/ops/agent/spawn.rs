@@ -36,10 +36,10 @@ impl Spawn {
         let definition = self.agent.as_ref().or(known.map(|member| &member.definition)).unwrap_or(&name);
         let plan = Plan::new(cx, &project, &scope, &name, definition)?;
         let files = project.agent(&scope.name, &name);
-        let _in_hand = files.take_in_hand()?;
+        let in_hand = files.take_in_hand()?;
         if files.presence() == Presence::Running {
             return Ok(Started::new(&scope.name, known.unwrap_or(&plan.member), Outcome::AlreadyRunning));
         }
-        if known.is_some() { plan.resuming(cx, &project) } else { plan }.carry_out(cx, &project)
+        if known.is_some() { plan.resuming(cx, &project) } else { plan }.carry_out(cx, &project, in_hand)
     }
 }

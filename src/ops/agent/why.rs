@@ -47,6 +47,7 @@ impl Operation for Why {
             (Presence::Absent, _) if !member.active => {
                 evidence.push("It was stopped on purpose, and no runner holds its lock.".into())
             }
+            (Presence::Absent, _) if project.is_closed(&scope.name) => evidence.push("Its project was closed.".into()),
             (Presence::Absent, record) => {
                 evidence.push("It should be running, but no runner holds its lock.".into());
                 let ended = record.and_then(|record| record.evidence.ended);

@@ -1,6 +1,6 @@
 //! Each agent: whether it runs, how mail reaches it, and whether it would be launched differently now.
 
-use super::Finding;
+use super::{Finding, Fix};
 use crate::model::agent::State;
 use crate::model::scope::{Member, Scope};
 use crate::ops::agent::launch::Plan;
@@ -23,13 +23,16 @@ fn agent(cx: &Context, project: &Project, scope: &Scope, member: &Member) -> Vec
     let channel = record.as_ref().map(|record| {
         Finding::ok(&who, format!("{} on {}; mail reaches it by {}", view.state, record.harness, record.channel))
     });
-    let trouble = matches!(view.state, State::Dead | State::Unarmed)
-        .then(|| Finding::warning(&who, format!("{}: {}", view.state, view.line()), &restart));
+    let trouble = matches!(view.state, State::Dead | State::Unarmed).then(|| {
+        let finding = Finding::warning(&who, format!("{}: {}", view.state, view.line()), &restart);
+        if view.state == State::Dead { finding.with(Fix::Open(project.clone())) } else { finding }
+    });
     let launch = match Plan::of(cx, project, scope, member) {
         Err(failure) => Some(Finding::error(&who, failure)),
-        Ok(plan) => record
-            .filter(|record| plan.differs_from(record))
-            .map(|_| Finding::warning(&who, "stale: its definition or settings have changed", restart)),
+        Ok(plan) => record.filter(|record| plan.differs_from(record)).map(|_| {
+            Finding::warning(&who, "stale: its definition or settings have changed", restart)
+                .with(Fix::RestartStale(project.clone(), scope.clone()))
+        }),
     };
     [channel, trouble, launch].into_iter().flatten().collect()
 }

@@ -12,6 +12,7 @@ pub fn check(cx: &Context, project: Option<&Project>) -> Vec<Finding> {
     let mut faults: Vec<Failure> =
         project.map(|project| snapshot::of_project(project, None).problems).unwrap_or_default();
     faults.extend(cx.config(project).err());
+    faults.extend(project.map_or_else(|| cx.dirs.intents(), Project::intents).pending().err());
     faults.extend(project.and_then(|project| project.grants().all().err()));
     faults.extend(project.into_iter().flat_map(|project| project.chores().all()).flatten().filter_map(Result::err));
 

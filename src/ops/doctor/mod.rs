@@ -1,19 +1,28 @@
 //! `pm doctor`: what is wrong, each with its remedy, and how things are set up.
 
 mod agents;
+mod drift;
 mod files;
+mod fix;
 mod tools;
 
 use clap::Args;
 use serde::Serialize;
 
+pub use self::drift::drift;
+use self::fix::Fix;
 use super::context::InProject;
-use super::{Context, Operation, Unasked};
-use crate::model::{Failure, Result};
+use super::{Context, Operation, Unasked, undo};
+use crate::model::{Failure, Result, text};
+use crate::store::Project;
+use crate::store::trash::Trash;
 
 /// Check the tools, the files and every agent, and say how to mend what is wrong
 #[derive(Args, Default)]
 pub struct Doctor {
+    /// Apply the remedies that lose nothing, then check again
+    #[arg(long)]
+    pub fix: bool,
     /// Check only this project
     #[arg(long, value_name = "NAME")]
     pub project: Option<String>,
@@ -24,6 +33,7 @@ pub struct Doctor {
 #[strum(serialize_all = "lowercase")]
 pub enum Level {
     Ok,
+    Fixed,
     Warning,
     Error,
 }
@@ -34,15 +44,21 @@ pub struct Finding {
     pub subject: String,
     pub text: String,
     pub remedy: Option<String>,
+    #[serde(skip)]
+    fix: Option<Fix>,
 }
 
 impl Finding {
     fn ok(subject: impl ToString, text: impl Into<String>) -> Self {
-        Self { level: Level::Ok, subject: subject.to_string(), text: text.into(), remedy: None }
+        Self { level: Level::Ok, subject: subject.to_string(), text: text.into(), remedy: None, fix: None }
     }
 
     fn warning(subject: impl ToString, text: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { level: Level::Warning, remedy: Some(remedy.into()), ..Self::ok(subject, text) }
+    }
+
+    fn with(self, fix: Fix) -> Self {
+        Self { fix: Some(fix), ..self }
     }
 
     fn error(subject: impl ToString, failure: Failure) -> Self {
@@ -56,23 +72,61 @@ impl Operation for Doctor {
     type Output = Vec<Finding>;
 
     fn run(self, cx: &Context) -> Result<Vec<Finding>> {
-        let mut findings = tools::check();
-        let projects = match self.project {
-            Some(_) => vec![cx.project(&InProject { project: self.project })],
-            None => cx.registry().all()?.into_iter().map(|project| project?.checked()).collect(),
+        let mut before = if self.fix { self.examine(cx)? } else { Vec::new() };
+        before.retain(|finding| finding.fix.is_some());
+        // A worktree has to be back before its agents can be.
+        before.sort_by_key(|finding| !matches!(finding.fix, Some(Fix::CheckOut(..) | Fix::Repair(..))));
+        cx.readable(before.iter().flat_map(|finding| &finding.fix).map(|fix| fix.apply(cx)));
+        let after = self.examine(cx)?;
+        before.retain(|was| !after.iter().any(|is| (&is.subject, &is.text) == (&was.subject, &was.text)));
+        let fixed = before.into_iter().map(|finding| Finding { level: Level::Fixed, remedy: None, ..finding });
+        Ok(tools::check().into_iter().chain(fixed).chain(after).collect())
+    }
+}
+
+impl Doctor {
+    fn examine(&self, cx: &Context) -> Result<Vec<Finding>> {
+        let projects = match &self.project {
+            Some(name) => vec![cx.project(&InProject::named(name))],
+            None => cx.registry().all()?,
         };
-        findings.extend(files::check(cx, None));
+        let mut findings = files::check(cx, None);
+        findings.extend(trash("deleted projects", &cx.dirs.trash()));
         for project in projects {
-            match project {
-                Ok(project) => {
-                    findings.extend(files::check(cx, Some(&project)).into_iter().chain(agents::check(cx, &project)))
-                }
-                Err(failure) => findings.push(Finding::error("registry", failure)),
-            }
+            findings.extend(
+                project.map_or_else(
+                    |failure| vec![Finding::error("registry", failure)],
+                    |project| of_project(cx, project),
+                ),
+            );
         }
         // A fault in a global file shows up again in every project.
         let mut seen = std::collections::HashSet::new();
         findings.retain(|finding| finding.level != Level::Error || seen.insert(finding.text.clone()));
         Ok(findings)
     }
+}
+
+fn of_project(cx: &Context, project: Project) -> Vec<Finding> {
+    let name = &project.name;
+    match project.clone().checked() {
+        Err(failure) if project.is_here() => vec![Finding::error(name, failure)],
+        Err(failure) if Project::is_root(&project.root) => vec![Finding::warning(name, failure.cause, failure.hint)],
+        Err(_) => vec![Finding::ok(name, "not on this machine")],
+        Ok(_) => {
+            let checks = [files::check(cx, Some(&project)), drift(cx, &project), agents::check(cx, &project)];
+            checks.into_iter().flatten().chain(trash(name, &project.trash())).collect()
+        }
+    }
+}
+
+fn trash(subject: &str, trash: &Trash) -> Vec<Finding> {
+    let (bins, unreadable): (Vec<_>, Vec<_>) =
+        trash.all().unwrap_or_else(|failure| vec![Err(failure)]).into_iter().partition(Result::is_ok);
+    let size = bytesize::ByteSize(bins.iter().flatten().map(undo::size_of).sum()).display().si();
+    let held = (!bins.is_empty())
+        .then(|| Finding::ok(subject, format!("the trash holds {} in {size}", text::count(bins.len(), "thing"))));
+    held.into_iter()
+        .chain(unreadable.into_iter().filter_map(Result::err).map(|failure| Finding::error(subject, failure)))
+        .collect()
 }

@@ -8,7 +8,11 @@ use crate::tmux::Tmux;
 
 pub fn check() -> Vec<Finding> {
     let required = [at_least("git", Git::version(), [2, 38]), at_least("tmux", Tmux::version(), [3, 2])];
-    required.into_iter().chain(Listed::built_in().into_iter().map(harness)).collect()
+    let gh = Finding::ok(
+        "gh",
+        which::which("gh").map_or("not installed; only the pull request commands need it", |_| "installed"),
+    );
+    required.into_iter().chain([gh]).chain(Listed::built_in().into_iter().map(harness)).collect()
 }
 
 fn at_least(tool: &str, version: Result<String>, minimum: [u32; 2]) -> Finding {

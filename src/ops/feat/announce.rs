@@ -1,50 +1,41 @@
 //! What pm tells the orchestrator about a feature.
 
 use crate::model::agent::State;
-use crate::model::chore::{Fate, Retirement};
 use crate::model::scope::{MAIN, Scope, Status};
 use crate::model::{Result, text};
 use crate::ops::{self, Context, msg, snapshot};
 use crate::store::Project;
 
-/// Asks for a review of a ready feature's summary, once for each version of it.
+/// Asks for a review of a ready feature's summary, once for each version of it, and not while
+/// the last request is unanswered.
 ///
 /// False if it is too early: an agent is still busy, and may yet change things.
 pub fn announce_ready(cx: &Context, project: &Project, feature: &str) -> Result<bool> {
     let scope = project.scopes().find(feature)?.filter(|scope| scope.status == Status::Ready);
     let Some((scope, summary)) = scope.zip(project.summary(feature)?.text()?) else { return Ok(true) };
     let digest = Some(text::digest(&summary));
-    if scope.announced == digest {
+    if scope.announced == digest || scope.awaits_review {
         return Ok(true);
     }
     if scope.team.iter().any(|member| snapshot::glance(project, feature, member).state == State::Busy) {
         return Ok(false);
     }
     let author = scope.set_by.map(|agent| format!(" Questions about it go to {agent}@{feature}.")).unwrap_or_default();
-    tell(
+    tell_orchestrator(
         cx,
         project,
         feature,
         &format!("The feature `{feature}` is ready. Review `pm feat summary show {feature}`.{author}"),
     )?;
-    project.scopes().update(feature, |scope| scope.announced = digest)?;
+    project.scopes().update(feature, |scope| (scope.announced, scope.awaits_review) = (digest, true))?;
     Ok(true)
 }
 
-pub(super) fn announce_end(cx: &Context, project: &Project, scope: &Scope, retirement: &Retirement) -> Result<()> {
-    let (feature, by) = (&scope.name, &retirement.by);
-    let fate = match retirement.fate {
-        Fate::Merged => format!("merged into `{}`", scope.base.as_deref().unwrap_or(MAIN)),
-        Fate::Deleted => "deleted".into(),
-        Fate::Discarded => "deleted, with its unmerged work,".into(),
-    };
-    let next = match project.summary(feature)?.text()? {
-        Some(_) => format!("Triage `pm feat summary show {feature}`, then run `pm feat summary clear {feature}`."),
-        None => "It left no summary, so there is nothing to do.".into(),
-    };
-    tell(cx, project, feature, &format!("The feature `{feature}` was {fate} by {by}. {next}"))
+/// The orchestrator has written to a feature's team, so a changed summary is worth telling it of again.
+pub fn note_answer(project: &Project, scope: &Scope) -> Result<()> {
+    if scope.awaits_review { project.scopes().update(&scope.name, |scope| scope.awaits_review = false) } else { Ok(()) }
 }
 
-fn tell(cx: &Context, project: &Project, feature: &str, body: &str) -> Result<()> {
+pub fn tell_orchestrator(cx: &Context, project: &Project, feature: &str, body: &str) -> Result<()> {
     msg::notify(cx, project, (MAIN, &ops::project::orchestrator(cx, project)?), feature, body)
 }

@@ -1,27 +1,23 @@
 use clap::Args;
 
 use super::guard::Standing;
-use super::{Removed, retire};
+use super::{OnFeature, Removed, retire};
 use crate::model::Result;
-use crate::model::chore::Fate;
 use crate::model::failure::Kind;
-use crate::ops::context::InScope;
+use crate::model::intent::{Fate, Retirement};
+use crate::ops::hold::Hold;
 use crate::ops::{Context, Operation, Unasked};
-use crate::store::project::Guarded;
 
-/// Remove a feature without merging it
+/// Remove a feature without merging it. `pm undo` brings it back whole
 ///
-/// It refuses if the feature has work that is nowhere else. Either way the worktree is moved to
-/// pm's trash, not erased.
+/// It refuses if the feature has work that is nowhere else.
 #[derive(Args)]
 pub struct Delete {
-    /// The feature [default: the one you are in]
-    pub name: Option<String>,
-    /// Remove it even with uncommitted or unmerged work
+    #[command(flatten)]
+    pub feature: OnFeature,
+    /// Remove it even with uncommitted or unmerged work, or if pre-delete.sh fails
     #[arg(long)]
     pub force: bool,
-    #[command(flatten)]
-    pub place: InScope,
 }
 
 impl Operation for Delete {
@@ -30,19 +26,21 @@ impl Operation for Delete {
     type Output = Removed;
 
     fn run(self, cx: &Context) -> Result<Removed> {
-        let (project, scope) = super::feature(cx, self.name, self.place)?;
-        let _lock = project.lock(Guarded::Lifecycle)?;
+        let (project, scope) = self.feature.find(cx)?;
+        let hold = Hold::take(cx, &project)?;
         let scope = project.scopes().get(&scope.name)?;
-        let standing = Standing::of(&project, &scope)?;
-        let fate = match standing.check_committed().and_then(|()| standing.check_landed(&project)) {
-            Ok(()) => Fate::Deleted,
-            Err(_) if self.force => Fate::Discarded,
-            Err(refusal) if refusal.kind == Kind::Conflict => {
+        if !self.force {
+            let standing = Standing::of(&hold, &scope)?;
+            standing.check_committed().and_then(|()| standing.check_landed(&project)).map_err(|refusal| {
                 let hint = format!("{}; or discard the work with --force", refusal.hint);
-                return Err(refusal.hint(hint));
-            }
-            Err(failure) => return Err(failure),
-        };
-        retire::retire(cx, &project, &scope, fate)
+                if refusal.kind == Kind::Conflict { refusal.hint(hint) } else { refusal }
+            })?;
+        }
+        let fate = if self.force { Fate::Discarded } else { Fate::Deleted };
+        retire::retire(
+            &hold,
+            &scope,
+            Retirement { feature: scope.name.clone(), fate, by: cx.actor(&project), landing: None },
+        )
     }
 }

@@ -3,6 +3,7 @@
 use crate::git::{Git, Worktree};
 use crate::model::scope::{MAIN, Scope};
 use crate::model::{Failure, Result, text};
+use crate::ops::hold::Hold;
 use crate::store::{Project, file};
 
 /// What git says of a feature at one moment.
@@ -17,8 +18,8 @@ pub struct Standing<'a> {
 }
 
 impl<'a> Standing<'a> {
-    pub fn of(project: &Project, scope: &'a Scope) -> Result<Self> {
-        let (main, own) = (Git::at(project.worktree(MAIN)), Git::at(project.worktree(&scope.name)));
+    pub fn of(hold: &Hold, scope: &'a Scope) -> Result<Self> {
+        let (main, own) = (hold.git(MAIN), hold.git(&scope.name));
         let (worktrees, base) = (main.worktrees()?, scope.base.as_deref().unwrap_or_default());
         let head_of = |branch: &str| checkout_of(&worktrees, branch).and_then(|worktree| worktree.head.clone());
         let tip_of = |branch| head_of(branch).map_or_else(|| main.tip(branch), |head| Ok(Some(head)));
@@ -40,14 +41,25 @@ impl<'a> Standing<'a> {
 
     /// Refuses while the worktree holds anything that its branch does not.
     pub fn check_committed(&self) -> Result<()> {
-        let Scope { name, branch, .. } = self.scope;
         if !file::is_occupied(&self.own.dir) {
             return Ok(());
         }
+        self.check_on_its_branch()?;
+        match &self.own.uncommitted()?[..] {
+            [] => Ok(()),
+            paths => Err(Failure::conflict(
+                format!("`{}` has uncommitted changes: {}", self.scope.name, text::some_of(paths)),
+                "commit or remove them, then retry",
+            )),
+        }
+    }
+
+    pub fn check_on_its_branch(&self) -> Result<()> {
+        let Scope { name, branch, .. } = self.scope;
         if !self.has_worktree() {
             return Err(Failure::conflict(
                 format!("{} is no longer a worktree of this repository", self.own.dir.display()),
-                "move that directory away, then retry",
+                "move away whatever is there, and run `pm doctor --fix`",
             ));
         }
         if let Some(operation) = self.own.unfinished() {
@@ -62,26 +74,62 @@ impl<'a> Standing<'a> {
                 "bring what was done there onto that branch and switch back to it, then retry",
             ));
         }
-        match &self.own.uncommitted()?[..] {
-            [] => Ok(()),
-            paths => Err(Failure::conflict(
-                format!("`{name}` has uncommitted changes: {}", text::some_of(paths)),
-                "commit or remove them, then retry",
-            )),
-        }
+        Ok(())
     }
 
-    /// Refuses unless the base, or failing that the main branch, has all of the branch's work.
+    /// Refuses unless all of the branch's work is somewhere else: in its base, in main, or on GitHub.
     pub fn check_landed(&self, project: &Project) -> Result<()> {
-        let Some(tip) = &self.tip else { return Ok(()) };
+        let Scope { name, start, pr, .. } = self.scope;
+        let Some(tip) = self.tip.as_ref().filter(|&tip| Some(tip) != start.as_ref()) else { return Ok(()) };
         let holds = |base_tip: Option<String>| base_tip.map_or(Ok(false), |base_tip| self.main.holds(&base_tip, tip));
-        if holds(self.base_tip.clone())? || holds(self.main.tip(&project.scopes().get(MAIN)?.branch)?)? {
+        let is_in_ended_pr =
+            pr.as_ref().is_some_and(|pr| pr.ending().is_some() && self.main.is_ancestor(tip, &pr.head) == Ok(true));
+        if is_in_ended_pr
+            || holds(self.base_tip.clone())?
+            || holds(self.main.tip(&project.scopes().get(MAIN)?.branch)?)?
+        {
             return Ok(());
         }
+        if self.base_tip.is_none() {
+            return Err(self.lost_base());
+        }
         Err(Failure::conflict(
-            format!("`{}` has commits that are not in `{}`", self.scope.name, self.base),
-            format!("merge them with `pm feat merge {}`", self.scope.name),
+            format!("`{name}` has commits that are not in `{}`", self.base),
+            format!("merge them with `pm feat merge {name}`"),
         ))
+    }
+
+    pub fn lost_base(&self) -> Failure {
+        let name = &self.scope.name;
+        let drop_parent = self.scope.start.as_ref().map(|start| {
+            format!(", after `git rebase --onto BRANCH {}` to leave its base's commits out", text::head(start, 10))
+        });
+        Failure::conflict(
+            format!("`{}`, the base of `{name}`, is gone", self.base),
+            format!("run `pm feat base BRANCH --scope {name}`{}", drop_parent.unwrap_or_default()),
+        )
+    }
+}
+
+/// Refuses unless a checkout's branch can move to `tree` without costing the person anything there.
+pub fn check_can_take(checkout: &Git, tree: &str) -> Result<()> {
+    let place = checkout.dir.display();
+    if let Some(operation) = checkout.unfinished() {
+        return Err(Failure::conflict(
+            format!("{place} is in the middle of a {operation}"),
+            "finish or abort it, then retry",
+        ));
+    }
+    match (&checkout.staged()?[..], &checkout.in_the_way_of("HEAD", tree)?[..]) {
+        ([], []) => Ok(()),
+        ([], files) => Err(Failure::conflict(
+            format!("that would overwrite files in {place} that git does not track: {}", text::some_of(files)),
+            "move them away, or take them out of the feature, then retry",
+        )),
+        (files, _) => Err(Failure::conflict(
+            format!("{place} has staged changes: {}", text::some_of(files)),
+            "commit or unstage them, then retry",
+        )),
     }
 }
 

@@ -4,6 +4,7 @@ use clap::Args;
 use serde::Serialize;
 
 use crate::model::Result;
+use crate::model::pull_request::PullRequest;
 use crate::model::scope::Status;
 use crate::ops::context::InProject;
 use crate::ops::{Context, Operation, Unasked};
@@ -27,6 +28,7 @@ pub struct Listed {
     pub project: String,
     pub status: Status,
     pub workflow: Option<String>,
+    pub pr: Option<PullRequest>,
 }
 
 impl Operation for List {
@@ -47,6 +49,7 @@ impl Operation for List {
                     project: project.name.clone(),
                     status: scope.status,
                     workflow: scope.workflow,
+                    pr: scope.pr,
                 })
             }));
         }

@@ -1,34 +1,83 @@
 //! Features, from dispatch to merge.
 
+mod adopt;
 mod announce;
+mod base;
+mod checkpoints;
+pub(super) mod create;
 mod delete;
-mod guard;
+pub(super) mod guard;
+mod hook;
+mod info;
 mod list;
 mod merge;
 mod new;
-mod retire;
+mod rename;
+pub(super) mod retire;
+mod rewind;
+mod run;
 mod status;
 pub mod summary;
 
-pub use announce::announce_ready;
+pub use adopt::Adopt;
+pub use announce::{announce_ready, note_answer, tell_orchestrator};
+pub use base::{Base, Based};
+pub use checkpoints::{Checkpoints, save_checkpoint};
+pub use create::{Created, Team, resume_creation};
 pub use delete::Delete;
+pub use hook::{HookStarted, RunHook};
+pub use info::{Described, Info};
 pub use list::{List, Listed};
-pub use merge::{Merge, Merged};
-pub use new::{Created, New};
-pub use retire::{Removed, finish_retirement};
+pub(super) use merge::land;
+pub use merge::{Merge, Merged, resume_merge};
+pub use new::New;
+pub use rename::{Rename, Renamed, resume_rename};
+pub use retire::{Removed, finish_retirement, resume_retirement};
+pub use rewind::{Rewind, Rewound};
+pub use run::{Run, Running};
 pub use status::{Status, unblock};
 
-use super::Context;
+use clap::Args;
+
 use super::context::InScope;
+use super::{Context, snapshot};
 use crate::model::scope::Scope;
 use crate::model::{Failure, Result};
 use crate::store::Project;
 
-/// The feature that is named, or else the one that the caller is in. Never `main`.
-pub fn feature(cx: &Context, name: Option<String>, place: InScope) -> Result<(Project, Scope)> {
-    let (project, scope) = cx.scope(&place.or_feature(name))?;
-    if scope.is_main() {
-        return Err(Failure::invalid("`main` is not a feature", "name a feature, or run this in its worktree"));
+// The argument and flags of every command that works on one feature.
+#[derive(Args, Clone, Debug, Default)]
+pub struct OnFeature {
+    /// The feature [default: the one you are in]
+    pub feature: Option<String>,
+    #[command(flatten)]
+    pub place: InScope,
+}
+
+impl OnFeature {
+    pub fn at(place: InScope) -> Self {
+        Self { feature: None, place }
     }
-    Ok((project, scope))
+
+    /// Never `main`.
+    pub fn find(&self, cx: &Context) -> Result<(Project, Scope)> {
+        let (project, scope) = cx.scope(&self.place.clone().or_feature(self.feature.clone()))?;
+        if scope.is_main() {
+            return Err(Failure::invalid("`main` is not a feature", "name a feature, or run this in its worktree"));
+        }
+        Ok((project, scope))
+    }
+}
+
+/// For a change that would pull the files away from under a turn.
+pub(super) fn check_team_is_quiet(project: &Project, scope: &Scope) -> Result<()> {
+    let mut states =
+        scope.team.iter().map(|member| (&member.name, snapshot::glance(project, &scope.name, member).state));
+    let Some((name, state)) = states.find(|(_, state)| state.is_running() && !state.is_at_rest()) else {
+        return Ok(());
+    };
+    Err(Failure::conflict(
+        format!("{name}@{} is {state}", scope.name),
+        "wait for it, or use `pm agent interrupt` or `pm agent stop`",
+    ))
 }

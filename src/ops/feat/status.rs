@@ -106,6 +106,7 @@ pub(super) fn set(
     let set_by = cx.is_agent_of(project, name).then(|| cx.caller.name.clone());
     let from = project.scopes().update(name, |scope| {
         (scope.reason, scope.set_by, scope.since) = (question.clone(), set_by, cx.now());
+        scope.awaits_review &= status == scope::Status::Ready;
         std::mem::replace(&mut scope.status, status)
     })?;
     cx.record(project, name, Change::StatusSet { from, to: status, reason: question })?;

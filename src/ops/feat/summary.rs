@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 
+use super::OnFeature;
 use crate::model::journal::Change;
 use crate::model::{Failure, IoContext, Result, message};
 use crate::ops::context::InScope;
@@ -12,37 +13,24 @@ use crate::ops::{Context, Operation, Unasked};
 use crate::store::Project;
 use crate::store::summary::Summary;
 
-// A summary outlives its feature, so a name need not be a live one's.
-#[derive(Args)]
-pub struct Whose {
-    /// The feature [default: the one you are in]
-    pub feature: Option<String>,
-    #[command(flatten)]
-    pub place: InScope,
-}
-
-impl Whose {
-    fn existing(self, cx: &Context) -> Result<(Project, String, Summary, String)> {
-        let (project, feature) = match self.feature.or(self.place.scope.clone()) {
-            Some(feature) => (cx.project(&self.place.within)?, feature),
-            None => super::feature(cx, None, self.place).map(|(project, scope)| (project, scope.name))?,
-        };
-        let summary = project.summary(&feature)?;
-        let text = summary.text()?.ok_or_else(|| {
-            Failure::not_found(
-                format!("`{feature}` has no summary"),
-                "its team writes one with `pm feat summary write`",
-            )
-        })?;
-        Ok((project, feature, summary, text))
-    }
+/// A summary outlives its feature, so a name need not be a live one's.
+fn existing(cx: &Context, whose: OnFeature) -> Result<(Project, String, Summary, String)> {
+    let (project, feature) = match whose.feature.clone().or(whose.place.scope.clone()) {
+        Some(feature) => (cx.project(&whose.place.within)?, feature),
+        None => whose.find(cx).map(|(project, scope)| (project, scope.name))?,
+    };
+    let summary = project.summary(&feature)?;
+    let text = summary.text()?.ok_or_else(|| {
+        Failure::not_found(format!("`{feature}` has no summary"), "its team writes one with `pm feat summary write`")
+    })?;
+    Ok((project, feature, summary, text))
 }
 
 /// Print a feature's summary
 #[derive(Args)]
 pub struct Show {
     #[command(flatten)]
-    pub whose: Whose,
+    pub whose: OnFeature,
 }
 
 #[derive(Debug, Serialize)]
@@ -57,7 +45,7 @@ impl Operation for Show {
     type Output = Shown;
 
     fn run(self, cx: &Context) -> Result<Shown> {
-        self.whose.existing(cx).map(|(_, _, summary, text)| Shown { path: summary.path, text })
+        existing(cx, self.whose).map(|(_, _, summary, text)| Shown { path: summary.path, text })
     }
 }
 
@@ -65,7 +53,7 @@ impl Operation for Show {
 #[derive(Args)]
 pub struct Path {
     #[command(flatten)]
-    pub whose: Whose,
+    pub whose: OnFeature,
 }
 
 #[derive(Debug, Serialize)]
@@ -83,7 +71,7 @@ impl Operation for Path {
         let left_behind = self.whose.feature.as_deref().map(|name| project.summary(name)).transpose()?;
         let summary = match left_behind.filter(|summary| summary.path.exists()) {
             Some(summary) => summary,
-            None => project.summary(&super::feature(cx, self.whose.feature, self.whose.place)?.1.name)?,
+            None => project.summary(&self.whose.find(cx)?.1.name)?,
         };
         std::fs::create_dir_all(project.summaries_dir()).cannot_at("create", &project.summaries_dir())?;
         Ok(Located { path: summary.path })
@@ -117,7 +105,7 @@ impl Operation for Write {
 
     fn run(self, cx: &Context) -> Result<Changed> {
         message::check_body(&self.text)?;
-        let (project, scope) = super::feature(cx, None, self.place)?;
+        let (project, scope) = OnFeature::at(self.place).find(cx)?;
         let summary = project.summary(&scope.name)?;
         cx.record(&project, &scope.name, Change::SummaryWritten { previous: summary.text()? })?;
         summary.write(&self.text).map(|()| Changed { feature: scope.name, exists: true })
@@ -128,7 +116,7 @@ impl Operation for Write {
 #[derive(Args)]
 pub struct Clear {
     #[command(flatten)]
-    pub whose: Whose,
+    pub whose: OnFeature,
 }
 
 impl Operation for Clear {
@@ -137,7 +125,7 @@ impl Operation for Clear {
     type Output = Changed;
 
     fn run(self, cx: &Context) -> Result<Changed> {
-        let (project, feature, summary, previous) = self.whose.existing(cx)?;
+        let (project, feature, summary, previous) = existing(cx, self.whose)?;
         cx.record(&project, &feature, Change::SummaryCleared { previous })?;
         summary.remove().map(|()| Changed { feature, exists: false })
     }

@@ -9,7 +9,6 @@ use walkdir::WalkDir;
 use crate::git::Git;
 use crate::model::scope::{MAIN, Scope};
 use crate::model::{IoContext, Result};
-use crate::ops::context::InScope;
 use crate::ops::{Context, Operation, Unasked, feat};
 use crate::store::{Project, file};
 
@@ -23,10 +22,8 @@ const HEADING: &str = "# pm copied these from the main checkout.\n/.gitignore\n"
 /// A file that the feature's branch tracks or has deleted is left alone.
 #[derive(Args)]
 pub struct Pull {
-    /// The feature [default: the one you are in]
-    pub feature: Option<String>,
     #[command(flatten)]
-    pub place: InScope,
+    pub feature: feat::OnFeature,
 }
 
 #[derive(Debug, Serialize)]
@@ -41,7 +38,7 @@ impl Operation for Pull {
     type Output = Pulled;
 
     fn run(self, cx: &Context) -> Result<Pulled> {
-        let (project, scope) = feat::feature(cx, self.feature, self.place)?;
+        let (project, scope) = self.feature.find(cx)?;
         Ok(Pulled { copied: copy_customs(&project, &scope)?, feature: scope.name })
     }
 }

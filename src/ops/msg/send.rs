@@ -6,12 +6,12 @@ use crate::model::address::Address;
 use crate::model::agent::State;
 use crate::model::chore::{Chore, HeldMessage};
 use crate::model::message::{self, Envelope};
-use crate::model::scope::Scope;
+use crate::model::scope::{MAIN, Scope};
 use crate::model::snapshot::AgentView;
 use crate::model::transcript::Kind;
 use crate::model::{Failure, Result, duration};
 use crate::ops::context::InScope;
-use crate::ops::{Context, Operation, Unasked, agent, chores, snapshot};
+use crate::ops::{Context, Operation, Unasked, agent, chores, feat, snapshot};
 use crate::store::Project;
 
 /// Send a message to an agent, which is woken to read it
@@ -67,6 +67,9 @@ impl Operation for Send {
         let (from, can_be_answered) =
             (sender.seen_from(&project.name), cx.caller.is_agent && !sender.project.is_empty());
         let envelope = Envelope { from, sent: cx.now(), reply_to: can_be_answered.then_some(sender), held_as: None };
+        if cx.is_agent_of(&project, MAIN) {
+            cx.or_warn(feat::note_answer(&project, &scope));
+        }
         cx.narrate(Kind::Tool, || format!("To {to}: {}", self.body));
         let Some(delay) = delay else { return deliver(cx, &project, &scope, &name, (&envelope, &self.body), to) };
 

@@ -45,7 +45,7 @@ impl Operation for Init {
             ));
         }
         let name = super::name_for(self.name, &path)?;
-        let lock = cx.registry().lock()?;
+        let lock = crate::ops::hold::hold_registry(cx)?;
         super::check_name_is_free(cx, &name)?;
 
         let created: Vec<_> = path.ancestors().take_while(|dir| !dir.exists()).collect();

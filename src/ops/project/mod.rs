@@ -1,18 +1,25 @@
 //! Projects: starting one, taking on an existing repository, listing them.
 
+mod close;
+mod delete;
 mod init;
 mod list;
+mod open;
 mod register;
 
 use std::path::{Path, PathBuf};
 
+use clap::Args;
 use serde::Serialize;
 
+pub use close::{Close, Closed};
+pub use delete::{Delete, Deleted};
 pub use init::Init;
 pub use list::{List, Listed};
+pub use open::{Open, Opened, open_sessions};
 pub use register::{Proposal, Register};
 
-use super::context::InScope;
+use super::context::{InProject, InScope};
 use super::{Context, agent, session};
 use crate::git::Git;
 use crate::model::journal::Change;
@@ -20,6 +27,29 @@ use crate::model::scope::{MAIN, Scope};
 use crate::model::workflow::ORCHESTRATOR;
 use crate::model::{Failure, Result, name};
 use crate::store::Project;
+
+// The argument and flags of a command that works on one project or on all.
+#[derive(Args, Default)]
+pub struct OnProjects {
+    /// The project [default: the one you are in]
+    #[arg(conflicts_with = "project")]
+    pub name: Option<String>,
+    /// Every project on this machine
+    #[arg(long, conflicts_with_all = ["name", "project"])]
+    pub all: bool,
+    #[command(flatten)]
+    pub within: InProject,
+}
+
+impl OnProjects {
+    fn find(self, cx: &Context) -> Result<Vec<Project>> {
+        if self.all {
+            cx.projects()
+        } else {
+            Ok(vec![cx.project(&InProject { project: self.name.or(self.within.project) })?])
+        }
+    }
+}
 
 #[derive(Debug, Serialize)]
 pub struct Added {
@@ -38,7 +68,7 @@ fn name_for(given: Option<String>, dir: &Path) -> Result<String> {
 /// A project that has left its root no longer holds on to its name.
 fn check_name_is_free(cx: &Context, name: &str) -> Result<()> {
     match cx.registry().find(name)? {
-        Some(other) if Project::is_root(&other.root) => Err(Failure::conflict(
+        Some(other) if other.is_here() => Err(Failure::conflict(
             format!("a project named `{name}` is already at {}", other.root.display()),
             "pass --name with another name",
         )),

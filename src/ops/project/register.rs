@@ -1,3 +1,4 @@
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -6,6 +7,7 @@ use clap::Args;
 use super::Added;
 use crate::git::Git;
 use crate::model::scope::MAIN;
+use crate::model::trash::What;
 use crate::model::{Failure, IoContext, Result};
 use crate::ops::{Context, Operation, Unasked};
 use crate::store::{Project, file};
@@ -44,10 +46,20 @@ impl Operation for Register {
     type Output = Added;
 
     fn run(self, cx: &Context) -> Result<Added> {
-        let lock = cx.registry().lock()?;
+        let lock = crate::ops::hold::hold_registry(cx)?;
         let Proposal { project, checkout, main_branch } = self.propose(cx)?;
         if Project::is_root(&project.root) {
+            let link = project.root.join(MAIN);
+            if !link.exists() {
+                file::remove(&link)
+                    .and_then(|()| std::os::unix::fs::symlink(&checkout, &link).cannot_at("create", &link))?;
+            }
             let worktrees = project.scopes().names()?.into_iter().map(|scope| project.worktree(&scope));
+            let shelved = project.trash().all()?.into_iter().flatten().filter_map(|bin| match &bin.entry.what {
+                What::Feature(shelved) => Some(bin.worktree(&shelved.scope.name)),
+                _ => None,
+            });
+            let worktrees = worktrees.chain(shelved);
             Git::at(checkout).repair_worktrees(worktrees.filter(|dir| dir.exists()))?;
             super::enrol(cx, &project, &main_branch)?;
         } else if self.move_inside {
@@ -78,6 +90,9 @@ impl Register {
                 "run `pm` to open it",
             ));
         }
+        if let Some(project) = self.bereft_project(cx, &checkout)? {
+            return Ok(Proposal { main_branch: project.scopes().get(MAIN)?.branch, project, checkout });
+        }
         let is_its_root =
             |dir: &Path| Project::is_root(dir) && dir.join(MAIN).canonicalize().is_ok_and(|main| main == checkout);
         let own_root = checkout.parent().filter(|parent| is_its_root(parent));
@@ -98,6 +113,18 @@ impl Register {
                 None => beside.clone(),
             };
         Ok(Proposal { project: Project { name, root }, main_branch: super::main_branch(&checkout)?, checkout })
+    }
+
+    /// The project whose link leads nowhere since this repository was moved or renamed.
+    fn bereft_project(&self, cx: &Context, checkout: &Path) -> Result<Option<Project>> {
+        let worktrees = Git::at(checkout).worktrees()?;
+        let name = self.name.as_deref().map(OsStr::new).or(checkout.file_name());
+        let was_its = |project: &Project| {
+            name == Some(project.name.as_ref())
+                || worktrees.iter().any(|worktree| worktree.path.starts_with(&project.root))
+        };
+        let is_bereft = |project: &Project| Project::is_root(&project.root) && !project.root.join(MAIN).exists();
+        Ok(cx.registry().all()?.into_iter().flatten().find(|project| is_bereft(project) && was_its(project)))
     }
 }
 

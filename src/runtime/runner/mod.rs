@@ -11,6 +11,7 @@ mod requests;
 mod startup;
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::mpsc::Receiver;
 
 use self::events::{Event, Sources};
@@ -94,6 +95,7 @@ fn serve(launch: Launch, spawner: Connection) -> Result<()> {
         harness: launch.harness.clone(),
         fingerprint: launch.fingerprint(),
         channel: String::new(),
+        worktree: launch.worktree.clone(),
         pane,
         socket: listener.path().into(),
         since: cx.now(),
@@ -240,6 +242,11 @@ impl Runner {
         }
         if self.files.write_record(&self.record).is_ok() {
             self.published.clone_from(&self.record);
+        }
+        if was == State::Busy && (is.is_at_rest() || is == State::Background) && self.launch.off_limits.is_some() {
+            // A checkpoint is a bonus: one that fails is followed by the next turn's.
+            let _ =
+                self.family.run_beside(Command::new(&self.launch.pm).arg("checkpoint"), String::new(), |_, _, _| {});
         }
         // Chores wait for agents to fall quiet. This also brings back a driver that was killed.
         if was != is && is != State::Busy && self.project.chores().any() {

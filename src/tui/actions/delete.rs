@@ -16,13 +16,14 @@ fn run(app: &mut App) {
 }
 
 fn delete(app: &mut App, label: String, place: InScope, force: bool) {
-    let operation = feat::Delete { name: None, force, place: place.clone() };
+    let operation = feat::Delete { feature: feat::OnFeature::at(place.clone()), force };
     app.jobs.start(
         format!("Deleting {label}"),
         |cx| operation.run(cx),
         move |app, outcome| match outcome {
             Err(refusal) if refusal.kind == Kind::Conflict && !force => {
-                let consequence = format!("{}.\nIts worktree would go to pm's trash.", refusal.cause);
+                let consequence =
+                    format!("{}.\nIt would go to the trash, from where an undo brings it back.", refusal.cause);
                 let again = Confirm::new(format!("Discard the work in {label}?"), consequence, move |app| {
                     delete(app, label, place, true)
                 });

@@ -13,7 +13,7 @@ fn run(app: &mut App) {
     let caution = if target.scope.status == Status::Ready { "" } else { "Its team has not said that it is ready.\n" };
     let consequence = format!("{caution}Its agents are stopped, and its worktree, branch and session removed.");
     app.open(Confirm::new(format!("Merge {label} into {base}?"), consequence, move |app| {
-        let merge = feat::Merge { name: None, place };
+        let merge = feat::Merge { feature: feat::OnFeature::at(place), ..Default::default() };
         let work = |cx: &_| merge.run(cx).map(|merged| format!("Merged {} into {}.", merged.removed.name, merged.base));
         app.jobs.start(format!("Merging {label}"), work, App::report);
     }));

@@ -7,13 +7,16 @@ mod interrupt;
 mod merge;
 mod movement;
 mod new;
+mod open;
 mod reply;
 mod restart;
+mod undo;
 
 pub use attach::ATTACH;
 pub use merge::MERGE;
 pub use movement::{FIRST, LAST};
 pub use new::NEW;
+pub use open::OPEN;
 pub use reply::REPLY;
 pub use restart::RESTART;
 
@@ -39,6 +42,8 @@ pub static ALL: &[&Action] = &[
     &MERGE,
     &RESTART,
     &delete::DELETE,
+    &undo::UNDO,
+    &OPEN,
     &interrupt::INTERRUPT,
     &movement::DOWN,
     &movement::UP,

@@ -9,13 +9,14 @@ use crate::tui::app::App;
 use crate::tui::theme::{Role, Theme};
 use crate::tui::view::parts;
 
-type Then = Box<dyn FnOnce(&mut App)>;
+pub type Then = Box<dyn FnOnce(&mut App)>;
 
 pub struct Confirm {
     question: String,
     consequence: String,
     enter_confirms: bool,
-    on_yes: Option<Then>,
+    /// Each answer that does something, with its key and its word. Enter gives the first.
+    answers: Vec<(&'static str, &'static str, Then)>,
     on_no: fn(&mut App),
 }
 
@@ -25,9 +26,14 @@ impl Confirm {
             question,
             consequence: consequence.into(),
             enter_confirms: true,
-            on_yes: Some(Box::new(on_yes)),
+            answers: vec![("y", "yes", Box::new(on_yes))],
             on_no: |_| {},
         }
+    }
+
+    /// One with answers of its own, none of which is the obvious one.
+    pub fn choice(question: String, consequence: String, answers: Vec<(&'static str, &'static str, Then)>) -> Self {
+        Self { question, consequence, enter_confirms: false, answers, on_no: |_| {} }
     }
 
     /// For a question that may appear just as the person presses Enter for something else.
@@ -43,19 +49,26 @@ impl Confirm {
 impl Overlay for Confirm {
     fn draw(&mut self, frame: &mut Frame, theme: &Theme) {
         let lines = parts::padded(parts::wrap(&self.consequence, super::text_width(frame), theme[Role::Base]));
-        let inside = super::window(frame, theme, &self.question, &[("y", "yes"), ("n", "no")], lines.len());
+        let hints: Vec<_> = self.answers.iter().map(|(key, word, _)| (*key, *word)).chain([("n", "no")]).collect();
+        let inside = super::window(frame, theme, &self.question, &hints, lines.len());
         frame.render_widget(Paragraph::new(lines), inside);
     }
 
     fn handle(&mut self, event: &Event, app: &mut App) -> Flow {
-        match super::plain_key(event) {
-            Some(KeyCode::Enter) if !self.enter_confirms => return Flow::Stay,
-            Some(KeyCode::Char('y' | 'Y') | KeyCode::Enter) => {
-                self.on_yes.take().into_iter().for_each(|on_yes| on_yes(app))
+        let picked = match super::plain_key(event) {
+            Some(KeyCode::Char('n' | 'N' | 'q') | KeyCode::Esc) => {
+                (self.on_no)(app);
+                return Flow::Close;
             }
-            Some(KeyCode::Char('n' | 'N' | 'q') | KeyCode::Esc) => (self.on_no)(app),
-            _ => return Flow::Stay,
-        }
-        Flow::Close
+            Some(KeyCode::Enter) => self.enter_confirms.then_some(0),
+            Some(KeyCode::Char(pressed)) => {
+                self.answers.iter().position(|(key, ..)| key.starts_with(pressed.to_ascii_lowercase()))
+            }
+            _ => None,
+        };
+        picked.map_or(Flow::Stay, |picked| {
+            (self.answers.swap_remove(picked).2)(app);
+            Flow::Close
+        })
     }
 }

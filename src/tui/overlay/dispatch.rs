@@ -79,13 +79,9 @@ impl Dispatch {
             }
             _ => {}
         }
-        let new = feat::New {
-            name: self.name.text(),
-            workflow,
-            context: brief,
-            base: Some(MAIN.into()),
-            within: InProject::named(&self.project),
-        };
+        let (name, team, within) =
+            (Some(self.name.text()), feat::Team { workflow, context: brief }, InProject::named(&self.project));
+        let new = feat::New { name, team, base: Some(MAIN.into()), within, ..Default::default() };
         let drafts = self.drafts();
         draft_keys(&self.project).iter().for_each(|key| drop(app.drafts.remove(key)));
         app.list.select_when_it_appears(Row::of_scope(&self.project, &feature));

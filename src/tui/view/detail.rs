@@ -9,7 +9,7 @@ use super::parts;
 use crate::model::agent::State;
 use crate::model::attention::Attention;
 use crate::model::text;
-use crate::tui::actions::{ATTACH, Action, LAST, MERGE, NEW, REPLY, RESTART};
+use crate::tui::actions::{ATTACH, Action, LAST, MERGE, NEW, OPEN, REPLY, RESTART};
 use crate::tui::app::{App, Focus};
 use crate::tui::list::Target;
 use crate::tui::theme::Role;
@@ -37,7 +37,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &mut App) {
 
     let if_silent = target.map(|target| invitation(target, app)).unwrap_or_default();
     let above = target
-        .and_then(|target| callout(target, app.conversation.summary()))
+        .and_then(|target| callout(target, app))
         .map_or(inside, |callout| draw_callout(frame, inside, &callout, app));
     let mut lines = app.conversation.visible(above.width, above.height, &app.theme);
     if lines.is_empty() && (agent.is_none() || app.conversation.is_loaded()) {
@@ -60,7 +60,10 @@ fn invitation(target: Target, app: &App) -> String {
     }
 }
 
-fn callout(target: Target, summary: Option<&str>) -> Option<Callout> {
+fn callout(target: Target, app: &App) -> Option<Callout> {
+    let states = || app.snapshot.scopes().flat_map(|(_, scope)| &scope.agents).map(|agent| agent.state);
+    let everyone_is_dead =
+        states().filter(|&state| state == State::Dead).count() > 1 && !states().any(State::is_running);
     let callout =
         |title: &str, role, text: &str, action| Some(Callout { title: title.into(), role, text: text.into(), action });
     let (scope, state) = (target.scope, target.agent.map(|agent| agent.state));
@@ -78,14 +81,18 @@ fn callout(target: Target, summary: Option<&str>) -> Option<Callout> {
     let of_scope = scope.reason.as_deref().unwrap_or_default();
     match (state, scope.attention) {
         (Some(State::Asking), _) => callout("Asking", Role::Urgent, reason, (&ATTACH, "answer in its pane")),
+        (Some(State::Dead), _) if everyone_is_dead => {
+            callout("Dead", Role::Broken, "No agent is running, as after a reboot.", (&OPEN, "bring them all back"))
+        }
         (Some(State::Dead), _) => callout("Dead", Role::Broken, reason, (&RESTART, "restart")),
         (_, Some(Attention::Blocked)) => {
             callout("Blocked", Role::Urgent, scope.question.as_deref()?, (&REPLY, "answer"))
         }
+        (_, Some(Attention::Failing)) => callout("Failing", Role::Broken, of_scope, (&ATTACH, "go to its session")),
         (_, Some(Attention::Ready)) => callout(
             &format!("Ready to merge into {}", scope.base.as_deref()?),
             Role::Done,
-            summary.unwrap_or(&scope.branch),
+            app.conversation.summary().unwrap_or(&scope.branch),
             (&MERGE, "merge"),
         ),
         (_, Some(Attention::Unarmed | Attention::Denied | Attention::Paused | Attention::Stalled)) => {

@@ -89,6 +89,7 @@ pub fn of_attention(attention: Attention) -> (String, Role) {
     let (sign, role) = match attention {
         Attention::Asking => ('?', Role::Urgent),
         Attention::Blocked => ('!', Role::Urgent),
+        Attention::Failing => ('✗', Role::Broken),
         Attention::Cleanup => ('⌫', Role::Warning),
         Attention::Ready => ('✓', Role::Done),
         Attention::Dead => ('✗', Role::Broken),

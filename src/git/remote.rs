@@ -1,0 +1,54 @@
+//! Fetching and pushing.
+
+use super::{Git, head_ref};
+use crate::model::Result;
+
+const DEFAULT_REMOTE: &str = "origin";
+
+impl Git {
+    /// The remote that `branch` follows, else `origin`.
+    pub fn remote_of(&self, branch: &str) -> Result<String> {
+        let remote = self.ask(["config", &format!("branch.{branch}.remote")])?;
+        Ok(remote.filter(|remote| remote != ".").unwrap_or_else(|| DEFAULT_REMOTE.into()))
+    }
+
+    /// Fetches what `branch` follows, else its namesake, and returns the commit.
+    pub fn fetch_upstream(&self, branch: &str) -> Result<String> {
+        let theirs = self.ask(["config", &format!("branch.{branch}.merge")])?.unwrap_or_else(|| head_ref(branch));
+        self.fetch(&self.remote_of(branch)?, &theirs)
+    }
+
+    /// Fetches one ref and returns its commit. FETCH_HEAD is left alone, as a person may be using it.
+    pub fn fetch(&self, remote: &str, reference: &str) -> Result<String> {
+        const FETCHED: &str = "refs/pm/fetched";
+        self.run([
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-write-fetch-head",
+            "--",
+            remote,
+            &format!("+{reference}:{FETCHED}"),
+        ])?;
+        self.run(["rev-parse", FETCHED])
+    }
+
+    /// The remote-tracking branch that `name` is, as `origin/login` or just `login`, with its local name and commit.
+    pub fn remote_branch(&self, name: &str) -> Result<Option<(String, String, String)>> {
+        let listing = self.run(["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/remotes"])?;
+        let mut known: Vec<_> = listing.lines().filter_map(|line| line.split_once(' ')).collect();
+        known.sort_by_key(|(full, _)| !full.starts_with(DEFAULT_REMOTE));
+        Ok(known.into_iter().find_map(|(full, commit)| {
+            let (_, local) = full.split_once('/')?;
+            (full == name || local == name).then(|| (full.into(), local.into(), commit.into()))
+        }))
+    }
+
+    pub fn follow(&self, branch: &str, upstream: &str) -> Result<()> {
+        self.run(["branch", "--quiet", &format!("--set-upstream-to={upstream}"), "--", branch]).map(drop)
+    }
+
+    pub fn push(&self, remote: &str, branch: &str) -> Result<()> {
+        self.run(["push", "--quiet", "--set-upstream", "--", remote, &format!("{0}:{0}", head_ref(branch))]).map(drop)
+    }
+}

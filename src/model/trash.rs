@@ -1,0 +1,145 @@
+//! What can be undone, and for how long.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::intent::Fate;
+use super::scope::{Member, Scope};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub id: String,
+    pub at: Timestamp,
+    pub by: String,
+    pub project: String,
+    #[serde(flatten)]
+    pub what: What,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum What {
+    Feature(Box<Shelved>),
+    /// A merge after which the feature was kept.
+    Merge {
+        feature: String,
+        landing: Landing,
+    },
+    Agent {
+        scope: String,
+        member: Member,
+    },
+    /// From one checkpoint's commit to another's.
+    Rewind {
+        feature: String,
+        from: String,
+        to: String,
+    },
+    Project(Removal),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shelved {
+    pub scope: Scope,
+    pub fate: Fate,
+    pub tip: Option<String>,
+    pub has_worktree: bool,
+    /// The branch that its worktree was on, which need not be its own.
+    pub checked_out: Option<String>,
+    pub landing: Option<Landing>,
+    /// The features that were stacked on it and move to its base, as they were.
+    pub children: Vec<Scope>,
+    pub summary: Option<String>,
+}
+
+/// How a merge moved a base.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Landing {
+    pub base: String,
+    pub before: String,
+    pub after: String,
+    /// The feature's commit that was merged.
+    pub tip: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Removal {
+    pub root: PathBuf,
+    /// Where its parts are kept: on the root's file system, so that moving them is a rename.
+    pub store: PathBuf,
+    /// The names in the root that are moved there.
+    pub parts: Vec<String>,
+    /// Whether its features go too, each into a bin of the project's own trash.
+    pub with_features: bool,
+}
+
+impl Entry {
+    /// Completes "undo …".
+    pub fn describe(&self) -> String {
+        let project = &self.project;
+        match &self.what {
+            What::Feature(shelved) => match &shelved.landing {
+                Some(landing) => format!("the merge of {project}/{} into {}", shelved.scope.name, landing.base),
+                None => format!("the delete of {project}/{}", shelved.scope.name),
+            },
+            What::Merge { feature, landing } => format!("the merge of {project}/{feature} into {}", landing.base),
+            What::Agent { scope, member } => format!("the delete of the agent {} in {project}/{scope}", member.name),
+            What::Rewind { feature, .. } => format!("the rewind of {project}/{feature}"),
+            What::Project(_) => format!("the delete of the project {project}"),
+        }
+    }
+
+    /// The merge that it holds, if that moved the base.
+    pub fn landing(&self) -> Option<&Landing> {
+        let landing = match &self.what {
+            What::Feature(shelved) => shelved.landing.as_ref(),
+            What::Merge { landing, .. } => Some(landing),
+            _ => None,
+        };
+        landing.filter(|landing| landing.before != landing.after)
+    }
+}
+
+pub struct Limits {
+    pub keep: Option<Duration>,
+    pub max_bytes: u64,
+}
+
+impl Limits {
+    /// Nothing this young goes for its size: a large delete must not cost the one just before it.
+    const GRACE: Duration = Duration::from_secs(24 * 60 * 60);
+
+    /// For entries given newest first, each as its time and size, whether it has expired.
+    pub fn expired(&self, entries: impl IntoIterator<Item = (Timestamp, u64)>, now: Timestamp) -> Vec<bool> {
+        let mut kept_bytes = 0;
+        let judge = |(at, bytes)| {
+            let age = Duration::try_from(now.duration_since(at)).unwrap_or_default();
+            let expired =
+                self.keep.is_some_and(|keep| age >= keep) || (age > Self::GRACE && kept_bytes + bytes > self.max_bytes);
+            kept_bytes += if expired { 0 } else { bytes };
+            expired
+        };
+        entries.into_iter().map(judge).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_old_or_does_not_fit_expires_but_never_todays() {
+        let day = Duration::from_secs(24 * 60 * 60);
+        let now = Timestamp::from_second(10_000_000).unwrap();
+        let aged = |days: u32, bytes| (now.checked_sub(day * days).unwrap(), bytes);
+        let limits = Limits { keep: Some(day * 7), max_bytes: 100 };
+        assert_eq!(limits.expired([aged(0, 500), aged(2, 1)], now), [false, true]);
+        assert_eq!(
+            limits.expired([aged(0, 50), aged(2, 60), aged(3, 40), aged(8, 1)], now),
+            [false, true, false, true]
+        );
+    }
+}

@@ -1,0 +1,70 @@
+//! Where pm's records, git and tmux disagree.
+
+use super::{Finding, Fix};
+use crate::git::{Git, Worktree};
+use crate::model::Result;
+use crate::model::scope::{MAIN, Scope};
+use crate::ops::{Context, session};
+use crate::store::{Project, file};
+
+pub fn drift(cx: &Context, project: &Project) -> Vec<Finding> {
+    let check = || {
+        let (git, scopes) =
+            (Git::at(project.worktree(MAIN)), project.scopes().all()?.into_iter().flatten().collect::<Vec<_>>());
+        let (worktrees, mut findings) = (git.worktrees()?, Vec::new());
+        for scope in &scopes {
+            findings.extend(of_scope(cx, project, &git, scope, &worktrees)?);
+        }
+        let is_stray = |worktree: &&Worktree| {
+            worktree.path.parent() == Some(&project.root)
+                && !worktree.path.file_name().is_some_and(|name| project.scopes().exists(&name.to_string_lossy()))
+        };
+        findings.extend(worktrees.iter().filter(is_stray).map(|stray| {
+            let text = format!("{} is a worktree but no feature", stray.path.display());
+            Finding::warning(
+                &project.name,
+                text,
+                "remove it with `git worktree remove`; `pm feat adopt` then takes its branch",
+            )
+        }));
+        Ok(findings)
+    };
+    check().unwrap_or_else(|failure| vec![Finding::error(&project.name, failure)])
+}
+
+fn of_scope(cx: &Context, project: &Project, git: &Git, scope: &Scope, worktrees: &[Worktree]) -> Result<Vec<Finding>> {
+    let (name, home, base) =
+        (&scope.name, project.worktree(&scope.name), scope.base.as_deref().unwrap_or(&scope.branch));
+    let warn = |text: &str, remedy: &str| Finding::warning(format!("{}/{name}", project.name), text, remedy);
+    let mend =
+        |text, fix: fn(Project, Scope) -> Fix| warn(text, "pm doctor --fix").with(fix(project.clone(), scope.clone()));
+    let (tips, registered) =
+        (git.tips(&[&scope.branch, base])?, worktrees.iter().find(|worktree| worktree.path == home));
+
+    let of_git = match registered {
+        _ if tips[0].is_none() && scope.is_main() => Some(warn(
+            &format!("its main branch `{base}` has no commit"),
+            "commit on it, or name another with `pm feat base`",
+        )),
+        _ if scope.is_main() => None,
+        _ if tips[0].is_none() => Some(warn("its branch is gone", &format!("pm feat delete {name} --force"))),
+        _ if !file::is_occupied(&home) => Some(mend("its worktree is gone", Fix::CheckOut)),
+        None if home.join(".git").is_file() => Some(mend("git has lost track of its worktree", Fix::Repair)),
+        None => Some(warn("its directory is not a worktree", "move that away, then run `pm doctor --fix`")),
+        Some(worktree) if worktree.branch.as_ref() != Some(&scope.branch) => {
+            Some(warn("its worktree is not on its branch", &format!("switch it back to {}", scope.branch)))
+        }
+        Some(worktree) => {
+            (!worktree.is_locked).then(|| mend("its worktree is not locked against pruning", Fix::Repair))
+        }
+    };
+    let of_base = (tips[1].is_none() && !scope.is_main())
+        .then(|| warn(&format!("its base `{base}` is gone"), "give it another with `pm feat base`"));
+    let is_missing = home.is_dir() && !project.is_closed(name) && session::panes(cx, project, name)?.is_empty();
+    let of_tmux = is_missing.then(|| warn("its tmux session is gone", "pm open").with(Fix::Open(project.clone())));
+    let of_hooks = scope
+        .failed_hooks
+        .iter()
+        .map(|(hook, why)| warn(&format!("{hook}.sh {why}"), &format!("pm feat hook {hook} --scope {name}")));
+    Ok([of_git, of_base, of_tmux].into_iter().flatten().chain(of_hooks).collect())
+}

@@ -1,0 +1,54 @@
+//! The remedies that pm can apply itself, because they lose nothing.
+
+use crate::model::Result;
+use crate::model::scope::{MAIN, Scope};
+use crate::ops::context::InScope;
+use crate::ops::hold::Hold;
+use crate::ops::{Context, Operation, agent, feat, project};
+use crate::store::Project;
+
+#[derive(Clone, Debug)]
+pub enum Fix {
+    /// Checks a feature's branch out again where its worktree was.
+    CheckOut(Project, Scope),
+    /// Mends git's record of a worktree, and locks it.
+    Repair(Project, Scope),
+    Open(Project),
+    RestartStale(Project, Scope),
+}
+
+impl Fix {
+    pub fn apply(&self, cx: &Context) -> Result<()> {
+        match self {
+            Self::Open(project) => project::open_sessions(cx, project).map(drop),
+            Self::RestartStale(project, scope) => agent::Restart {
+                all: true,
+                stale: true,
+                place: InScope::named(&project.name, &scope.name),
+                ..Default::default()
+            }
+            .run(cx)
+            .map(drop),
+            Self::CheckOut(project, scope) => {
+                let (hold, home) = (Hold::take(cx, project)?, project.worktree(&scope.name));
+                let main = hold.git(MAIN);
+                if let Some(gone) =
+                    main.worktrees()?.into_iter().find(|worktree| worktree.path == home && !home.exists())
+                {
+                    gone.head
+                        .filter(|_| gone.branch.is_none())
+                        .map_or(Ok(()), |head| main.keep(&format!("lost/{}", scope.id), &head))?;
+                    main.destroy_worktree(&home)?;
+                }
+                main.add_worktree(&home, &scope.branch, None).and_then(|()| feat::create::furnish(project, scope))
+            }
+            Self::Repair(project, scope) => {
+                let (hold, home) = (Hold::take(cx, project)?, project.worktree(&scope.name));
+                let main = hold.git(MAIN);
+                main.repair_worktrees([home.clone()])?;
+                let is_unlocked = main.worktrees()?.iter().any(|worktree| worktree.path == home && !worktree.is_locked);
+                if is_unlocked { main.set_worktree_lock(&home, true) } else { Ok(()) }
+            }
+        }
+    }
+}

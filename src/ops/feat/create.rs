@@ -1,0 +1,224 @@
+//! Bringing a feature into being, for `new`, `adopt` and `review`. If a step fails, nothing is left.
+
+use std::fs;
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::guard::Standing;
+use super::retire;
+use crate::git::Git;
+use crate::model::intent::{Creation, Fate, Intent, Retirement};
+use crate::model::journal::Change;
+use crate::model::scope::{MAIN, Scope};
+use crate::model::workflow::{ORCHESTRATOR, SOLO, Workflow};
+use crate::model::{Failure, IoContext, Result, message, name, text};
+use crate::ops::agent::launch::{Plan, Starting};
+use crate::ops::agent::{Started, team};
+use crate::ops::hold::Hold;
+use crate::ops::{Context, harness, msg, session, sideline, snapshot};
+use crate::store::hooks::Hook;
+use crate::store::{Project, file, ports};
+
+const INCLUDE_FILE: &str = ".worktreeinclude";
+
+// Who works on a new feature, and on what.
+#[derive(Args, Clone, Default)]
+pub struct Team {
+    /// The team to start; see `pm workflow list` [default with a brief: solo]
+    #[arg(long, value_name = "NAME")]
+    pub workflow: Option<String>,
+    /// The brief for the team; `-` reads standard input
+    #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
+    pub context: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Created {
+    pub name: String,
+    pub branch: String,
+    pub base: String,
+    pub worktree: PathBuf,
+    pub workflow: Option<String>,
+    pub agents: Vec<Started>,
+}
+
+/// The branch that `named` means as a base: a scope's own, or else the branch of that name.
+pub fn base_branch(project: &Project, named: &str) -> Result<String> {
+    let is_scope = name::check_word("feature", named).is_ok() && project.scopes().exists(named);
+    if is_scope { Ok(project.scopes().get(named)?.branch) } else { Ok(named.into()) }
+}
+
+/// `origin` gives the commit to make the branch at, or none if it is there. It runs once all else has been checked.
+pub fn create(
+    cx: &Context,
+    project: &Project,
+    mut scope: Scope,
+    team: &Team,
+    origin: impl FnOnce(&Git, &mut Scope) -> Result<Option<String>>,
+) -> Result<Created> {
+    Git::check_branch_name(&scope.branch)?;
+    team.context.as_deref().map_or(Ok(()), message::check_body)?;
+    let workflow = workflow(cx, project, team)?;
+    let members = workflow
+        .iter()
+        .flat_map(|workflow| &workflow.team.agents)
+        .map(|agent| Ok(Plan::new(cx, project, &scope, agent, agent)?.member));
+    (scope.team, scope.workflow) =
+        (members.collect::<Result<_>>()?, workflow.as_ref().map(|workflow| workflow.name.clone()));
+
+    let hold = Hold::take(cx, project)?;
+    check_room(cx, project, &scope.name)?;
+    let mut creation = Creation { make_at: origin(&hold.git(MAIN), &mut scope)?, scope, is_doomed: false };
+    hold.intend(&Intent::Create(Box::new(creation.clone())))?;
+    let brief = workflow.as_ref().zip(team.context.as_deref());
+    let starting = build(&hold, &creation, brief).and_then(|()| finish(&hold, &creation.scope));
+    // Others may go on while the agents come up.
+    let hold = starting.is_err().then_some(hold);
+    let agents = starting
+        .and_then(|starting| starting.into_iter().map(|starting| starting?.arrival()).collect())
+        .inspect_err(|_| {
+            creation.is_doomed = true;
+            let undone = hold.map_or_else(|| Hold::take(cx, project), Ok).and_then(|hold| {
+                // On a full disk the earlier intent has to do.
+                let _ = hold.intend(&Intent::Create(Box::new(creation.clone())));
+                roll_back(&hold, &creation)
+            });
+            cx.or_warn(undone.map_err(|left| left.context("cannot clean up yet")));
+        })?;
+    let Scope { name, branch, base, workflow, .. } = creation.scope;
+    Ok(Created { worktree: project.worktree(&name), name, branch, base: base.unwrap_or_default(), workflow, agents })
+}
+
+pub fn resume_creation(hold: &Hold, creation: &Creation) -> Result<()> {
+    if creation.is_doomed || !hold.project.scopes().exists(&creation.scope.name) {
+        return roll_back(hold, creation);
+    }
+    finish(hold, &creation.scope).map(|starting| drop(hold.cx.readable(starting)))
+}
+
+/// Everything that is on disk. The record comes last, and makes the feature exist.
+fn build(hold: &Hold, Creation { scope, make_at, .. }: &Creation, brief: Option<(&Workflow, &str)>) -> Result<()> {
+    let (project, name) = (hold.project, &scope.name);
+    hold.git(MAIN).add_worktree(&project.worktree(name), &scope.branch, make_at.as_deref())?;
+    furnish(project, scope)?;
+    if let Some((workflow, brief)) = brief {
+        workflow
+            .team
+            .briefed()
+            .iter()
+            .try_for_each(|agent| msg::notify(hold.cx, project, (name, agent), name, brief))?;
+    }
+    project.scopes().create(scope)
+}
+
+fn finish(hold: &Hold, scope: &Scope) -> Result<Vec<Result<Starting>>> {
+    let Hold { cx, project, .. } = *hold;
+    let starting = team::start(cx, project, scope)?;
+    cx.or_warn(sideline::start_hook(cx, project, scope, Hook::PostCreate, None));
+    let (branch, base) = (scope.branch.clone(), scope.base.clone().unwrap_or_default());
+    cx.record(project, &scope.name, Change::FeatureCreated { branch, base, commit: scope.start.clone() })?;
+    hold.done().map(|()| starting)
+}
+
+/// Gives a fresh worktree the files of main's that git does not bring.
+pub fn furnish(project: &Project, scope: &Scope) -> Result<()> {
+    let (main, worktree) = (project.worktree(MAIN), project.worktree(&scope.name));
+    let included =
+        main.join(INCLUDE_FILE).is_file().then(|| Git::at(&main).ignored_and_named_in(INCLUDE_FILE)).transpose()?;
+    for name in included.into_iter().flatten() {
+        let (source, target) = (main.join(&name), worktree.join(&name));
+        let copy = || {
+            fs::create_dir_all(target.parent().unwrap_or(&worktree))?;
+            if source.is_symlink() {
+                std::os::unix::fs::symlink(source.read_link()?, &target)
+            } else {
+                fs::copy(&source, &target).map(drop)
+            }
+        };
+        if !file::is_occupied(&target) && (source.is_symlink() || source.is_file()) {
+            copy().cannot_at("copy", &source)?;
+        }
+    }
+    harness::copy_customs(project, scope).map(drop)
+}
+
+/// Anything that an agent or a person managed to do meanwhile goes to the trash instead.
+fn roll_back(hold: &Hold, Creation { scope, make_at, .. }: &Creation) -> Result<()> {
+    let Hold { cx, project, .. } = *hold;
+    let in_hand = team::halt(project, scope)?;
+    let standing = Standing::of(hold, scope)?;
+    let has_commits = make_at.is_some() && standing.tip.is_some() && standing.tip != *make_at;
+    // Until the record is written, what git sees as changes is only a checkout that was cut short.
+    let has_edits = project.scopes().exists(&scope.name) && standing.check_committed().is_err();
+    if has_commits || has_edits {
+        drop(in_hand);
+        project.scopes().create(scope)?;
+        cx.warn(Failure::conflict(
+            format!("work had begun in `{}`, so it is in the trash", scope.name),
+            "`pm undo` brings it back",
+        ));
+        let retirement =
+            Retirement { feature: scope.name.clone(), fate: Fate::Discarded, by: cx.actor(project), landing: None };
+        return retire::retire_now(hold, scope, &retirement).map(drop);
+    }
+    project.scopes().remove(&scope.name)?;
+    standing.registered().map_or(Ok(()), |worktree| standing.main.destroy_worktree(&worktree.path))?;
+    if make_at.is_some() && standing.tip.is_some() {
+        standing.main.delete_branch(&scope.branch)?;
+    }
+    for member in &scope.team {
+        let [inbox, record, launch] = project.belongings(&scope.name, &member.name).map(|(_, path)| path);
+        file::remove_tree(&inbox).and(file::remove(&record)).and(file::remove_tree(&launch))?;
+        project.agent(&scope.name, &member.name).remove_lock()?;
+    }
+    // Where tmux or the disk is what failed, there is no session and no block of ports either.
+    let _ = (session::close(cx, project, &scope.name, None), ports::release(&cx.dirs, scope));
+    hold.done()
+}
+
+fn workflow(cx: &Context, project: &Project, team: &Team) -> Result<Option<Workflow>> {
+    let name = team.workflow.as_deref().or(team.context.as_ref().map(|_| SOLO));
+    if name == Some(ORCHESTRATOR) {
+        return Err(Failure::invalid("the orchestrator workflow is for `main` alone", "see `pm workflow list`"));
+    }
+    let workflow = name.map(|name| cx.library(Some(project))?.workflow(name)).transpose()?;
+    match workflow.as_ref().and_then(|workflow| workflow.unavailable.clone()) {
+        Some(why) => Err(Failure::conflict(why, "choose another workflow, or give it that definition")),
+        None => Ok(workflow),
+    }
+}
+
+fn check_room(cx: &Context, project: &Project, name: &str) -> Result<()> {
+    check_name_is_free(project, name)?;
+    let Some(limit) = cx.config(Some(project))?.first(|file| file.project.max_features) else { return Ok(()) };
+    let live = snapshot::live_features(project)?;
+    if live.len() < limit {
+        return Ok(());
+    }
+    Err(Failure::conflict(
+        format!("project.max_features is {limit}, and these are open: {}", text::some_of(&live)),
+        "merge or delete one, or raise the limit with `pm config set project.max_features N`",
+    ))
+}
+
+pub fn check_name_is_free(project: &Project, name: &str) -> Result<()> {
+    if project.scopes().exists(name) {
+        return Err(taken(format!("the feature `{name}`")));
+    }
+    if file::is_occupied(&project.worktree(name)) {
+        return Err(taken(project.worktree(name).display()));
+    }
+    if project.summary(name)?.text()?.is_some() {
+        return Err(Failure::conflict(
+            format!("the summary of an earlier `{name}` has not been triaged"),
+            format!("choose another name, or read it and run `pm feat summary clear {name}`"),
+        ));
+    }
+    Ok(())
+}
+
+pub fn taken(what: impl std::fmt::Display) -> Failure {
+    Failure::conflict(format!("{what} already exists"), "choose another name")
+}

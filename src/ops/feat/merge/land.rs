@@ -1,0 +1,127 @@
+//! Getting a feature's work onto its base.
+
+use std::path::PathBuf;
+
+use crate::git::{Forecast, Git};
+use crate::model::config::MergeStyle;
+use crate::model::intent::{Intent, Merging};
+use crate::model::scope::{MAIN, Scope};
+use crate::model::{Failure, Result, text};
+use crate::ops::feat::guard::{self, Standing};
+use crate::ops::hold::Hold;
+use crate::store::file;
+
+/// Merges where the base is checked out, so that its ref, index and files agree. Returns its new tip.
+pub fn land(
+    hold: &Hold,
+    scope: &Scope,
+    standing: &Standing,
+    merging: &mut Merging,
+    style: MergeStyle,
+) -> Result<String> {
+    let (main, Merging { base, before, .. }) = (&standing.main, merging.clone());
+    let conflict = |files: Vec<String>| {
+        let hint = format!("merge `{base}` into the feature and resolve it there, or ask its team to");
+        Failure::conflict(format!("`{}` conflicts with `{base}` in {}", scope.name, text::some_of(&files)), hint)
+    };
+    let tip = match replayed(hold, scope, merging, style)? {
+        Some(Ok(tip)) => tip,
+        Some(Err(files)) if style == MergeStyle::Rebase => {
+            return Err(conflict(files).hint("rebase it yourself, or merge it with --commit"));
+        }
+        // Its team may have merged the base in since, which a replay cannot follow.
+        Some(Err(_)) | None => merging.tip.clone(),
+    };
+    let tree = match main.forecast(&before, &tip)? {
+        Forecast::Clean { tree } => tree,
+        Forecast::Conflicts(files) => return Err(conflict(files)),
+    };
+    if style == MergeStyle::Squash && main.holds(&before, &tip)? {
+        return remove_scratch(hold).map(|()| before);
+    }
+    let checkout = base_checkout(hold, standing.checkout_of(&base).map(|worktree| worktree.path.clone()), &base)?;
+    guard::check_can_take(&checkout, &tree)?;
+    check_submodules(&standing.own, &checkout, &before, &tree)?;
+
+    merging.staging = Some((checkout.dir.clone(), tree));
+    hold.intend(&Intent::Merge(merging.clone()))?;
+    let message = match style {
+        MergeStyle::Squash => squash_message(scope, &main.subjects(&before, &tip)?),
+        _ => format!("Merge branch '{}'", scope.branch),
+    };
+    checkout.merge(&tip, style, &message)?;
+    let after = checkout.head()?;
+    remove_scratch(hold).map(|()| after)
+}
+
+/// The feature's own commits on top of the base, if they have to be put there first.
+///
+/// That is so for a rebase, and for a feature that still has the commits of a parent which landed squashed.
+fn replayed(
+    hold: &Hold,
+    scope: &Scope,
+    Merging { tip, before, .. }: &Merging,
+    style: MergeStyle,
+) -> Result<Option<Result<String, Vec<String>>>> {
+    let main = hold.git(MAIN);
+    let is_foreign =
+        |commit: &&String| main.is_ancestor(commit, tip) == Ok(true) && main.is_ancestor(commit, before) == Ok(false);
+    let upstream = match scope.inherited.as_ref().filter(is_foreign) {
+        Some(inherited) => inherited,
+        None if style == MergeStyle::Rebase && !main.is_ancestor(before, tip)? => before,
+        None => return Ok(None),
+    };
+    main.add_detached_worktree(&scratch(hold), tip)?;
+    let replayed = main.beside(scratch(hold)).replay(upstream, before)?;
+    remove_scratch(hold).map(|()| Some(replayed))
+}
+
+/// A base that is checked out nowhere gets a checkout for the while, so that hooks and signing apply as usual.
+pub fn base_checkout(hold: &Hold, existing: Option<PathBuf>, base: &str) -> Result<Git> {
+    let main = hold.git(MAIN);
+    let dir = existing.map_or_else(|| main.add_worktree(&scratch(hold), base, None).map(|()| scratch(hold)), Ok)?;
+    Ok(main.beside(dir))
+}
+
+pub fn remove_scratch(hold: &Hold) -> Result<()> {
+    if file::is_occupied(&scratch(hold)) {
+        // It is pm's own, and git may not know it if making it was cut short.
+        hold.git(MAIN).destroy_worktree(&scratch(hold)).or_else(|_| file::remove_tree(&scratch(hold)))?;
+    }
+    Ok(())
+}
+
+fn scratch(hold: &Hold) -> PathBuf {
+    hold.project.local().join("merging")
+}
+
+/// A commit made in the feature's copy of a submodule would be lost with its worktree.
+fn check_submodules(feature: &Git, base: &Git, before: &str, tree: &str) -> Result<()> {
+    let changes =
+        feature.dir.join(".gitmodules").is_file().then(|| base.submodule_changes(before, tree)).transpose()?;
+    for (path, commit) in changes.into_iter().flatten() {
+        let [own, theirs] = [feature, base]
+            .map(|git| Some(Git::at(git.dir.join(&path))).filter(|module| module.dir.join(".git").exists()));
+        let is_pushed = |module: &Git| {
+            module.holders_of(&commit).is_ok_and(|holders| holders.iter().any(|name| name.starts_with("refs/remotes/")))
+        };
+        if own.is_some_and(|own| own.has_commit(&commit) && !is_pushed(&own))
+            && !theirs.is_some_and(|theirs| theirs.has_commit(&commit))
+        {
+            return Err(Failure::conflict(
+                format!("the submodule {path} has commits that are only in this feature"),
+                "push them, then retry",
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn squash_message(scope: &Scope, subjects: &[String]) -> String {
+    match subjects {
+        [only] => only.clone(),
+        _ => subjects
+            .iter()
+            .fold(format!("Squash branch '{}'\n", scope.branch), |message, subject| format!("{message}\n- {subject}")),
+    }
+}

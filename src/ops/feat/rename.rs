@@ -1,0 +1,106 @@
+use clap::Args;
+use serde::Serialize;
+
+use super::guard::Standing;
+use super::{OnFeature, create};
+use crate::git::Git;
+use crate::model::chore::Chore;
+use crate::model::intent::Intent;
+use crate::model::journal::Change;
+use crate::model::scope::{MAIN, Scope};
+use crate::model::{Failure, Result, name};
+use crate::ops::agent::team;
+use crate::ops::context::InScope;
+use crate::ops::hold::Hold;
+use crate::ops::{Context, Operation, Unasked, session};
+use crate::store::file;
+
+/// Rename a feature with its branch, worktree and session. Its agents restart on their conversations
+#[derive(Args)]
+#[command(override_usage = "pm feat rename [FEATURE] <NEW> [OPTIONS]")]
+pub struct Rename {
+    #[arg(hide = true, required = true, num_args = 1..=2, value_name = "NEW")]
+    pub names: Vec<String>,
+    #[command(flatten)]
+    pub place: InScope,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Renamed {
+    pub from: String,
+    pub name: String,
+}
+
+impl Operation for Rename {
+    const NAME: &'static str = "feat rename";
+    const UNASKED: Unasked = Unasked::NoAgent;
+    type Output = Renamed;
+
+    fn run(mut self, cx: &Context) -> Result<Renamed> {
+        let branch = self.names.pop().unwrap_or_default();
+        let (to, (project, scope)) =
+            (name::feature_of_branch(&branch)?, OnFeature { feature: self.names.pop(), place: self.place }.find(cx)?);
+        Git::check_branch_name(&branch)?;
+        if cx.is_agent_of(&project, &scope.name) {
+            return Err(Failure::conflict("an agent cannot rename its own feature", "ask the person to"));
+        }
+        if let Some(pr) = scope.pr.as_ref().filter(|pr| pr.ending().is_none()) {
+            return Err(Failure::conflict(
+                format!("PR #{} is open on its branch", pr.number),
+                "rename it once that is merged or closed",
+            ));
+        }
+        let hold = Hold::take(cx, &project)?;
+        create::check_name_is_free(&project, &to)?;
+        super::check_team_is_quiet(&project, &scope)?;
+        let standing = Standing::of(&hold, &scope)?;
+        standing.check_on_its_branch()?;
+        if branch != scope.branch && standing.main.tip(&branch)?.is_some() {
+            return Err(create::taken(format!("the branch `{branch}`")));
+        }
+        hold.carry_out(&Intent::Rename { from: scope.name.clone(), to: to.clone(), branch })?;
+        Ok(Renamed { from: scope.name, name: to })
+    }
+}
+
+pub fn resume_rename(hold: &Hold, from: &str, to: &str, branch: &str) -> Result<()> {
+    let Hold { cx, project, .. } = *hold;
+    if let Some(old) = project.scopes().find(from)? {
+        let main = hold.git(MAIN);
+        // This is the one step that git may refuse, so nothing comes before it.
+        if main.tip(branch)?.is_none() {
+            main.rename_branch(&old.branch, branch).inspect_err(|_| drop(hold.done()))?;
+        }
+        move_over(hold, &old, &Scope { name: to.into(), branch: branch.into(), ..old.clone() })?;
+    }
+    cx.record(project, to, Change::FeatureRenamed { from: from.into() })?;
+    let starting = team::start(cx, project, &project.scopes().get(to)?)?;
+    session::close(cx, project, from, Some(to))?;
+    hold.done().map(|()| drop(team::arrivals(cx, starting)))
+}
+
+fn move_over(hold: &Hold, old: &Scope, new: &Scope) -> Result<()> {
+    let Hold { cx, project, .. } = *hold;
+    let _in_hand = team::halt(project, old)?;
+    file::relocate(&project.worktree(&old.name), &project.worktree(&new.name))?;
+    hold.git(MAIN).repair_worktrees([project.worktree(&new.name)])?;
+    file::relocate(&project.summary(&old.name)?.path, &project.summary(&new.name)?.path)?;
+    for member in &old.team {
+        let parts =
+            project.belongings(&old.name, &member.name).into_iter().zip(project.belongings(&new.name, &member.name));
+        parts.into_iter().try_for_each(|((_, from), (_, to))| file::relocate(&from, &to))?;
+        project.agent(&old.name, &member.name).remove_lock()?;
+    }
+    for child in cx.readable(project.scopes().all()?).iter().filter(|other| other.base.as_ref() == Some(&old.branch)) {
+        project.scopes().update(&child.name, |child| child.base = Some(new.branch.clone()))?;
+    }
+    for chore in project.chores().all()?.into_iter().flatten() {
+        if let Chore::Deliver(mut held) = chore
+            && held.to.scope == old.name
+        {
+            held.to.scope.clone_from(&new.name);
+            project.chores().add(&Chore::Deliver(held))?;
+        }
+    }
+    project.scopes().create(new).and_then(|()| project.scopes().remove(&old.name))
+}

@@ -1,0 +1,112 @@
+//! Operations of several steps run one at a time, and record their intent first. Whoever comes next
+//! finishes or rolls back what a killed one left.
+
+use std::sync::Arc;
+
+use super::{Context, chores, feat, undo};
+use crate::git::Git;
+use crate::model::intent::Intent;
+use crate::model::{Failure, Result};
+use crate::store::Project;
+use crate::store::intents::Intents;
+use crate::store::trash::Bin;
+use crate::sys::lock::Lock;
+
+/// The right to change a project's features and agents.
+pub struct Hold<'a> {
+    pub cx: &'a Context,
+    pub project: &'a Project,
+    lock: Arc<Lock>,
+}
+
+impl<'a> Hold<'a> {
+    /// Waits for any other operation, and settles one that was cut short.
+    pub fn take(cx: &'a Context, project: &'a Project) -> Result<Self> {
+        Self::with(cx, project, project.intents().lock()?)
+    }
+
+    fn with(cx: &'a Context, project: &'a Project, lock: Lock) -> Result<Self> {
+        let hold = Self { cx, project, lock: Arc::new(lock) };
+        settle(cx, &project.intents(), |intent| hold.resume(intent)).map(|()| hold)
+    }
+
+    /// git, in a scope's worktree.
+    pub fn git(&self, scope: &str) -> Git {
+        Git::at(self.project.worktree(scope)).holding(self.lock.clone())
+    }
+
+    pub fn intend(&self, intent: &Intent) -> Result<()> {
+        self.project.intents().record(intent)
+    }
+
+    pub fn done(&self) -> Result<()> {
+        self.project.intents().clear()
+    }
+
+    /// Records an intent and sees it through. After a failure the next command goes on with it.
+    pub fn carry_out(&self, intent: &Intent) -> Result<()> {
+        self.intend(intent).and_then(|()| self.resume(intent))
+    }
+
+    /// Puts what a new bin's entry names into it. The intent comes first, so that no empty bin is left on offer.
+    pub fn fill(&self, bin: &Bin) -> Result<()> {
+        self.carry_out(&Intent::Fill(Box::new(bin.entry.clone())))
+    }
+
+    /// Each of these clears the intent when it is through, and can start over from any of its steps.
+    fn resume(&self, intent: &Intent) -> Result<()> {
+        match intent {
+            Intent::Create(creation) => feat::resume_creation(self, creation),
+            Intent::Merge(merging) => feat::resume_merge(self, merging),
+            Intent::Retire(retirement) => feat::resume_retirement(self, retirement),
+            Intent::Rename { from, to, branch } => feat::resume_rename(self, from, to, branch),
+            Intent::Fill(entry) => undo::fill(self, &self.project.trash().create(entry)?),
+            Intent::Restore { bin, base } => undo::restore(self, bin, base),
+        }
+    }
+}
+
+/// The right to add and remove projects, for as long as the lock is kept.
+pub fn hold_registry(cx: &Context) -> Result<Lock> {
+    let lock = cx.dirs.intents().lock()?;
+    settle(cx, &cx.dirs.intents(), |intent| undo::resume_project(cx, intent)).map(|()| lock)
+}
+
+/// Whether any operation's process is gone. This costs one look for each project.
+pub fn is_recovery_due(cx: &Context) -> bool {
+    let of_projects = cx.registry().all().into_iter().flatten().flatten().map(|project| project.intents());
+    of_projects.chain([cx.dirs.intents()]).any(|intents| intents.lock_if_abandoned().is_some())
+}
+
+/// Settles every operation whose process is gone.
+pub fn recover(cx: &Context) {
+    if cx.caller.is_agent {
+        // What has to be done may include stopping this very agent.
+        let _ = is_recovery_due(cx).then(|| chores::summon_driver(cx));
+        return;
+    }
+    if let Some(_lock) = cx.dirs.intents().lock_if_abandoned() {
+        cx.or_warn(settle(cx, &cx.dirs.intents(), |intent| undo::resume_project(cx, intent)));
+    }
+    for project in cx.registry().all().iter().flatten().flatten() {
+        project.intents().lock_if_abandoned().and_then(|lock| cx.or_warn(Hold::with(cx, project, lock)));
+    }
+}
+
+fn settle(cx: &Context, intents: &Intents, resume: impl FnOnce(&Intent) -> Result<()>) -> Result<()> {
+    let Some(intent) = intents.pending()? else { return Ok(()) };
+    let Err(failure) =
+        resume(&intent).map_err(|failure| failure.context("while settling an operation that was cut short"))
+    else {
+        return Ok(());
+    };
+    // It is settled if it ended in a refusal, and then stands in nobody's way.
+    if intents.pending()?.is_none() {
+        cx.warn(failure);
+        return Ok(());
+    }
+    Err(Failure {
+        hint: format!("{}; to give that operation up, delete {}", failure.hint, intents.path.display()),
+        ..failure
+    })
+}

@@ -1,0 +1,55 @@
+use clap::Args;
+
+use crate::git::Git;
+use crate::model::Result;
+use crate::model::scope::{MAIN, Scope};
+use crate::ops::context::InProject;
+use crate::ops::feat::{Created, Team, create};
+use crate::ops::{Context, Operation, Unasked};
+
+const WORKFLOW: &str = "pr-review";
+
+/// Check out a pull request as the feature pr-N, and have a reviewer report on it to you
+#[derive(Args)]
+pub struct Review {
+    /// Its number or address
+    pub pr: String,
+    #[command(flatten)]
+    pub within: InProject,
+}
+
+impl Operation for Review {
+    const NAME: &'static str = "feat review";
+    const UNASKED: Unasked = Unasked::NoAgent;
+    type Output = Created;
+
+    fn run(self, cx: &Context) -> Result<Created> {
+        let project = cx.project(&self.within)?;
+        let (pull, main_branch) = (super::github(&project).pull(&self.pr)?, project.scopes().get(MAIN)?.branch);
+        let (pr, git) = (pull.standing(), Git::at(project.worktree(MAIN)));
+        let (name, remote, target) = (format!("pr-{}", pr.number), git.remote_of(&main_branch)?, &pull.base_ref_name);
+        // The local base may be far behind, and would make others' commits look like this one's.
+        let their_base = git.fetch(&remote, &format!("refs/heads/{target}"))?;
+        let brief = format!(
+            "Review pull request #{}, {}\nIt is checked out here. Its change is `git diff {their_base}...HEAD`.\n\n{}",
+            pr.number,
+            pr.url,
+            super::outside_text(&pull.title, &pull.body)
+        );
+        let base = if git.tip(target)?.is_some() { target.clone() } else { main_branch };
+        let scope = Scope { base: Some(base), pr: Some(pr.clone()), ..Scope::new(&name, &name, cx.now()) };
+        create::create(
+            cx,
+            &project,
+            scope,
+            &Team { workflow: Some(WORKFLOW.into()), context: Some(brief) },
+            |git, scope| {
+                if git.tip(&name)?.is_some() {
+                    return Err(create::taken(format!("the branch `{name}`")).hint("rename or delete it, then retry"));
+                }
+                scope.start = Some(git.fetch(&remote, &format!("refs/pull/{}/head", pr.number))?);
+                Ok(scope.start.clone())
+            },
+        )
+    }
+}

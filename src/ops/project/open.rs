@@ -1,0 +1,59 @@
+use clap::Args;
+use serde::Serialize;
+
+use super::OnProjects;
+use crate::model::{Failure, Result};
+use crate::ops::agent::{Started, team};
+use crate::ops::{Context, Operation, Unasked, doctor, session, sideline};
+use crate::store::Project;
+use crate::store::hooks::Hook;
+
+/// Bring back a project's sessions, and every active agent on its conversation
+#[derive(Args, Default)]
+pub struct Open {
+    #[command(flatten)]
+    pub projects: OnProjects,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Opened {
+    pub name: String,
+    /// The scopes whose sessions were missing.
+    pub sessions: Vec<String>,
+    pub agents: Vec<Started>,
+}
+
+impl Operation for Open {
+    const NAME: &'static str = "open";
+    const UNASKED: Unasked = Unasked::NoAgent;
+    type Output = Vec<Opened>;
+
+    fn run(self, cx: &Context) -> Result<Vec<Opened>> {
+        let open = |project: &Project| {
+            let opened = open_sessions(cx, project)?;
+            for drift in doctor::drift(cx, project) {
+                cx.warn(Failure::conflict(
+                    format!("{}: {}", drift.subject, drift.text),
+                    drift.remedy.unwrap_or_default(),
+                ));
+            }
+            Ok(opened)
+        };
+        self.projects.find(cx)?.iter().map(open).collect()
+    }
+}
+
+/// One team at a time, so that a hundred harnesses do not start at once.
+pub fn open_sessions(cx: &Context, project: &Project) -> Result<Opened> {
+    let mut opened = Opened { name: project.name.clone(), sessions: Vec::new(), agents: Vec::new() };
+    for scope in cx.readable(project.scopes().all()?).iter().filter(|scope| project.worktree(&scope.name).is_dir()) {
+        let was_missing = session::panes(cx, project, &scope.name)?.is_empty();
+        let starting = team::start(cx, project, scope)?;
+        if was_missing {
+            cx.or_warn(sideline::start_hook(cx, project, scope, Hook::Restore, None));
+            opened.sessions.push(scope.name.clone());
+        }
+        opened.agents.extend(team::arrivals(cx, starting));
+    }
+    Ok(opened)
+}

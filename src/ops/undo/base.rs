@@ -1,0 +1,81 @@
+//! Taking a merge off its base, by moving the base back or by a commit that reverts it.
+
+use crate::git::{Forecast, Git};
+use crate::model::config::MergeStyle;
+use crate::model::intent::BaseUndo;
+use crate::model::scope::{MAIN, Scope};
+use crate::model::trash::Landing;
+use crate::model::{Failure, Result, text};
+use crate::ops::feat::{guard, land};
+use crate::ops::hold::Hold;
+
+/// History is rewritten only where nobody can have built on it.
+pub fn check_can_move_back(git: &Git, Landing { base, after, tip, .. }: &Landing) -> Result<()> {
+    let refuse = |why: String| {
+        let hint = "--revert adds a commit that takes the merge back, and --feature-only restores just the feature";
+        Err(Failure::conflict(format!("`{base}` cannot be moved back: {why}"), hint))
+    };
+    if git.tip(base)?.as_ref() != Some(after) {
+        return refuse("it has changed since the merge".into());
+    }
+    let mut holders = git.holders_of(after)?;
+    // After a fast-forward, the feature's own commit may be on other branches with no harm.
+    holders
+        .retain(|name| *name != format!("refs/heads/{base}") && (after != tip || name.ends_with(&format!("/{base}"))));
+    let short: Vec<_> = holders.iter().filter_map(|name| name.splitn(3, '/').nth(2)).collect();
+    match holders.iter().any(|name| name.starts_with("refs/remotes/")) {
+        _ if holders.is_empty() => Ok(()),
+        true => refuse(format!("the merge was pushed ({})", text::some_of(&short))),
+        false => refuse(format!("the merge is also in {}", text::some_of(&short))),
+    }
+}
+
+pub fn plan_revert(hold: &Hold, Landing { base, before, after, .. }: &Landing) -> Result<BaseUndo> {
+    let (git, hint) = (hold.git(MAIN), "--feature-only restores just the feature");
+    let onto = git.tip(base)?.filter(|tip| git.is_ancestor(after, tip) == Ok(true));
+    let onto = onto.ok_or_else(|| Failure::conflict(format!("`{base}` no longer has that merge"), hint))?;
+    match git.forecast(&onto, &git.synthesize(before, &[after], "The merge, reverted")?)? {
+        Forecast::Clean { tree } => Ok(BaseUndo::Revert { onto, tree }),
+        Forecast::Conflicts(files) => {
+            Err(Failure::conflict(format!("later commits conflict with a revert in {}", text::some_of(&files)), hint))
+        }
+    }
+}
+
+/// Does nothing if the base has moved since this was planned, as it has when this was done before.
+pub fn undo(hold: &Hold, Landing { base, before, after, .. }: &Landing, undo: &BaseUndo) -> Result<()> {
+    land::remove_scratch(hold)?;
+    let main = hold.git(MAIN);
+    let (tip, checkout) =
+        (main.tip(base)?, main.worktrees()?.into_iter().find(|worktree| worktree.branch.as_ref() == Some(base)));
+    match (undo, checkout.map(|worktree| worktree.path)) {
+        (BaseUndo::MoveBack, None) if tip.as_ref() == Some(after) => main.move_branch(base, after, before),
+        (BaseUndo::MoveBack, Some(dir)) if tip.as_ref() == Some(after) => {
+            let checkout = main.beside(dir);
+            guard::check_can_take(&checkout, before).and_then(|()| checkout.reset_keeping_changes(before))
+        }
+        (BaseUndo::Revert { onto, tree }, dir) if tip.as_ref() == Some(onto) => {
+            let checkout = land::base_checkout(hold, dir, base)?;
+            let message = format!("Revert \"{}\"\n\nThis reverts {before}..{after}.", main.subject_of(after)?);
+            let reverted = commit_tree(&checkout, tree, &message);
+            land::remove_scratch(hold).and(reverted)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// git counts a reverted branch as merged for good. A new commit on the feature makes its work mergeable again.
+pub fn reapply(own: &Git, scope: &Scope, with_the_work: &str) -> Result<()> {
+    let base = own.tip(scope.base.as_deref().unwrap_or_default())?.unwrap_or_default();
+    if !own.is_ancestor(&own.head()?, &base)? {
+        return Ok(());
+    }
+    own.merge(&base, MergeStyle::Rebase, "")?;
+    commit_tree(own, with_the_work, &format!("Reapply '{}'", scope.branch))
+}
+
+fn commit_tree(checkout: &Git, tree: &str, message: &str) -> Result<()> {
+    checkout.abandon(tree)?;
+    guard::check_can_take(checkout, tree)?;
+    checkout.commit_as(tree, message).inspect_err(|_| drop(checkout.abandon(tree)))
+}

@@ -1,0 +1,164 @@
+//! A feature's way into the trash and back. Each step can be taken again.
+//!
+//! Its worktree stays registered with git all along, or a prune would take its index and a gc its
+//! staged content.
+
+use crate::git::Git;
+use crate::model::intent::{BaseUndo, Fate};
+use crate::model::journal::Change;
+use crate::model::scope::{MAIN, Scope};
+use crate::model::trash::Shelved;
+use crate::model::{Failure, Result};
+use crate::ops::agent::team;
+use crate::ops::hold::Hold;
+use crate::ops::{feat, session, sideline};
+use crate::store::hooks::Hook;
+use crate::store::trash::Bin;
+use crate::store::{file, ports};
+
+pub fn shelve(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
+    let (Hold { cx, project, .. }, Shelved { scope, tip, .. }) = (hold, shelved);
+    let (main, name) = (hold.git(MAIN), &scope.name);
+    let _in_hand = team::halt(project, scope)?;
+    for (label, commit) in [("tip", tip.as_ref()), ("merge", bin.entry.landing().map(|landing| &landing.after))] {
+        commit.map_or(Ok(()), |commit| main.keep(&format!("trash/{}/{label}", bin.entry.id), commit))?;
+    }
+    shelve_worktree(hold, bin, shelved)?;
+    if tip.is_some() && main.tip(&scope.branch)? == *tip {
+        cx.or_warn(main.delete_branch(&scope.branch));
+    }
+    shelved.children.iter().try_for_each(|child| move_child(hold, child, shelved))?;
+    scope.team.iter().try_for_each(|member| bin.take_agent(project, name, &member.name))?;
+    project.scopes().remove(name)?;
+
+    cx.record(
+        project,
+        name,
+        Change::FeatureRemoved { branch: scope.branch.clone(), commit: tip.clone(), trash: bin.dir.clone() },
+    )?;
+    ports::release(&cx.dirs, scope).and_then(|()| project.set_closed(name, false))?;
+    cx.or_warn(feat::tell_orchestrator(cx, project, name, &farewell(bin, shelved)));
+    let parent = project.scopes().all()?.into_iter().flatten().find(|other| Some(&other.branch) == scope.base.as_ref());
+    if let Some(parent) = parent.as_ref().filter(|_| shelved.fate == Fate::Merged) {
+        cx.or_warn(sideline::start_hook(cx, project, parent, Hook::PostMerge, Some(name)));
+    }
+    cx.or_warn(session::close(cx, project, name, parent.as_ref().map(|parent| parent.name.as_str())));
+    Ok(())
+}
+
+fn shelve_worktree(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
+    let (main, name) = (hold.git(MAIN), &shelved.scope.name);
+    let (home, shelf) = (hold.project.worktree(name), main.beside(bin.worktree(name)));
+    if shelved.has_worktree {
+        if !shelf.dir.exists() {
+            file::relocate(&home, &shelf.dir)?;
+        }
+        main.repair_worktrees([shelf.dir.clone()])?;
+        // On a branch with no commit there is nothing to detach at.
+        return shelf.detach_head().or_else(|failure| shelf.head().map_or(Ok(()), |_| Err(failure)));
+    }
+    if file::is_occupied(&home) {
+        let cause = format!("{} is not a worktree of this repository, so pm left it", home.display());
+        hold.cx.warn(Failure::conflict(cause, "remove it yourself if you do not need it"));
+    } else if let Some(gone) = main.worktrees()?.into_iter().find(|worktree| worktree.path == home) {
+        gone.head.map_or(Ok(()), |head| main.keep(&format!("trash/{}/head", bin.entry.id), &head))?;
+        main.destroy_worktree(&home)?;
+    }
+    Ok(())
+}
+
+/// A child goes onto its parent's base, noting which of its commits were the parent's.
+fn move_child(hold: &Hold, child: &Scope, Shelved { scope: parent, tip, .. }: &Shelved) -> Result<()> {
+    let main = hold.git(MAIN);
+    let shared = tip
+        .as_ref()
+        .zip(main.tip(&child.branch)?)
+        .map(|(parent, child)| main.merge_base(parent, &child))
+        .transpose()?
+        .flatten();
+    hold.project.scopes().update(&child.name, |child| (child.base, child.inherited) = (parent.base.clone(), shared))?;
+    hold.cx.record(
+        hold.project,
+        &child.name,
+        Change::BaseMoved { from: parent.branch.clone(), to: parent.base.clone().unwrap_or_default() },
+    )
+}
+
+fn farewell(bin: &Bin, Shelved { scope, fate, summary, .. }: &Shelved) -> String {
+    let (feature, by) = (&scope.name, &bin.entry.by);
+    let fate = if *fate == Fate::Merged {
+        format!("merged into `{}`", scope.base.as_deref().unwrap_or(MAIN))
+    } else {
+        "deleted".into()
+    };
+    let next = match summary {
+        Some(_) => format!("Triage `pm feat summary show {feature}`, then run `pm feat summary clear {feature}`."),
+        None => "It left no summary, so there is nothing to do.".into(),
+    };
+    format!("The feature `{feature}` was {fate} by {by}. {next}")
+}
+
+pub fn check_has_room(hold: &Hold, Shelved { scope, tip, has_worktree, .. }: &Shelved) -> Result<()> {
+    let (home, branch) = (hold.project.worktree(&scope.name), &scope.branch);
+    let in_the_way =
+        |what: String, how| Err(Failure::conflict(format!("{what} is in the way"), format!("{how}, then retry")));
+    if hold.project.scopes().exists(&scope.name) {
+        return in_the_way(format!("another feature `{}`", scope.name), "rename it with `pm feat rename`");
+    }
+    if *has_worktree && file::is_occupied(&home) {
+        return in_the_way(home.display().to_string(), "move it away");
+    }
+    let main = hold.git(MAIN);
+    let is_checked_out =
+        || Ok::<_, Failure>(main.worktrees()?.iter().any(|worktree| worktree.branch.as_ref() == Some(branch)));
+    match main.tip(branch)? {
+        Some(other) if Some(&other) != tip.as_ref() || is_checked_out()? => {
+            in_the_way(format!("another branch `{branch}`"), "rename it")
+        }
+        // git would refuse `a` beside `a/b` only once the base had been moved.
+        None if main.blocks_branch(branch)? => in_the_way(format!("a branch above or below `{branch}`"), "rename it"),
+        _ => Ok(()),
+    }
+}
+
+pub fn unshelve(hold: &Hold, bin: &Bin, shelved: &Shelved, undo: &BaseUndo) -> Result<()> {
+    let (Hold { cx, project, .. }, Shelved { scope, tip, .. }) = (hold, shelved);
+    let (main, own, name) = (hold.git(MAIN), hold.git(&scope.name), &scope.name);
+    if let Some(tip) = tip.as_ref().filter(|_| main.tip(&scope.branch) == Ok(None)) {
+        main.create_branch(&scope.branch, tip)?;
+    }
+    if shelved.has_worktree {
+        file::relocate(&bin.worktree(name), &own.dir)?;
+        main.repair_worktrees([own.dir.clone()])?;
+        reattach(&own, shelved.checked_out.as_deref())?;
+    } else if tip.is_some() && !file::is_occupied(&own.dir) {
+        main.add_worktree(&own.dir, &scope.branch, None).and_then(|()| feat::create::furnish(project, scope))?;
+    }
+    if let BaseUndo::Revert { onto, .. } = undo {
+        cx.or_warn(super::base::reapply(&own, scope, onto));
+    }
+    for child in
+        shelved.children.iter().filter(|child| *undo != BaseUndo::Leave && project.scopes().exists(&child.name))
+    {
+        project.scopes().update(&child.name, |now| {
+            if (&now.id, &now.base) == (&child.id, &scope.base) {
+                (now.base, now.inherited) = (child.base.clone(), child.inherited.clone());
+            }
+        })?;
+    }
+    scope.team.iter().try_for_each(|member| bin.return_agent(project, name, &member.name))?;
+    let summary = project.summary(name)?;
+    shelved.summary.as_ref().filter(|_| !summary.path.exists()).map_or(Ok(()), |text| summary.write(text))?;
+    project.scopes().create(scope)?;
+    let news =
+        format!("The feature `{name}` is open again: {} was undone. Leave its summary alone.", bin.entry.describe());
+    cx.or_warn(feat::tell_orchestrator(cx, project, name, &news));
+    Ok(())
+}
+
+/// Only onto a branch that has not moved meanwhile, or the files would look changed.
+fn reattach(own: &Git, branch: Option<&str>) -> Result<()> {
+    let Some(branch) = branch else { return Ok(()) };
+    let is_free = own.worktrees()?.iter().all(|worktree| worktree.branch.as_deref() != Some(branch));
+    if is_free && own.tip(branch)? == own.head().ok() { own.attach_head(branch) } else { Ok(()) }
+}

@@ -1,0 +1,235 @@
+//! `pm undo`, and both ways between a project and its trash.
+
+mod base;
+mod feature;
+mod gc;
+mod project;
+
+use clap::Args;
+use serde::Serialize;
+
+pub use gc::{Collected, Gc, collect, size_of};
+pub use project::resume_project;
+
+use super::agent::team;
+use super::context::InProject;
+use super::hold::{Hold, hold_registry};
+use super::{Context, Operation, Unasked, feat, session};
+use crate::model::intent::{BaseUndo, Intent};
+use crate::model::journal::Change;
+use crate::model::scope::MAIN;
+use crate::model::trash::{Entry, What};
+use crate::model::{Failure, Result};
+use crate::store::Project;
+use crate::store::trash::Bin;
+
+/// Take back the last merge, rewind, or delete of a feature, an agent or a project
+///
+/// A merge is taken off its base only if nothing has come after it and it was not pushed.
+#[derive(Args, Clone, Default)]
+pub struct Undo {
+    /// An older one, by its id in --list or the start of that
+    pub id: Option<String>,
+    /// List what can be undone, newest first
+    #[arg(long, conflicts_with_all = ["id", "revert", "feature_only"])]
+    pub list: bool,
+    /// Of a merge: leave the base's history, and add a commit that reverts it
+    #[arg(long, conflicts_with = "feature_only")]
+    pub revert: bool,
+    /// Of a merge: bring the feature back and leave the base as it is
+    #[arg(long)]
+    pub feature_only: bool,
+    /// Do not ask first
+    #[arg(long, short)]
+    pub yes: bool,
+    #[command(flatten)]
+    pub within: InProject,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Undone {
+    Listed(Vec<Undoable>),
+    Done(Undoable),
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Undoable {
+    pub id: String,
+    pub at: jiff::Timestamp,
+    pub by: String,
+    pub what: String,
+}
+
+impl From<&Entry> for Undoable {
+    fn from(entry: &Entry) -> Self {
+        Self { id: entry.id.clone(), at: entry.at, by: entry.by.clone(), what: entry.describe() }
+    }
+}
+
+/// What an undo would be about, and why a merge cannot simply be taken off its base if it cannot.
+pub struct Preview {
+    pub target: Undoable,
+    pub obstacle: Option<Failure>,
+}
+
+impl Operation for Undo {
+    const NAME: &'static str = "undo";
+    const UNASKED: Unasked = Unasked::NoAgent;
+    type Output = Undone;
+
+    fn question(&mut self, cx: &Context, has_terminal: bool) -> Result<Option<String>> {
+        if self.list || self.yes || !has_terminal {
+            return Ok(None);
+        }
+        let Preview { target, obstacle } = self.preview(cx)?;
+        self.id = Some(target.id);
+        obstacle.map_or(Ok(Some(format!("Undo {}?", target.what))), Err)
+    }
+
+    fn run(self, cx: &Context) -> Result<Undone> {
+        if self.list {
+            return Ok(Undone::Listed(self.candidates(cx)?.iter().map(|(_, bin)| (&bin.entry).into()).collect()));
+        }
+        let (owner, bin) = self.target(cx)?;
+        let gone = || Failure::conflict("that has just been undone or emptied", "see `pm undo --list`");
+        match (&owner, &bin.entry.what) {
+            (Some(owner), _) => {
+                let hold = Hold::take(cx, owner)?;
+                self.undo_in(&hold, &owner.trash().find(&bin.entry.id)?.ok_or_else(gone)?)?;
+            }
+            (None, what) => {
+                let _lock = hold_registry(cx)?;
+                cx.dirs.trash().find(&bin.entry.id)?.ok_or_else(gone)?;
+                project::undo(cx, &bin, what)?;
+            }
+        }
+        Ok(Undone::Done((&bin.entry).into()))
+    }
+}
+
+impl Undo {
+    pub fn preview(&self, cx: &Context) -> Result<Preview> {
+        let (owner, bin) = self.target(cx)?;
+        let merge = owner.as_ref().zip(bin.entry.landing()).filter(|_| !self.revert && !self.feature_only);
+        let obstacle = merge.and_then(|(owner, landing)| {
+            base::check_can_move_back(&crate::git::Git::at(owner.worktree(MAIN)), landing).err()
+        });
+        Ok(Preview { target: (&bin.entry).into(), obstacle })
+    }
+
+    /// Newest first: of the caller's project, or outside one of all, and every deleted project.
+    fn candidates(&self, cx: &Context) -> Result<Vec<(Option<Project>, Bin)>> {
+        let is_deleted = self.within.project.as_ref().is_some_and(|name| cx.registry().get(name).is_err());
+        let projects = match if is_deleted { None } else { cx.project_if_any(&self.within)? } {
+            Some(project) => vec![project],
+            None if is_deleted => Vec::new(),
+            None => cx.projects()?,
+        };
+        let mut bins: Vec<_> = cx.readable(cx.dirs.trash().all()?).into_iter().map(|bin| (None, bin)).collect();
+        bins.retain(|(_, bin)| self.within.project.as_ref().is_none_or(|name| *name == bin.entry.project));
+        for project in projects {
+            bins.extend(cx.readable(project.trash().all()?).into_iter().map(|bin| (Some(project.clone()), bin)));
+        }
+        bins.sort_by_key(|(_, bin)| std::cmp::Reverse(bin.entry.at));
+        Ok(bins)
+    }
+
+    fn target(&self, cx: &Context) -> Result<(Option<Project>, Bin)> {
+        let mut matching = self
+            .candidates(cx)?
+            .into_iter()
+            .filter(|(_, bin)| self.id.as_ref().is_none_or(|id| bin.entry.id.starts_with(id)));
+        match (matching.next(), &self.id) {
+            (Some(_), Some(id)) if matching.next().is_some() => {
+                Err(Failure::invalid(format!("several ids start with `{id}`"), "give more of it"))
+            }
+            (Some(target), _) => Ok(target),
+            (None, Some(id)) => {
+                Err(Failure::not_found(format!("nothing in the trash has the id `{id}`"), "see `pm undo --list`"))
+            }
+            (None, None) => Err(Failure::not_found(
+                "there is nothing to undo",
+                "the trash keeps merges and deletes for the time in trash.keep",
+            )),
+        }
+    }
+
+    /// Checks everything first, so that a refusal changes nothing.
+    pub(super) fn undo_in(&self, hold: &Hold, bin: &Bin) -> Result<()> {
+        let scopes = hold.project.scopes();
+        match &bin.entry.what {
+            What::Feature(shelved) => feature::check_has_room(hold, shelved)?,
+            What::Agent { scope, member } if scopes.get(scope)?.member(&member.name).is_ok() => {
+                return Err(Failure::conflict(
+                    format!("`{scope}` has another agent `{}` by now", member.name),
+                    "delete that one first",
+                ));
+            }
+            What::Rewind { feature, from, .. } => drop(feat::Rewind::save_present(hold, &scopes.get(feature)?, from)?),
+            What::Merge { .. } if self.revert || self.feature_only => {
+                return Err(Failure::invalid(
+                    "that feature was never removed",
+                    "undo it with no flag, or use `git revert`",
+                ));
+            }
+            _ => {}
+        }
+        let base = match bin.entry.landing().filter(|_| !self.feature_only) {
+            Some(landing) if self.revert => base::plan_revert(hold, landing)?,
+            Some(landing) => base::check_can_move_back(&hold.git(MAIN), landing).map(|()| BaseUndo::MoveBack)?,
+            None => BaseUndo::Leave,
+        };
+        hold.carry_out(&Intent::Restore { bin: bin.entry.id.clone(), base })
+    }
+}
+
+/// Moves what a bin's entry names into the bin.
+pub fn fill(hold: &Hold, bin: &Bin) -> Result<()> {
+    let (Hold { cx, project, .. }, id) = (hold, &bin.entry.id);
+    match &bin.entry.what {
+        What::Feature(shelved) => feature::shelve(hold, bin, shelved)?,
+        What::Agent { scope, member } => {
+            let _in_hand = project.agent(scope, &member.name).take_in_hand()?;
+            project.scopes().update(scope, |scope| scope.team.retain(|other| other.name != member.name))?;
+            super::agent::halt(project, scope, &member.name)?;
+            session::agent_pane(cx, project, scope, &member.name)?.map_or(Ok(()), |pane| cx.tmux.close(&pane))?;
+            bin.take_agent(project, scope, &member.name)?;
+            cx.record(project, scope, Change::AgentDeleted { agent: member.name.clone(), trash: bin.dir.clone() })?;
+        }
+        What::Rewind { feature, from, to } => {
+            hold.git(feature).keep(&format!("trash/{id}/from"), from)?;
+            hold.git(feature).restore_checkpoint(to)?;
+            cx.record(project, feature, Change::Rewound { from: from.clone(), to: to.clone() })?;
+        }
+        What::Merge { landing, .. } => hold.git(MAIN).keep(&format!("trash/{id}/merge"), &landing.after)?,
+        What::Project(_) => {}
+    }
+    hold.done().map(|()| gc::collect_now_and_then(cx, project))
+}
+
+/// Brings back what is in a bin, and then removes the bin.
+pub fn restore(hold: &Hold, id: &str, undo: &BaseUndo) -> Result<()> {
+    let Hold { cx, project, .. } = *hold;
+    let Some(bin) = project.trash().find(id)? else { return hold.done() };
+    if let Some(landing) = bin.entry.landing() {
+        // This is the step that git may refuse, so nothing comes before it.
+        base::undo(hold, landing, undo).inspect_err(|_| drop(hold.done()))?;
+    }
+    let scope = match &bin.entry.what {
+        What::Feature(shelved) => feature::unshelve(hold, &bin, shelved, undo).map(|()| &shelved.scope.name)?,
+        What::Agent { scope, member } => {
+            bin.return_agent(project, scope, &member.name)?;
+            project.scopes().update(scope, |scope| scope.enlist(member.clone())).map(|()| scope)?
+        }
+        What::Rewind { feature, from, .. } => hold.git(feature).restore_checkpoint(from).map(|()| feature)?,
+        What::Merge { feature, .. } => feature,
+        What::Project(_) => return hold.done(),
+    };
+    let brings_agents = matches!(bin.entry.what, What::Feature(_) | What::Agent { .. });
+    let restored = project.scopes().find(scope)?.filter(|_| brings_agents && project.worktree(scope).is_dir());
+    let starting = restored.and_then(|scope| cx.or_warn(team::start(cx, project, &scope))).unwrap_or_default();
+    cx.record(project, scope, Change::Undone { what: bin.entry.describe() })?;
+    hold.git(MAIN).release(&format!("trash/{id}"))?;
+    bin.erase().and_then(|()| hold.done()).map(|()| drop(team::arrivals(cx, starting)))
+}

@@ -1,0 +1,49 @@
+//! The lock that serialises operations of several steps, and the intent of the one under way.
+
+use std::path::PathBuf;
+
+use super::{Dirs, Project, file};
+use crate::model::intent::Intent;
+use crate::model::{IoContext, Result};
+use crate::sys::lock::Lock;
+
+pub struct Intents {
+    pub path: PathBuf,
+}
+
+impl Project {
+    /// For operations on its features and agents.
+    pub fn intents(&self) -> Intents {
+        Intents { path: self.local().join("intent.json") }
+    }
+}
+
+impl Dirs {
+    /// For adding and removing projects.
+    pub fn intents(&self) -> Intents {
+        Intents { path: self.state.join("intent.json") }
+    }
+}
+
+impl Intents {
+    pub fn lock(&self) -> Result<Lock> {
+        Lock::acquire(&self.path.with_extension("lock"), 0).cannot_at("lock", &self.path)
+    }
+
+    /// The lock, if there is an intent and whoever wrote it is gone.
+    pub fn lock_if_abandoned(&self) -> Option<Lock> {
+        self.path.exists().then(|| Lock::try_acquire(&self.path.with_extension("lock"), 0).ok()?).flatten()
+    }
+
+    pub fn pending(&self) -> Result<Option<Intent>> {
+        file::read_json(&self.path)
+    }
+
+    pub fn record(&self, intent: &Intent) -> Result<()> {
+        file::write_json(&self.path, intent)
+    }
+
+    pub fn clear(&self) -> Result<()> {
+        file::remove(&self.path)
+    }
+}

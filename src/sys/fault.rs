@@ -1,0 +1,34 @@
+//! Faults on demand, so that tests can kill pm or fill the disk at every step of an operation.
+//! A release build has none of this.
+
+use std::io;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+/// Kills this process before the step of that number.
+const KILL_AT: &str = "PM_TEST_KILL_AT";
+/// Fails the write of that number, and all after it.
+const DISK_FULL_AT: &str = "PM_TEST_DISK_FULL_AT";
+
+pub const VARIABLES: [&str; 2] = [KILL_AT, DISK_FULL_AT];
+
+/// Comes before each program that is run and each change to a file.
+pub fn step() {
+    static STEPS: AtomicU32 = AtomicU32::new(0);
+    if is_reached(KILL_AT, &STEPS) {
+        let _ = nix::sys::signal::raise(nix::sys::signal::SIGKILL);
+    }
+}
+
+/// Comes before each step that needs space.
+pub fn write() -> io::Result<()> {
+    static WRITES: AtomicU32 = AtomicU32::new(0);
+    step();
+    if is_reached(DISK_FULL_AT, &WRITES) { Err(io::ErrorKind::StorageFull.into()) } else { Ok(()) }
+}
+
+fn is_reached(variable: &str, count: &AtomicU32) -> bool {
+    cfg!(debug_assertions)
+        && super::env::var(variable)
+            .and_then(|at| at.parse().ok())
+            .is_some_and(|at| count.fetch_add(1, Ordering::Relaxed) + 1 >= at)
+}

@@ -1,0 +1,36 @@
+use super::Action;
+use crate::ops::Operation;
+use crate::ops::undo::{Preview, Undo};
+use crate::tui::app::App;
+use crate::tui::overlay::confirm::{Confirm, Then};
+
+pub const UNDO: Action =
+    Action { in_footer: true, ..Action::plain("undo", "Take back the latest merge or delete", run) };
+
+fn run(app: &mut App) {
+    // The row of what was removed is gone, so this looks at every project wherever the cursor is.
+    let look = |cx: &crate::ops::Context| Undo::default().preview(&cx.acting_as(&cx.caller.name));
+    app.jobs.start("Looking in the trash", look, |app, preview| match preview {
+        Ok(preview) => app.open_behind(question(preview)),
+        Err(failure) => app.refuse(format!("{failure}.")),
+    });
+}
+
+fn question(Preview { target, obstacle }: Preview) -> Confirm {
+    let (question, undo) = (format!("Undo {}?", target.what), Undo { id: Some(target.id), ..Undo::default() });
+    let then = |undo: Undo| -> Then {
+        let done = format!("Undid {}.", target.what);
+        Box::new(|app| {
+            app.jobs.start("Undoing", |cx| undo.run(&cx.acting_as(&cx.caller.name)).map(|_| done), App::report)
+        })
+    };
+    let Some(obstacle) = obstacle else {
+        return Confirm::new(question, "All comes back as it was, and agents on their conversations.", then(undo))
+            .only_by_letter();
+    };
+    let answers = vec![
+        ("r", "add a revert commit", then(Undo { revert: true, ..undo.clone() })),
+        ("f", "restore only the feature", then(Undo { feature_only: true, ..undo })),
+    ];
+    Confirm::choice(question, format!("{}.", obstacle.cause), answers)
+}
