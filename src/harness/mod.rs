@@ -61,6 +61,11 @@ pub struct Facts {
 pub trait Harness: Sync {
     fn facts(&self) -> Facts;
 
+    /// Refuses a launch that the user's own settings rule out, or says what they take away from it.
+    fn vet(&self, _launch: &Launch) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// The command for the agent's pane, and the adapter's state for as long as that runs.
     fn start(&self, site: &Site) -> Result<(Command, Box<dyn Session>)>;
 

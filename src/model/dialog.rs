@@ -103,6 +103,13 @@ impl Dialog {
         self.questions.iter().zip(answers).map(|(question, answer)| (question, question.words(answer)))
     }
 
+    /// The answers in a line. Words of one's own refuse a permission or a plan, and it says so.
+    pub fn recount(&self, answers: &[Answer]) -> String {
+        let said = self.pair(answers).map(|(_, words)| words.join(", ")).collect::<Vec<_>>().join("; ");
+        let is_refusal = matches!((self.kind, answers), (Kind::Permission | Kind::Plan, [Answer::Text(_)]));
+        if is_refusal { format!("No: {said}") } else { said }
+    }
+
     /// The line that stands for the dialog in a list.
     pub fn headline(&self) -> String {
         let line = |first: &Question| match self.kind {
@@ -147,9 +154,12 @@ impl Question {
     /// Reads an answer as typed on a command line: option numbers from 1, a label, or free text.
     pub fn parse(&self, typed: &str) -> Answer {
         let is_named = |label: &str| {
-            [label, if label == ALWAYS { "always" } else { label }]
-                .iter()
-                .any(|name| name.eq_ignore_ascii_case(typed.trim()))
+            let shorthands: &[&str] = match label {
+                YES => &["y", "allow"],
+                ALWAYS => &["always"],
+                _ => &[],
+            };
+            shorthands.iter().chain([&label]).any(|name| name.eq_ignore_ascii_case(typed.trim()))
         };
         let by_label = self.options.iter().position(|option| is_named(&option.label));
         let numbers = typed.split(',').map(|n| n.trim().parse::<usize>().ok().map(|n| n.wrapping_sub(1)));
@@ -193,7 +203,7 @@ mod tests {
         let dialog = Dialog::permission("1".into(), "Allow?".into(), "make".into());
         let verdict = |typed| dialog.verdict(&[dialog.questions[0].parse(typed)]);
         assert_eq!(verdict("1"), Verdict::Yes);
-        assert_eq!(verdict("yes"), Verdict::Yes);
+        assert_eq!([verdict("yes"), verdict("y"), verdict("Allow")], [Verdict::Yes, Verdict::Yes, Verdict::Yes]);
         assert_eq!(verdict("no"), Verdict::No { why: None });
         assert_eq!(verdict("yes, but later"), Verdict::No { why: Some("yes, but later".into()) });
         for typed in ["0", "9", "1,2", " "] {

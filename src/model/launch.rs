@@ -37,6 +37,8 @@ pub struct Launch {
     pub resume: Option<Conversation>,
     /// Whether to go on from a copy of `resume`, leaving that as it is.
     pub fork: bool,
+    /// Whether `resume` was had in another directory, as after a rename.
+    pub has_moved: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

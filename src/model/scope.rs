@@ -97,7 +97,7 @@ impl Scope {
             let team: Vec<_> = self.team.iter().map(|member| &member.name).collect();
             Failure::not_found(
                 format!("`{}` has no agent `{name}` (its agents: {})", self.name, text::some_of(&team)),
-                format!("name another scope with --scope, or start it: pm agent spawn {name} --scope {}", self.name),
+                format!("see `pm agent list --scope {}`; `pm agent spawn` adds one", self.name),
             )
         })
     }

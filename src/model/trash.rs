@@ -25,20 +25,33 @@ pub enum What {
     Feature(Box<Shelved>),
     /// A merge after which the feature was kept.
     Merge {
-        feature: String,
+        feature: Which,
         landing: Landing,
     },
     Agent {
-        scope: String,
+        scope: Which,
         member: Member,
     },
     /// From one checkpoint's commit to another's.
     Rewind {
-        feature: String,
+        feature: Which,
         from: String,
         to: String,
     },
     Project(Removal),
+}
+
+/// A scope that stayed open. By the time of an undo its name may be another, or another's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Which {
+    pub id: String,
+    pub name: String,
+}
+
+impl From<&Scope> for Which {
+    fn from(scope: &Scope) -> Self {
+        Self { id: scope.id.clone(), name: scope.name.clone() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,9 +98,13 @@ impl Entry {
                 Some(landing) => format!("the merge of {project}/{} into {}", shelved.scope.name, landing.base),
                 None => format!("the delete of {project}/{}", shelved.scope.name),
             },
-            What::Merge { feature, landing } => format!("the merge of {project}/{feature} into {}", landing.base),
-            What::Agent { scope, member } => format!("the delete of the agent {} in {project}/{scope}", member.name),
-            What::Rewind { feature, .. } => format!("the rewind of {project}/{feature}"),
+            What::Merge { feature, landing } => {
+                format!("the merge of {project}/{} into {}", feature.name, landing.base)
+            }
+            What::Agent { scope, member } => {
+                format!("the delete of the agent {} in {project}/{}", member.name, scope.name)
+            }
+            What::Rewind { feature, .. } => format!("the rewind of {project}/{}", feature.name),
             What::Project(_) => format!("the delete of the project {project}"),
         }
     }

@@ -56,9 +56,14 @@ impl Library<'_> {
         if wanted == PLAIN {
             return Ok(String::new());
         }
-        let text = self.read(Kind::Agent, self.find(Kind::Agent, wanted)?, &Kind::Agent.file(wanted))?;
+        let (tier, name) = (self.find(Kind::Agent, wanted)?, Kind::Agent.file(wanted));
+        let text = self.read(Kind::Agent, tier, &name)?;
         let mut lines = text.lines().map(str::trim_end);
-        let has_front_matter = lines.next() == Some("---") && lines.any(|line| line == "---");
+        let has_front_matter = lines.next() == Some("---");
+        if has_front_matter && !lines.any(|line| line == "---") {
+            let path = self.dir(Kind::Agent, tier).unwrap_or_default().join(name);
+            return Err(file::unreadable(&path, 1, "the front matter has no closing `---`"));
+        }
         Ok(if has_front_matter { lines.collect::<Vec<_>>().join("\n") } else { text }.trim().into())
     }
 

@@ -28,10 +28,16 @@ pub fn release(dirs: &Dirs, scope: &Scope) -> Result<()> {
     change(dirs, |blocks| _ = blocks.remove(&scope.id))
 }
 
+pub fn check(dirs: &Dirs) -> Result<()> {
+    change(dirs, |_| ())
+}
+
 fn change<T>(dirs: &Dirs, edit: impl FnOnce(&mut Blocks) -> T) -> Result<T> {
     let path = dirs.state.join("ports.json");
     let _lock = Lock::acquire(&path.with_extension("lock"), 0).cannot_at("lock", &path)?;
-    let before: Blocks = file::read_json(&path)?.unwrap_or_default();
+    let before: Blocks = file::read_json(&path)
+        .map_err(|failure| failure.hint("delete that file; pm then gives out ports anew"))?
+        .unwrap_or_default();
     let mut blocks = before.clone();
     let outcome = edit(&mut blocks);
     if blocks != before {

@@ -115,3 +115,11 @@ fn a_reply_is_refused_while_the_prompt_is_in_shell_mode() {
     until("shell mode", || case.sandbox.screen_of(AGENT).lines().any(|line| line.starts_with('!')));
     case.sandbox.pm(&format!("agent reply {AGENT} 'touch ran'")).refused("shell mode");
 }
+
+#[test]
+#[ignore = "needs Claude Code; run tests/run"]
+fn it_is_not_started_with_its_hooks_turned_off() {
+    let case = crate::conformance::Case::new(Harness::Claude);
+    case.sandbox.write("app-pm/login/.claude/settings.json", r#"{ "disableAllHooks": true }"#);
+    case.sandbox.pm("agent spawn reviewer@login").refused("settings.json sets disableAllHooks");
+}

@@ -55,7 +55,7 @@ fn a_question_that_does_not_stop_the_turn_is_still_asked() {
     case.await_asking_for(AGENT, "Which db?");
     case.sandbox.pm(&format!("agent answer {AGENT} sqlite")).ok();
     assert!(case.model.await_news("Which db? sqlite").body.contains("gpt-6.2-astra"));
-    case.await_said("ok");
+    assert!(case.sandbox.await_state(AGENT, "idle")["dialog"].is_null());
 }
 
 #[test]
@@ -71,4 +71,20 @@ fn without_an_app_server_it_falls_back_to_hooks_and_the_queue() {
     case.spawn().send("say hello");
     case.await_said("Hello there.");
     assert!(sandbox.pm("doctor").ok().contains("`codex queue` (the fallback)"));
+}
+
+#[test]
+#[ignore = "needs codex; run tests/run"]
+fn it_comes_back_from_parking_in_the_mode_that_it_was_switched_to() {
+    let case = Case::new(Harness::Codex);
+    let sandbox = &case.sandbox;
+    case.model.on("try to write", [Step::shell("touch written"), Say("Tried it.")]);
+    sandbox.pm("config set agents.park_after 3s").ok();
+    case.spawn().reply("think for ever");
+    sandbox.await_state(AGENT, "busy");
+    sandbox.sh("app", &format!("pm agent mode {AGENT} read-only; pm agent interrupt {AGENT}")).ok();
+    sandbox.await_state(AGENT, "parked");
+    case.send("try to write");
+    sandbox.await_agent(AGENT, |agent| agent["last_line"] == "Tried it.");
+    assert!(!sandbox.path("app-pm/login/written").exists());
 }

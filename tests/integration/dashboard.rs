@@ -90,7 +90,7 @@ fn inside_tmux_attach_switches_the_client_and_the_key_comes_back() {
     let sandbox = with_team();
     let terminal = Terminal::run(&sandbox, "", "tmux -L pm attach -t app/main");
     terminal.await_text("[app/main").type_text("pm; echo left $?").press("Enter").await_text("Needs you");
-    terminal.press("G Enter").await_text("pane of reviewer");
+    terminal.press("G Enter").await_text("[app/login").await_text("pane of reviewer");
     assert_eq!(sandbox.tmux(&["list-clients", "-F", "#{session_name}"]).ok(), "app/login");
     terminal.press("C-b a").await_text("Needs you").press("q").await_text("left 0");
 

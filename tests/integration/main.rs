@@ -13,11 +13,19 @@ mod conformance;
 mod dashboard;
 mod demo;
 mod docs;
+#[cfg(debug_assertions)]
+mod faults;
 mod features;
+mod github;
+#[cfg(debug_assertions)]
+mod histories;
+mod lifecycle;
 mod merging;
 mod messaging;
 mod opencode;
 mod projects;
 mod restarts;
 mod story;
+mod surroundings;
 mod teams;
+mod undo;

@@ -1,15 +1,6 @@
 //! Merge and delete never lose work.
 
-use crate::support::{Sandbox, Terminal, until};
-
-const LOGIN: &str = "app-pm/login";
-
-fn with_commit() -> Sandbox {
-    let sandbox = Sandbox::project();
-    sandbox.pm("feat new login --workflow solo").ok();
-    sandbox.sh(LOGIN, "echo in > login.txt && git add . && git commit -qm 'Log in'").ok();
-    sandbox
-}
+use crate::support::{LOGIN, Sandbox, Terminal, until};
 
 #[track_caller]
 fn assert_untouched(sandbox: &Sandbox) {
@@ -20,13 +11,13 @@ fn assert_untouched(sandbox: &Sandbox) {
 
 #[test]
 fn merge_lands_the_work_cleans_up_and_tells_main() {
-    let sandbox = with_commit();
+    let sandbox = Sandbox::with_commit();
     sandbox.sh("app", "pm feat new login-two && echo edited >> README.md && echo .env >> .git/info/exclude").ok();
     sandbox.sh(LOGIN, "echo secret > .env && pm feat summary write Done.").ok();
     let merged = sandbox.pm_in(LOGIN, "feat merge --json").json();
 
     assert_eq!(merged["commit"], sandbox.sh("app", "git rev-parse main").ok());
-    assert_eq!(sandbox.sh("app", "cat login.txt; git status --porcelain").ok(), "in\n M README.md");
+    assert_eq!(sandbox.sh("app", "cat login.txt; git status --porcelain").ok(), "Log in\n M README.md");
     assert_eq!(sandbox.sh("app", "git branch --format='%(refname:short)'").ok(), "login-two\nmain");
     assert_eq!(sandbox.sessions(), ["app/login-two", "app/main"]);
     assert!(!sandbox.path(LOGIN).exists() && sandbox.scope("login").is_null());
@@ -39,7 +30,7 @@ fn merge_lands_the_work_cleans_up_and_tells_main() {
 
 #[test]
 fn merge_and_delete_refuse_work_that_is_not_on_the_branch() {
-    let sandbox = with_commit();
+    let sandbox = Sandbox::with_commit();
     sandbox.sh("app", "git config status.showUntrackedFiles no").ok();
     for (mess, cause, tidy) in [
         ("echo x > new.txt", "uncommitted changes: new.txt", "rm new.txt"),
@@ -60,7 +51,7 @@ fn merge_and_delete_refuse_work_that_is_not_on_the_branch() {
 
 #[test]
 fn a_merge_that_cannot_go_through_leaves_the_base_as_it_was() {
-    let sandbox = with_commit();
+    let sandbox = Sandbox::with_commit();
     sandbox.sh("app", "echo login.txt >> .git/info/exclude && echo precious > login.txt").ok();
     sandbox.pm("feat merge login").refused("would overwrite files");
     assert_eq!(sandbox.read("app/login.txt"), "precious\n");
@@ -80,7 +71,7 @@ fn a_merge_that_cannot_go_through_leaves_the_base_as_it_was() {
 
 #[test]
 fn the_base_is_merged_into_wherever_it_is_checked_out_or_is_not() {
-    let sandbox = with_commit();
+    let sandbox = Sandbox::with_commit();
     sandbox.pm_in(LOGIN, "feat new child").ok();
     sandbox.pm_in(LOGIN, "feat new sibling").ok();
     sandbox.sh("app-pm/child", "touch child.txt && git add . && git commit -qm child && pm feat merge").ok();
@@ -96,20 +87,9 @@ fn the_base_is_merged_into_wherever_it_is_checked_out_or_is_not() {
 
 #[test]
 fn work_that_was_squashed_into_the_base_can_be_deleted() {
-    let sandbox = with_commit();
+    let sandbox = Sandbox::with_commit();
     sandbox.sh("app", "git merge -q --squash login && git commit -qm squashed && pm feat delete login").ok();
     assert!(sandbox.pm_as("main@main", "msg read").ok().contains("`login` was deleted"));
-}
-
-#[test]
-fn a_forced_delete_keeps_everything_in_the_trash_through_gc() {
-    let sandbox = with_commit();
-    sandbox.sh(LOGIN, "echo staged > a && git add a && echo unstaged > a && echo untracked > b").ok();
-    let trash = sandbox.pm("feat delete login --force --json").json()["trash"].take();
-    sandbox.sh("app", "git worktree prune && git reflog expire --expire=now --all && git gc -q --prune=now").ok();
-    let kept = sandbox
-        .sh(&format!("{}/worktree/login", trash.as_str().unwrap()), "git log -1 --format=%s; git show :a; cat a b");
-    assert_eq!(kept.ok(), "Log in\nstaged\nunstaged\nuntracked");
 }
 
 #[test]
@@ -129,6 +109,7 @@ fn what_an_agent_writes_as_it_is_stopped_keeps_the_feature() {
     sandbox.await_agent("plain@login", |agent| agent["last_line"] == "armed");
     sandbox.pm("feat merge login").refused("kept the feature: `login` has uncommitted changes: late.txt");
     assert_eq!(sandbox.read("app-pm/login/late.txt"), "late\n");
+    sandbox.await_state("plain@login", "idle");
 }
 
 #[test]
@@ -142,7 +123,7 @@ fn an_agent_can_merge_its_own_feature() {
 
 #[test]
 fn merging_from_the_features_own_shell_finishes_and_moves_the_person_to_main() {
-    let sandbox = with_commit();
+    let sandbox = Sandbox::with_commit();
     let terminal = Terminal::run(&sandbox, "", "tmux -L pm attach -t app/login");
     terminal.await_text("[app/login").type_text("pm feat merge").press("Enter").await_text("[app/main");
     until("the session to close", || sandbox.sessions() == ["app/main"]);

@@ -30,3 +30,19 @@ fn a_pm_command_that_also_writes_a_file_still_asks() {
     case.spawn().send("save the status");
     case.await_asking_for(AGENT, "pm status > README.md");
 }
+
+#[test]
+#[ignore = "needs opencode; run tests/run"]
+fn a_reply_after_slash_new_is_shown_in_the_pane() {
+    let case = Case::new(Harness::Opencode);
+    let sandbox = &case.sandbox;
+    case.spawn().send("say hello");
+    case.await_said("Hello there.");
+    sandbox.await_screen(AGENT, "Hello there.");
+    case.type_text("/new");
+    sandbox.await_screen(AGENT, "/new");
+    sandbox.tmux(&["send-keys", "-t", &sandbox.pane(AGENT), "Enter"]).ok();
+    sandbox.await_screen(AGENT, "Ask anything");
+    case.reply("in plain sight");
+    sandbox.await_screen(AGENT, "in plain sight");
+}

@@ -112,7 +112,7 @@ fn another_tools_state_and_a_newer_format_are_left_alone() {
 fn a_project_that_moved_is_registered_again_with_its_features() {
     let sandbox = Sandbox::new();
     sandbox.sh("", "pm init shop --no-main && pm feat new login --project shop && mkdir far && mv shop far").ok();
-    assert!(sandbox.pm_in("", "status").stderr.contains("`shop` is not at"));
+    sandbox.pm_in("", "open --project shop").refused("`shop` is not on this machine");
     sandbox.pm_in("far/shop", "register --no-main").ok();
     sandbox.pm_in("far/shop/login", "feat merge").ok();
 }

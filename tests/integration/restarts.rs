@@ -81,8 +81,7 @@ fn stale_agents_restart_now_or_at_their_next_idle() {
 #[test]
 fn once_one_fails_to_come_up_the_rest_of_its_harness_keep_running() {
     let sandbox = Sandbox::project();
-    let comes_up =
-        r#"echo '{"hook_event_name":"SessionStart","session_id":"1","transcript_path":"none"}' | pm hook; exec cat"#;
+    let comes_up = r#"printf '───\n❯\n───\n'; echo '{"hook_event_name":"SessionStart","session_id":"1","transcript_path":"none"}' | pm hook; exec cat"#;
     sandbox.write("../bin/claude", &format!("#!/bin/sh\n[ ! -e ~/broken ] || exit 1\n{comes_up}"));
     sandbox.sh("app", "for agent in implementer qa; do pm config set agents.harness.$agent claude-code; done").ok();
     sandbox.sh("app", "pm feat new login --workflow implement-qa-review; touch ~/broken").ok();

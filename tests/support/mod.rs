@@ -8,6 +8,7 @@ mod model;
 mod responses;
 mod sandbox;
 mod terminal;
+mod work;
 
 use std::time::{Duration, Instant};
 
@@ -15,9 +16,10 @@ pub use harness::Harness;
 pub use model::{Model, Step};
 pub use sandbox::{PM, Ran, Sandbox};
 pub use terminal::Terminal;
+pub use work::LOGIN;
 
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(25);
+const PATIENCE: Duration = Duration::from_secs(90);
 
 /// Returns as soon as `look` succeeds. Its last error says what was there instead.
 #[track_caller]

@@ -10,7 +10,7 @@ mod transcript;
 mod wake;
 
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
@@ -18,9 +18,12 @@ use super::{Errand, Facts, Harness, Session, Site, lines};
 use crate::model::Result;
 use crate::model::agent::Conversation;
 use crate::model::config::DEFAULT_HARNESS;
+use crate::model::launch::Launch;
 use crate::model::transcript::{Page, Window};
 use crate::store::file;
 use crate::sys::env;
+
+const SNAPSHOT_FLAG: &str = "--system-prompt-snapshot";
 
 pub struct ClaudeCode;
 
@@ -60,6 +63,10 @@ impl Harness for ClaudeCode {
         }
     }
 
+    fn vet(&self, launch: &Launch) -> Result<Option<String>> {
+        settings::check_hooks_are_on(launch).map(|()| None)
+    }
+
     fn start(&self, site: &Site) -> Result<(Command, Box<dyn Session>)> {
         let launch = site.launch;
         let inbound = settings::chosen_inbound(launch);
@@ -72,7 +79,10 @@ impl Harness for ClaudeCode {
         command.arg("--settings").arg(settings).arg("--plugin-dir").arg(plugin);
         command.arg("--append-system-prompt-file").arg(site.write_instructions()?);
         // A resumed conversation would otherwise keep the instructions that it began with.
-        command.args(["--system-prompt-snapshot", "off"]).args(launch.fork.then_some("--fork-session"));
+        if launch.resume.is_some() && has_flag(site, SNAPSHOT_FLAG) {
+            command.args([SNAPSHOT_FLAG, "off"]);
+        }
+        command.args(launch.fork.then_some("--fork-session"));
         let resumed = launch.resume.as_ref().map(|conversation| &conversation.id);
         for (flag, value) in
             [("resume", resumed), ("model", launch.model.as_ref()), ("permission-mode", launch.permissions.as_ref())]
@@ -103,6 +113,12 @@ impl Harness for ClaudeCode {
             (structured, _) => Ok(structured.to_string()),
         }
     }
+}
+
+/// An older version exits on a flag that it does not know.
+fn has_flag(site: &Site, flag: &str) -> bool {
+    let help = site.command().arg("--help").stdin(Stdio::null()).output();
+    help.is_ok_and(|help| String::from_utf8_lossy(&help.stdout).contains(flag))
 }
 
 fn config_dir() -> PathBuf {

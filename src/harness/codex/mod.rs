@@ -14,6 +14,7 @@ use std::process::Command;
 
 use super::{Errand, Facts, Harness, Session, Site, json, lines};
 use crate::model::agent::Conversation;
+use crate::model::launch::Launch;
 use crate::model::transcript::{Page, Window};
 use crate::model::{IoContext, Result};
 
@@ -41,6 +42,11 @@ impl Harness for Codex {
         }
     }
 
+    fn vet(&self, launch: &Launch) -> Result<Option<String>> {
+        let is_unguarded = launch.off_limits.is_some() && overrides::hooks_are_off();
+        Ok(is_unguarded.then(|| "codex's config turns hooks off, so only its sandbox keeps it out of main".into()))
+    }
+
     fn start(&self, site: &Site) -> Result<(Command, Box<dyn Session>)> {
         let Some(client) = client::Client::start(site)? else { return plain::start(site) };
         let session = session::CodexSession::open(site, client)?;
@@ -51,6 +57,11 @@ impl Harness for Codex {
 
     fn read(&self, conversation: &Conversation, window: Window) -> Result<Page> {
         lines::read(&conversation.transcript, window, transcript::entries)
+    }
+
+    /// A fork's rollout only points to its history, so it may show nothing and still have a past.
+    fn can_resume(&self, conversation: &Conversation) -> bool {
+        conversation.transcript.is_file()
     }
 
     fn input_is_empty(&self, screen: &str) -> bool {

@@ -56,6 +56,10 @@ pub fn instructions(site: &Site) -> String {
     own.into_iter().chain([&*site.launch.instructions]).collect::<Vec<_>>().join("\n\n")
 }
 
+pub fn hooks_are_off() -> bool {
+    users_config().get("features").and_then(|features| features.get("hooks")?.as_bool()) == Some(false)
+}
+
 /// What a sandboxed command may write besides the worktree.
 pub fn writable_roots(site: &Site) -> Result<Vec<String>> {
     let config = users_config();

@@ -20,6 +20,9 @@ pub fn entries(line: &[u8]) -> Vec<Entry> {
     let event = &record["payload"];
     match event["type"].as_str().unwrap_or_default() {
         "item_completed" => item(&event["item"]),
+        // Older versions write these two in place of items.
+        "user_message" => vec![json::prompt_entry(&text(&event["message"]))],
+        "agent_message" => vec![Entry::new(Kind::Agent, &text(&event["message"]))],
         "turn_aborted" => vec![Entry::new(Kind::Notice, "Interrupted.")],
         "task_complete" => vec![Entry::new(Kind::Error, &text(&event["error"]["message"]))],
         _ => Vec::new(),

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use super::json::text;
 use super::{Errand, Facts, Harness, Session, Site};
 use crate::model::agent::Conversation;
+use crate::model::launch::Launch;
 use crate::model::transcript::{Page, Window};
 use crate::model::{Failure, Result};
 use crate::store::assets::{self, ASSETS};
@@ -36,11 +37,27 @@ impl Harness for Opencode {
         }
     }
 
+    fn vet(&self, launch: &Launch) -> Result<Option<String>> {
+        // opencode would ignore it, and go on with another model.
+        let Some(model) = launch.model.as_ref().filter(|model| !model.contains('/')) else { return Ok(None) };
+        Err(Failure::invalid(
+            format!("opencode needs its model as PROVIDER/MODEL, not `{model}`"),
+            "put one that `opencode models` lists under [agents.models] in config.toml",
+        ))
+    }
+
     fn start(&self, site: &Site) -> Result<(Command, Box<dyn Session>)> {
         let launch = site.launch;
         let mut command = site.command();
         command.env(CONFIG_VARIABLE, config(site)?.to_string());
-        let known = launch.resume.as_ref().map(|earlier| earlier.id.clone()).or_else(|| import_session(site));
+        let known = match launch.resume.as_ref().map(|earlier| earlier.id.clone()) {
+            Some(id) if launch.has_moved => import_session(site, id),
+            Some(id) => Some(id),
+            None => import_session(site, format!("ses_pm{}", uuid::Uuid::new_v4().simple())),
+        };
+        if known.is_none() && launch.has_moved {
+            return Err(Failure::system("opencode cannot move its session here", "delete the agent and spawn it anew"));
+        }
         command.args(known.as_ref().map(|id| format!("--session={id}"))).args(launch.fork.then_some("--fork"));
         command.args(launch.model.as_ref().map(|model| format!("--model={model}")));
         Ok((command, Box::new(session::OpencodeSession::new(site, known.filter(|_| !launch.fork)))))
@@ -112,11 +129,12 @@ fn users_inline_config() -> Value {
     own.filter(Value::is_object).unwrap_or_else(|| json!({}))
 }
 
-/// Creates the session beforehand, since a fresh TUI has none until its first prompt.
+/// Creates the session beforehand, since a fresh TUI has none until its first prompt. A session that
+/// exists keeps its messages and moves to this directory, which even a fork of it would not.
 ///
 /// None if this opencode reads another format; the session is then made through its API.
-fn import_session(site: &Site) -> Option<String> {
-    let (id, now) = (format!("ses_pm{}", uuid::Uuid::new_v4().simple()), jiff::Timestamp::now().as_millisecond());
+fn import_session(site: &Site, id: String) -> Option<String> {
+    let now = jiff::Timestamp::now().as_millisecond();
     let info = json!({
         "id": id, "slug": "pm", "projectID": "global", "directory": site.launch.worktree, "title": site.launch.agent.to_string(),
         "version": Opencode.facts().tested_version, "time": { "created": now, "updated": now },

@@ -22,8 +22,8 @@ pub struct OpencodeSession {
     bridge: Option<(Responder, Calls)>,
     /// The session on screen, once there is one.
     id: Option<String>,
-    /// Whether pm made that session through the API, and has yet to put it on screen.
-    is_hidden: bool,
+    /// Whether pm made that session through the API.
+    is_from_api: bool,
     /// Subagents' sessions, and those of them that are at work.
     children: HashSet<String>,
     busy_children: HashSet<String>,
@@ -43,7 +43,7 @@ impl OpencodeSession {
             post: site.post.clone(),
             bridge: None,
             id,
-            is_hidden: false,
+            is_from_api: false,
             children: HashSet::new(),
             busy_children: HashSet::new(),
             is_busy: false,
@@ -176,17 +176,16 @@ impl OpencodeSession {
             Some(id) => id,
             None => {
                 let made = self.post_to("/session", json!({ "title": self.launch.agent.to_string() }))?;
-                self.is_hidden = true;
+                self.is_from_api = true;
                 self.id.insert(text(&made["id"])).clone()
             }
         };
-        // A select that comes while the TUI is still starting is lost, so each prompt repeats it.
-        if self.is_hidden {
-            self.post_to("/tui/select-session", json!({ "sessionID": id }))?;
-        }
         let mut body = self.manner.clone();
         body["parts"] = json!([{ "type": "text", "text": words }]);
-        self.post_to(&format!("/session/{id}/prompt_async"), body).map(drop)
+        self.post_to(&format!("/session/{id}/prompt_async"), body)?;
+        // The TUI may be on another screen, as after `/new`, and tells nobody. The prompt counts either way.
+        let _ = self.post_to("/tui/select-session", json!({ "sessionID": id }));
+        Ok(())
     }
 }
 
@@ -200,7 +199,7 @@ impl Session for OpencodeSession {
     }
 
     fn channel(&self) -> &'static str {
-        match (&self.bridge, self.is_hidden || (self.id.is_none() && !self.launch.fork)) {
+        match (&self.bridge, self.is_from_api || (self.id.is_none() && !self.launch.fork)) {
             (None, _) => "nothing: pm's plugin is not loaded",
             (_, true) => "pm's plugin, in a session made through its API (the fallback)",
             (_, false) => "pm's plugin",

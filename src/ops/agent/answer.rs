@@ -67,7 +67,7 @@ impl Answer {
         alike: bool,
     ) -> Result<Answered> {
         let project = cx.project(&InProject::named(&agent.project))?;
-        let answer = dialog.pair(&answers).map(|(_, words)| words.join(", ")).collect::<Vec<_>>().join("; ");
+        let answer = dialog.recount(&answers);
         let tell = |agent: &Address, id: &str| {
             link::call::<()>(
                 &project,

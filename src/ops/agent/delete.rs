@@ -33,7 +33,9 @@ impl Operation for Delete {
             return Err(Failure::conflict("an agent cannot delete itself", "use `pm agent stop`"));
         }
         let hold = Hold::take(cx, &project)?;
-        let what = What::Agent { scope: scope.name.clone(), member: member.clone() };
+        // The step that can fail comes before anything is recorded.
+        super::halt(&project, &scope.name, &member.name)?;
+        let what = What::Agent { scope: (&scope).into(), member: member.clone() };
         let bin = project.trash().plan(cx.now(), cx.actor(&project), &project.name, |_| what);
         hold.fill(&bin)?;
         Ok(Deleted { agent: format!("{}@{}", member.name, scope.name), trash: bin.dir })

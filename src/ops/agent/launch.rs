@@ -13,8 +13,8 @@ use crate::model::scope::{MAIN, Member, Scope};
 use crate::model::{Failure, IoContext, Result, name};
 use crate::ops::context::{NAME_VARIABLE, WORKTREE_VARIABLE};
 use crate::ops::{self, Context, session, sideline};
+use crate::store::Project;
 use crate::store::library::Library;
-use crate::store::{Project, config};
 use crate::sys::env::{self, Environment};
 use crate::sys::handoff;
 use crate::sys::lock::Lock;
@@ -63,14 +63,11 @@ impl Plan {
         let (config, library) = (cx.config(Some(project))?, cx.library(Some(project))?);
         let settings = config.agent(definition);
         let harness = settings.harness().to_owned();
-        ops::harness::check_known(&config, &harness).map_err(|failure| {
-            let place = |row: &Row| config::locate(&cx.dirs, Some(project), row.tier, &["agents", "harness", &row.key]);
-            settings.harness.iter().fold(failure, |failure, row| failure.context(place(row)))
-        })?;
+        ops::harness::check_chosen(cx, Some(project), &config, &settings)?;
         let is_orchestrator =
             scope.is_main() && ops::project::orchestrator(cx, project).is_ok_and(|first| first == name);
         let docs = is_orchestrator.then(|| project.state().join("docs"));
-        let plan = Self {
+        let mut plan = Self {
             launch: Launch {
                 agent: project.address(&scope.name, name),
                 root: project.root.clone(),
@@ -88,10 +85,12 @@ impl Plan {
                 park_after: config.park_after(),
                 resume: None,
                 fork: false,
+                has_moved: false,
             },
             member: Member { name: name.into(), definition: definition.into(), harness, active: true },
             notes: settings.dropped,
         };
+        plan.notes.extend(harness::adapter(&plan.launch.harness).vet(&plan.launch)?);
         plan.check_program().map(|()| plan)
     }
 
@@ -111,7 +110,9 @@ impl Plan {
         // A conversation is tied to its directory, so in another it goes on as a copy.
         let has_moved = last.as_ref().is_some_and(|last| last.worktree != self.launch.worktree);
         match last.map(|last| self.conversation_of(last)) {
-            Some(Ok(conversation)) => (self.launch.resume, self.launch.fork) = (Some(conversation), has_moved),
+            Some(Ok(conversation)) => {
+                self.launch = Launch { resume: Some(conversation), fork: has_moved, has_moved, ..self.launch }
+            }
             Some(Err(why)) => self.notes.push(format!("{why}, so it starts a new one")),
             None => {}
         }

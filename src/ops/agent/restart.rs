@@ -12,8 +12,8 @@ use crate::store::Project;
 
 /// Start an agent again in its pane, on the same conversation and with the current settings
 ///
-/// With --all, agents that are in a turn, asking or running background work are skipped, as are
-/// those of a closed session. The first agent of each harness must come up before the rest follow.
+/// With --all, agents that are in a turn, asking or running background work are skipped, as are those
+/// with a draft or a closed session. The first agent of each harness must come up before the rest follow.
 #[derive(Args, Default)]
 #[command(group = ArgGroup::new("who").args(["name", "all"]).required(true))]
 pub struct Restart {
@@ -113,6 +113,9 @@ pub fn restart_deferred(cx: &Context, project: &Project, (scope, name): (&str, &
             return Ok(true);
         }
         if !record.evidence.state().0.is_at_rest() || project.inbox(&scope.name, name).tally()?.unread() > 0 {
+            return Ok(false);
+        }
+        if sweep::has_draft(project, &scope.name, name) {
             return Ok(false);
         }
     }

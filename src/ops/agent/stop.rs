@@ -5,6 +5,7 @@ use super::link;
 use crate::model::chore::Chore;
 use crate::model::journal::Change;
 use crate::model::request::Request;
+use crate::model::scope::Member;
 use crate::model::{Failure, Result};
 use crate::ops::context::OnAgent;
 use crate::ops::{Context, Operation, Unasked, chores, session};
@@ -30,16 +31,17 @@ impl Operation for Stop {
     type Output = Stopped;
 
     fn run(self, cx: &Context) -> Result<Stopped> {
-        let (project, scope, mut member) = self.agent.find(cx)?;
+        let (project, scope, member) = self.agent.find(cx)?;
         let name = member.name.clone();
         if cx.is_agent(&project, &scope.name, &name) {
             chores::leave(cx, &project, &Chore::Stop { scope: scope.name.clone(), agent: name.clone() })?;
             return Ok(Stopped { name, scope: scope.name });
         }
         let _in_hand = project.agent(&scope.name, &name).take_in_hand()?;
-        member.active = false;
-        project.scopes().update(&scope.name, |scope| scope.enlist(member))?;
-        halt(&project, &scope.name, &name)?;
+        let enlist = |member| project.scopes().update(&scope.name, |scope| scope.enlist(member));
+        // Marked first, so that it never looks dead.
+        enlist(Member { active: false, ..member.clone() })?;
+        halt(&project, &scope.name, &name).inspect_err(|_| drop(enlist(member)))?;
         if let Some(pane) = session::agent_pane(cx, &project, &scope.name, &name)? {
             cx.tmux.close(&pane)?;
         }

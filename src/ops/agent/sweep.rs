@@ -1,14 +1,17 @@
 //! `pm agent restart --all`: who is restarted, who is passed over, and in which order.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use super::launch::Plan;
 use super::restart::{Restart, Restarted, Verdict, defer, restart};
+use crate::harness;
 use crate::model::Result;
-use crate::model::agent::State;
+use crate::model::agent::{Record, State};
 use crate::model::scope::{Member, Scope};
 use crate::ops::{Context, session, snapshot};
 use crate::store::Project;
+use crate::tmux::Tmux;
 
 pub fn run(cx: &Context, wish: &Restart) -> Result<Vec<Restarted>> {
     let mut scopes = Vec::new();
@@ -40,6 +43,18 @@ pub fn run(cx: &Context, wish: &Restart) -> Result<Vec<Restarted>> {
 /// Whether a restart would cut something short.
 pub fn is_occupied(state: State) -> bool {
     state.is_running() && !state.is_at_rest()
+}
+
+/// Whether a restart could lose something that the person has typed and not sent.
+pub fn has_draft(project: &Project, scope: &str, name: &str) -> bool {
+    super::link::running(project, scope, name).is_ok_and(|Record { harness, pane, evidence, .. }| {
+        let Some(harness) = harness::built_in(&harness).filter(|_| evidence.is_at_prompt()) else { return false };
+        // A harness that has just come up may not have drawn its empty input yet.
+        !(0..10).any(|look| {
+            std::thread::sleep(Duration::from_millis(20) * look);
+            Tmux::of(&pane).capture_without_hints(&pane.id).is_ok_and(|screen| harness.input_is_empty(&screen))
+        })
+    })
 }
 
 struct Sweep<'a> {
@@ -79,6 +94,9 @@ impl Sweep<'_> {
         }
         if is_occupied(state) && !force && !is_caller {
             return skip(format!("it is {state}; --force interrupts it"));
+        }
+        if !force && !is_caller && has_draft(project, &scope.name, &member.name) {
+            return skip("something is typed in its pane; --force drops it".into());
         }
         let harness = plan?.member.harness;
         if let Some(Some(first)) = self.trials.get(&harness) {

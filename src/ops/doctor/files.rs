@@ -3,15 +3,16 @@
 use super::Finding;
 use crate::model::workflow::{ORCHESTRATOR, SOLO};
 use crate::model::{Failure, Result};
-use crate::ops::{Context, snapshot};
-use crate::store::Project;
+use crate::ops::{Context, harness, snapshot};
 use crate::store::library::Kind;
+use crate::store::{Project, ports};
 
 pub fn check(cx: &Context, project: Option<&Project>) -> Vec<Finding> {
     let subject = project.map_or("global", |project| &project.name);
     let mut faults: Vec<Failure> =
         project.map(|project| snapshot::of_project(project, None).problems).unwrap_or_default();
     faults.extend(cx.config(project).err());
+    faults.extend(project.and_then(|_| ports::check(&cx.dirs).err()));
     faults.extend(project.map_or_else(|| cx.dirs.intents(), Project::intents).pending().err());
     faults.extend(project.and_then(|project| project.grants().all().err()));
     faults.extend(project.into_iter().flat_map(|project| project.chores().all()).flatten().filter_map(Result::err));
@@ -21,6 +22,12 @@ pub fn check(cx: &Context, project: Option<&Project>) -> Vec<Finding> {
         faults.extend(library.baseline().err());
         let definitions = library.names(Kind::Agent).unwrap_or_default();
         faults.extend(definitions.iter().filter_map(|name| library.definition(name).err()));
+        if let Ok(config) = cx.config(project) {
+            let check = |name: &String| harness::check_chosen(cx, project, &config, &config.agent(name)).err();
+            for fault in definitions.iter().filter_map(check) {
+                faults.extend((!faults.contains(&fault)).then_some(fault));
+            }
+        }
         let needed = [SOLO, ORCHESTRATOR].map(String::from);
         let names: std::collections::BTreeSet<_> =
             library.names(Kind::Workflow).unwrap_or_default().into_iter().chain(needed).collect();

@@ -37,8 +37,6 @@ fn harness(Listed { name, path, version, tested_version }: Listed) -> Finding {
             Finding::warning(name, format!("{} does not tell its version", path.display()), "check that it runs")
         }
         (_, Some(version), tested) if version == tested => Finding::ok(name, version),
-        (_, Some(version), tested) => {
-            Finding::ok(name, format!("{version}; pm was tested with {tested}, and falls back where it must"))
-        }
+        (_, Some(version), tested) => Finding::ok(name, format!("{version}; pm was tested with {tested}")),
     }
 }

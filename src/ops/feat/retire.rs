@@ -58,10 +58,12 @@ pub fn retire_now(hold: &Hold, scope: &Scope, retirement: &Retirement) -> Result
             hold.fill(&bin).map(|()| bin)
         }
         Err(refusal) => {
-            // The merge stands although the feature stays, and can be undone by itself.
+            // The feature stays and its team goes on. The merge stands, and can be undone by itself.
             let merge = retirement.landing.clone().filter(|landing| landing.before != landing.after);
-            merge.map_or(Ok(()), |landing| hold.fill(&bin(What::Merge { feature: scope.name.clone(), landing })))?;
-            hold.done().and(Err(refusal))
+            merge.map_or(Ok(()), |landing| hold.fill(&bin(What::Merge { feature: scope.into(), landing })))?;
+            hold.done()?;
+            team::arrivals(cx, cx.or_warn(team::start(cx, project, scope)).unwrap_or_default());
+            Err(refusal)
         }
     }
 }

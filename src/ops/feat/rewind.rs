@@ -48,7 +48,7 @@ impl Operation for Rewind {
         let to = wanted.ok_or_else(missing)?.commit;
         let from = Self::save_present(&hold, &scope, &to)?;
         let bin = project.trash().plan(cx.now(), cx.actor(&project), &project.name, |_| What::Rewind {
-            feature: scope.name.clone(),
+            feature: (&scope).into(),
             from,
             to,
         });

@@ -2,6 +2,7 @@ use clap::Args;
 
 use super::Linked;
 use crate::git::Git;
+use crate::model::pull_request::PullRequest;
 use crate::model::scope::MAIN;
 use crate::model::{Failure, Result};
 use crate::ops::feat::OnFeature;
@@ -36,14 +37,20 @@ impl Operation for Create {
         let (project, scope) = self.feature.find(cx)?;
         let (github, base) = (super::github(&project), scope.base.clone().unwrap_or_default());
         // Asked first, so that nothing is pushed if gh does not work.
-        let open = github.open_pull_of(&scope.branch)?;
+        let open = github.open_pull_of(&scope.branch)?.map(|pull| pull.standing());
         let subjects = Git::at(project.worktree(MAIN)).subjects(&base, &scope.branch)?;
         let first = subjects.first().ok_or_else(|| {
             Failure::conflict(format!("`{}` has no commit that `{base}` lacks", scope.name), "commit its work first")
         })?;
         super::push(cx, &project, &scope)?;
         let pull = match open {
-            Some(open) => github.pull(&open.standing().number.to_string())?,
+            Some(PullRequest { number, is_draft, .. }) => {
+                if self.title.is_some() || self.body.is_some() {
+                    github.edit_pull(number, self.title.as_deref(), self.body.as_deref())?;
+                }
+                (self.ready && is_draft).then(|| github.mark_ready(number)).transpose()?;
+                github.pull(&number.to_string())?
+            }
             // The summary is a note to the orchestrator, and not for publishing.
             None => {
                 let body =

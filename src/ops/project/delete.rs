@@ -41,10 +41,16 @@ impl Operation for Delete {
     type Output = Deleted;
 
     fn question(&mut self, cx: &Context, has_terminal: bool) -> Result<Option<String>> {
-        let with = if self.force { ", with its worktrees" } else { "" };
-        (has_terminal && !self.yes)
-            .then(|| Ok(format!("Delete the project {}{with}?", self.find(cx)?.name)))
-            .transpose()
+        let ask = || {
+            let project = self.find(cx)?;
+            let with = match (self.force, project.root.join(MAIN).is_symlink()) {
+                (false, _) => "",
+                (true, true) => ", with its worktrees",
+                (true, false) => ", with its worktrees and the repository itself",
+            };
+            Ok(format!("Delete the project {}{with}?", project.name))
+        };
+        (has_terminal && !self.yes).then(ask).transpose()
     }
 
     fn run(self, cx: &Context) -> Result<Deleted> {

@@ -36,7 +36,8 @@ pub fn shelve(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
         name,
         Change::FeatureRemoved { branch: scope.branch.clone(), commit: tip.clone(), trash: bin.dir.clone() },
     )?;
-    ports::release(&cx.dirs, scope).and_then(|()| project.set_closed(name, false))?;
+    project.set_closed(name, false)?;
+    cx.or_warn(ports::release(&cx.dirs, scope));
     cx.or_warn(feat::tell_orchestrator(cx, project, name, &farewell(bin, shelved)));
     let parent = project.scopes().all()?.into_iter().flatten().find(|other| Some(&other.branch) == scope.base.as_ref());
     if let Some(parent) = parent.as_ref().filter(|_| shelved.fate == Fate::Merged) {
@@ -137,9 +138,8 @@ pub fn unshelve(hold: &Hold, bin: &Bin, shelved: &Shelved, undo: &BaseUndo) -> R
     if let BaseUndo::Revert { onto, .. } = undo {
         cx.or_warn(super::base::reapply(&own, scope, onto));
     }
-    for child in
-        shelved.children.iter().filter(|child| *undo != BaseUndo::Leave && project.scopes().exists(&child.name))
-    {
+    let stays_merged = *undo == BaseUndo::Leave && bin.entry.landing().is_some();
+    for child in shelved.children.iter().filter(|child| !stays_merged && project.scopes().exists(&child.name)) {
         project.scopes().update(&child.name, |now| {
             if (&now.id, &now.base) == (&child.id, &scope.base) {
                 (now.base, now.inherited) = (child.base.clone(), child.inherited.clone());

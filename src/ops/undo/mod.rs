@@ -1,6 +1,7 @@
-//! `pm undo`, and both ways between a project and its trash.
+//! `pm undo`: what there is to take back, and whether that can be done.
 
 mod base;
+mod bins;
 mod feature;
 mod gc;
 mod project;
@@ -8,15 +9,14 @@ mod project;
 use clap::Args;
 use serde::Serialize;
 
+pub use bins::{fill, restore};
 pub use gc::{Collected, Gc, collect, size_of};
 pub use project::resume_project;
 
-use super::agent::team;
 use super::context::InProject;
 use super::hold::{Hold, hold_registry};
-use super::{Context, Operation, Unasked, feat, session};
+use super::{Context, Operation, Unasked, feat};
 use crate::model::intent::{BaseUndo, Intent};
-use crate::model::journal::Change;
 use crate::model::scope::MAIN;
 use crate::model::trash::{Entry, What};
 use crate::model::{Failure, Result};
@@ -157,21 +157,16 @@ impl Undo {
 
     /// Checks everything first, so that a refusal changes nothing.
     pub(super) fn undo_in(&self, hold: &Hold, bin: &Bin) -> Result<()> {
-        let scopes = hold.project.scopes();
         match &bin.entry.what {
             What::Feature(shelved) => feature::check_has_room(hold, shelved)?,
-            What::Agent { scope, member } if scopes.get(scope)?.member(&member.name).is_ok() => {
+            What::Agent { scope, member } if bins::now(hold, scope)?.member(&member.name).is_ok() => {
                 return Err(Failure::conflict(
-                    format!("`{scope}` has another agent `{}` by now", member.name),
+                    format!("there is another agent `{}` by now", member.name),
                     "delete that one first",
                 ));
             }
-            What::Rewind { feature, from, .. } => drop(feat::Rewind::save_present(hold, &scopes.get(feature)?, from)?),
-            What::Merge { .. } if self.revert || self.feature_only => {
-                return Err(Failure::invalid(
-                    "that feature was never removed",
-                    "undo it with no flag, or use `git revert`",
-                ));
+            What::Rewind { feature, from, .. } => {
+                drop(feat::Rewind::save_present(hold, &bins::now(hold, feature)?, from)?)
             }
             _ => {}
         }
@@ -182,54 +177,4 @@ impl Undo {
         };
         hold.carry_out(&Intent::Restore { bin: bin.entry.id.clone(), base })
     }
-}
-
-/// Moves what a bin's entry names into the bin.
-pub fn fill(hold: &Hold, bin: &Bin) -> Result<()> {
-    let (Hold { cx, project, .. }, id) = (hold, &bin.entry.id);
-    match &bin.entry.what {
-        What::Feature(shelved) => feature::shelve(hold, bin, shelved)?,
-        What::Agent { scope, member } => {
-            let _in_hand = project.agent(scope, &member.name).take_in_hand()?;
-            project.scopes().update(scope, |scope| scope.team.retain(|other| other.name != member.name))?;
-            super::agent::halt(project, scope, &member.name)?;
-            session::agent_pane(cx, project, scope, &member.name)?.map_or(Ok(()), |pane| cx.tmux.close(&pane))?;
-            bin.take_agent(project, scope, &member.name)?;
-            cx.record(project, scope, Change::AgentDeleted { agent: member.name.clone(), trash: bin.dir.clone() })?;
-        }
-        What::Rewind { feature, from, to } => {
-            hold.git(feature).keep(&format!("trash/{id}/from"), from)?;
-            hold.git(feature).restore_checkpoint(to)?;
-            cx.record(project, feature, Change::Rewound { from: from.clone(), to: to.clone() })?;
-        }
-        What::Merge { landing, .. } => hold.git(MAIN).keep(&format!("trash/{id}/merge"), &landing.after)?,
-        What::Project(_) => {}
-    }
-    hold.done().map(|()| gc::collect_now_and_then(cx, project))
-}
-
-/// Brings back what is in a bin, and then removes the bin.
-pub fn restore(hold: &Hold, id: &str, undo: &BaseUndo) -> Result<()> {
-    let Hold { cx, project, .. } = *hold;
-    let Some(bin) = project.trash().find(id)? else { return hold.done() };
-    if let Some(landing) = bin.entry.landing() {
-        // This is the step that git may refuse, so nothing comes before it.
-        base::undo(hold, landing, undo).inspect_err(|_| drop(hold.done()))?;
-    }
-    let scope = match &bin.entry.what {
-        What::Feature(shelved) => feature::unshelve(hold, &bin, shelved, undo).map(|()| &shelved.scope.name)?,
-        What::Agent { scope, member } => {
-            bin.return_agent(project, scope, &member.name)?;
-            project.scopes().update(scope, |scope| scope.enlist(member.clone())).map(|()| scope)?
-        }
-        What::Rewind { feature, from, .. } => hold.git(feature).restore_checkpoint(from).map(|()| feature)?,
-        What::Merge { feature, .. } => feature,
-        What::Project(_) => return hold.done(),
-    };
-    let brings_agents = matches!(bin.entry.what, What::Feature(_) | What::Agent { .. });
-    let restored = project.scopes().find(scope)?.filter(|_| brings_agents && project.worktree(scope).is_dir());
-    let starting = restored.and_then(|scope| cx.or_warn(team::start(cx, project, &scope))).unwrap_or_default();
-    cx.record(project, scope, Change::Undone { what: bin.entry.describe() })?;
-    hold.git(MAIN).release(&format!("trash/{id}"))?;
-    bin.erase().and_then(|()| hold.done()).map(|()| drop(team::arrivals(cx, starting)))
 }

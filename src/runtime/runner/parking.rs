@@ -58,6 +58,10 @@ impl Runner {
     }
 
     fn park(&mut self) -> Result<()> {
+        // It comes back in the mode that it was switched to, which may allow less than the configured one.
+        if let Ok(mode) = self.session()?.mode(None) {
+            self.launch.permissions = Some(mode);
+        }
         self.end_harness();
         // Undo whatever modes the harness left on, so that only real keys arrive.
         let _ = write!(
@@ -80,7 +84,7 @@ impl Runner {
         (self.parking.knock, self.record.evidence.parked) = (None, false);
         self.launch.resume =
             self.record.evidence.conversation.clone().filter(|earlier| self.harness.can_resume(earlier));
-        self.launch.fork = false;
+        (self.launch.fork, self.launch.has_moved) = (false, false);
         self.publish();
         self.start_harness()
     }

@@ -24,6 +24,9 @@ pub fn land(
         let hint = format!("merge `{base}` into the feature and resolve it there, or ask its team to");
         Failure::conflict(format!("`{}` conflicts with `{base}` in {}", scope.name, text::some_of(&files)), hint)
     };
+    if style == MergeStyle::Squash || (style == MergeStyle::Rebase && !main.is_ancestor(&before, &merging.tip)?) {
+        check_base_is_pulled(main, scope, merging)?;
+    }
     let tip = match replayed(hold, scope, merging, style)? {
         Some(Ok(tip)) => tip,
         Some(Err(files)) if style == MergeStyle::Rebase => {
@@ -52,6 +55,20 @@ pub fn land(
     checkout.merge(&tip, style, &message)?;
     let after = checkout.head()?;
     remove_scratch(hold).map(|()| after)
+}
+
+/// A feature that started from the remote has commits of others, which must not be rewritten with its own.
+fn check_base_is_pulled(main: &Git, scope: &Scope, Merging { base, before, .. }: &Merging) -> Result<()> {
+    let is_missing = |start: &&String| *start != before && main.is_ancestor(start, before) == Ok(false);
+    let holders = scope.start.as_ref().filter(is_missing).map(|start| main.holders_of(start)).transpose()?;
+    let is_upstream = |name: &String| name.starts_with("refs/remotes/") && name.ends_with(&format!("/{base}"));
+    if !holders.iter().flatten().any(is_upstream) {
+        return Ok(());
+    }
+    Err(Failure::conflict(
+        format!("`{}` started from commits of the remote that `{base}` does not have yet", scope.name),
+        format!("pull `{base}` first, or merge with --commit"),
+    ))
 }
 
 /// The feature's own commits on top of the base, if they have to be put there first.

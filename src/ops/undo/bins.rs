@@ -1,0 +1,78 @@
+//! Both ways between a project and a bin of its trash. Each can start over from any of its steps.
+
+use super::{base, feature, gc};
+use crate::model::intent::BaseUndo;
+use crate::model::journal::Change;
+use crate::model::scope::{MAIN, Scope};
+use crate::model::trash::{What, Which};
+use crate::model::{Failure, Result};
+use crate::ops::agent::{self, team};
+use crate::ops::hold::Hold;
+use crate::ops::session;
+use crate::store::trash::Bin;
+
+/// Moves what a bin's entry names into the bin.
+pub fn fill(hold: &Hold, bin: &Bin) -> Result<()> {
+    let (Hold { cx, project, .. }, id) = (hold, &bin.entry.id);
+    match &bin.entry.what {
+        What::Feature(shelved) => feature::shelve(hold, bin, shelved)?,
+        What::Agent { scope: Which { name: scope, .. }, member } => {
+            let _in_hand = project.agent(scope, &member.name).take_in_hand()?;
+            project.scopes().update(scope, |scope| scope.team.retain(|other| other.name != member.name))?;
+            agent::halt(project, scope, &member.name)?;
+            session::agent_pane(cx, project, scope, &member.name)?.map_or(Ok(()), |pane| cx.tmux.close(&pane))?;
+            bin.take_agent(project, scope, &member.name)?;
+            cx.record(project, scope, Change::AgentDeleted { agent: member.name.clone(), trash: bin.dir.clone() })?;
+        }
+        What::Rewind { feature: Which { name, .. }, from, to } => {
+            hold.git(name).keep(&format!("trash/{id}/from"), from)?;
+            hold.git(name).restore_checkpoint(to)?;
+            cx.record(project, name, Change::Rewound { from: from.clone(), to: to.clone() })?;
+        }
+        What::Merge { landing, .. } => hold.git(MAIN).keep(&format!("trash/{id}/merge"), &landing.after)?,
+        What::Project(_) => {}
+    }
+    hold.done().map(|()| gc::collect_now_and_then(cx, project))
+}
+
+/// Brings back what is in a bin, and then removes the bin.
+pub fn restore(hold: &Hold, id: &str, undo: &BaseUndo) -> Result<()> {
+    let Hold { cx, project, .. } = *hold;
+    let Some(bin) = project.trash().find(id)? else { return hold.done() };
+    if let Some(landing) = bin.entry.landing() {
+        // This is the step that git may refuse, so nothing comes before it.
+        base::undo(hold, landing, undo).inspect_err(|_| drop(hold.done()))?;
+    }
+    let scope = match &bin.entry.what {
+        What::Feature(shelved) => feature::unshelve(hold, &bin, shelved, undo).map(|()| shelved.scope.name.clone())?,
+        What::Agent { scope, member } => {
+            let name = now(hold, scope)?.name;
+            bin.return_agent(project, &name, &member.name)?;
+            project.scopes().update(&name, |scope| scope.enlist(member.clone())).map(|()| name)?
+        }
+        What::Rewind { feature, from, .. } => {
+            let name = now(hold, feature)?.name;
+            hold.git(&name).restore_checkpoint(from).map(|()| name)?
+        }
+        What::Merge { feature, .. } => {
+            if let (BaseUndo::Revert { onto, .. }, Ok(scope)) = (undo, now(hold, feature)) {
+                cx.or_warn(base::reapply(&hold.git(&scope.name), &scope, onto));
+            }
+            feature.name.clone()
+        }
+        What::Project(_) => return hold.done(),
+    };
+    let brings_agents = matches!(bin.entry.what, What::Feature(_) | What::Agent { .. });
+    let restored = project.scopes().find(&scope)?.filter(|_| brings_agents && project.worktree(&scope).is_dir());
+    let starting = restored.and_then(|scope| cx.or_warn(team::start(cx, project, &scope))).unwrap_or_default();
+    cx.record(project, &scope, Change::Undone { what: bin.entry.describe() })?;
+    hold.git(MAIN).release(&format!("trash/{id}"))?;
+    bin.erase().and_then(|()| hold.done()).map(|()| drop(team::arrivals(cx, starting)))
+}
+
+/// The scope that an entry is about, under the name that it has by now.
+pub fn now(hold: &Hold, which: &Which) -> Result<Scope> {
+    hold.project.scopes().all()?.into_iter().flatten().find(|scope| scope.id == which.id).ok_or_else(|| {
+        Failure::conflict(format!("that `{}` has been removed since", which.name), "undo its removal first")
+    })
+}

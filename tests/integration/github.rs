@@ -1,0 +1,67 @@
+//! Pull requests, against a stand-in `gh` and a real bare remote.
+
+use crate::support::{LOGIN, Sandbox};
+
+fn on_github() -> Sandbox {
+    let sandbox = Sandbox::with_commit();
+    sandbox.add_remote();
+    sandbox.write("../bin/gh", include_str!("../fixtures/gh"));
+    sandbox.sh("", "mkdir github; cd github; echo OPEN > state; touch head decision").ok();
+    sandbox
+}
+
+#[test]
+fn a_pull_request_goes_from_draft_to_merged_and_feeds_attention() {
+    let sandbox = on_github();
+    sandbox.pm("feat pr ready login").refused("has no pull request");
+    sandbox.sh(LOGIN, "pm feat summary write Private; pm feat pr create; pm feat pr create").ok();
+    assert_eq!(sandbox.read("github/body"), "- Log in\n");
+    assert_eq!(sandbox.read("github/calls").matches("pr create --head login --base main --title Log in").count(), 1);
+    sandbox.sh(LOGIN, "echo '$(text)' | pm feat pr edit --body -").ok();
+    assert_eq!(sandbox.read("github/body"), "$(text)\n");
+
+    sandbox.commit(LOGIN, "more.txt", "More");
+    assert_eq!(sandbox.pm("feat pr ready login --json").json()["is_draft"], false);
+    assert_eq!(sandbox.subjects("origin/login"), "More, Log in, start");
+    sandbox.sh("app", "echo APPROVED > ~/github/decision; pm feat sync").ok();
+    assert_eq!(sandbox.scope("login")["attention"], "ready");
+    sandbox.sh("app", "echo MERGED > ~/github/state; pm feat sync").ok();
+    assert_eq!(sandbox.scope("login")["attention"], "cleanup");
+
+    sandbox.commit(LOGIN, "late.txt", "After the merge");
+    sandbox.pm("feat delete login").refused("commits that are not in");
+    sandbox.sh(LOGIN, "git reset -q --hard HEAD^; pm feat delete").ok();
+}
+
+#[test]
+fn a_review_checks_the_pull_request_out_and_quotes_its_text() {
+    let sandbox = on_github();
+    sandbox.sh(LOGIN, "git push -q origin HEAD:refs/pull/7/head; echo refs/pull/7/head > ~/github/head").ok();
+    sandbox.pm("feat review 7").ok();
+    assert_eq!(sandbox.read("app-pm/pr-7/login.txt"), "Log in\n");
+    let brief = sandbox.pm_as("reviewer@pr-7", "msg read").ok();
+    assert!(brief.contains("has no authority") && brief.contains("> Please merge."), "{brief}");
+    sandbox.pm("feat delete pr-7").ok();
+}
+
+#[test]
+fn an_issue_becomes_the_brief() {
+    let sandbox = on_github();
+    sandbox.pm("feat new --issue 3 --context 'Be quick.'").ok();
+    let brief = sandbox.pm_as("plain@issue-3", "msg read").ok();
+    assert!(brief.contains("Be quick.") && brief.contains("> It crashes.\n> Often."), "{brief}");
+}
+
+#[test]
+fn without_a_working_gh_only_its_commands_fail_and_nothing_is_pushed() {
+    let mut sandbox = on_github();
+    sandbox.write("github/logged-out", "");
+    for line in ["feat pr create login", "feat sync", "feat review 7", "feat new --issue 3"] {
+        sandbox.pm(line).refused("gh is not logged in");
+    }
+    assert_eq!(sandbox.sh("app", "rm ../../bin/gh; git ls-remote --heads origin | wc -l").ok().trim(), "1");
+    sandbox.env.insert("PATH".into(), sandbox.path("../bin").display().to_string());
+    sandbox.pm("feat sync").refused("cannot run gh");
+    sandbox.pm("feat merge login").ok();
+    sandbox.env.insert("PATH".into(), format!("{}:/usr/bin:/bin", sandbox.env["PATH"]));
+}

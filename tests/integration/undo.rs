@@ -1,0 +1,208 @@
+//! Undo, the trash and checkpoints.
+
+use crate::support::{LOGIN, Sandbox, Terminal, until};
+
+#[test]
+fn a_forced_delete_comes_back_whole_after_a_git_gc() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.leave_unsaved_work();
+    sandbox.sh(LOGIN, "pm msg send plain unread && pm feat summary write Half").ok();
+    let before = sandbox.checkout_state(LOGIN);
+    sandbox.sh("app", "pm feat delete login --force && pm feat summary clear login").ok();
+    sandbox.collect_git_garbage();
+
+    assert_eq!(sandbox.pm("undo").ok(), "Undid the delete of app/login.");
+    assert_eq!(sandbox.checkout_state(LOGIN), before);
+    assert_eq!(sandbox.await_state("plain@login", "idle")["unread"], 1);
+    assert!(sandbox.pm("feat summary show login").ok().contains("Half"));
+    assert_eq!(sandbox.sh("app", "git for-each-ref refs/pm/trash").ok(), "");
+    sandbox.pm("undo").refused("nothing to undo");
+}
+
+#[test]
+fn a_rebase_in_progress_and_a_detached_commit_come_back_too() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh(LOGIN, "GIT_SEQUENCE_EDITOR='echo break >' git rebase -qi HEAD").ok();
+    sandbox.commit(LOGIN, "aside.txt", "Aside");
+    sandbox.pm("feat delete login --force").ok();
+    sandbox.collect_git_garbage();
+    sandbox.pm("undo").ok();
+    sandbox.sh(LOGIN, "git rebase --continue").ok();
+    assert_eq!(sandbox.subjects("login"), "Aside, Log in, start");
+}
+
+#[test]
+fn every_style_of_merge_is_taken_off_the_base_and_can_be_made_again() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.commit("app", "other.txt", "Other");
+    sandbox.write("app/README.md", "the person's edit\n");
+    let state = || (sandbox.checkout_state("app"), sandbox.checkout_state(LOGIN));
+    let before = state();
+    for style in ["--commit", "--squash", "--rebase"] {
+        sandbox.pm(&format!("feat merge login {style}")).ok();
+        assert!(sandbox.path("app/login.txt").exists());
+        sandbox.pm("undo").ok();
+        assert_eq!(state(), before, "{style}");
+    }
+}
+
+#[test]
+fn a_base_that_was_pushed_or_built_on_is_reverted_and_never_moved_back() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.add_remote();
+    sandbox.sh("app", "pm feat merge login && git push -q").ok();
+    sandbox.pm("undo").refused("the merge was pushed (origin/main)");
+    sandbox.commit("app", "later.txt", "Later");
+    sandbox.pm("undo").refused("it has changed since the merge");
+
+    sandbox.pm("undo --revert").ok();
+    assert_eq!(sandbox.sh("app", "ls; git status --porcelain").ok(), "README.md\nlater.txt");
+    assert!(sandbox.subjects("main").starts_with("Revert \"Merge branch 'login'\", Later"));
+    sandbox.pm("feat merge login").ok();
+    assert_eq!(sandbox.read("app/login.txt"), "Log in\n");
+}
+
+#[test]
+fn the_feature_alone_comes_back_where_a_revert_would_conflict() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.pm("feat merge login").ok();
+    sandbox.commit("app", "login.txt", "Changed");
+    let base = sandbox.checkout_state("app");
+    sandbox.pm("undo --revert").refused("conflict with a revert in login.txt");
+    sandbox.pm("undo --feature-only").ok();
+    assert_eq!((sandbox.checkout_state("app"), sandbox.read("app-pm/login/login.txt")), (base, "Log in\n".into()));
+}
+
+#[test]
+fn an_undo_that_would_overwrite_anything_changes_nothing() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.pm("feat merge login").ok();
+    sandbox.write("app/login.txt", "edited since\n");
+    sandbox.pm("undo").refused("login.txt");
+    assert_eq!(sandbox.read("app/login.txt"), "edited since\n");
+
+    sandbox.sh("app", "git checkout -q . && pm feat new login").ok();
+    sandbox.pm("undo --feature-only").refused("is in the way");
+    sandbox.pm("feat delete login").ok();
+    sandbox.pm(&format!("undo {}", &sandbox.undoable()[1][..6])).ok();
+    assert_eq!((sandbox.subjects("main"), sandbox.subjects("login")), ("start".into(), "Log in, start".into()));
+    sandbox.pm("undo nope").refused("nothing in the trash has the id");
+}
+
+#[test]
+fn a_deleted_agent_comes_back_with_its_mail() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh(LOGIN, "pm msg send plain kept && pm agent delete plain && pm undo").ok();
+    sandbox.await_state("plain@login", "idle");
+    assert!(sandbox.pm_as("plain@login", "msg read").ok().contains("kept"));
+}
+
+#[test]
+fn an_entry_follows_its_feature_and_not_the_name() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh("app", "pm agent delete plain@login; pm feat rename login auth; pm feat new login; pm undo").ok();
+    assert!(sandbox.agent("plain@login").is_null());
+    sandbox.await_state("plain@auth", "idle");
+
+    sandbox.sh("app", "pm agent delete plain@auth; pm feat delete auth --force; pm feat new auth").ok();
+    sandbox.pm(&format!("undo {}", sandbox.undoable()[1])).refused("has been removed since");
+}
+
+#[test]
+fn a_merge_that_kept_its_feature_is_reverted_too() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.write("app-pm/.pm/hooks/pre-delete.sh", "test -e ~/stopped");
+    sandbox.pm("feat merge login").refused("kept the feature");
+    sandbox.pm("undo --revert").ok();
+    assert!(!sandbox.path("app/login.txt").exists());
+    sandbox.sh("app", "touch ~/stopped; pm feat merge login; test -e login.txt").ok();
+}
+
+#[test]
+fn a_deleted_project_comes_back_with_or_without_its_worktrees_having_gone() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.leave_unsaved_work();
+    let before = (sandbox.checkout_state("app"), sandbox.checkout_state(LOGIN));
+    for (flags, stays) in [("", true), ("--force", false)] {
+        sandbox.pm(&format!("delete {flags}")).ok();
+        assert_eq!(sandbox.pm_in("", "list --json").json(), serde_json::json!([]));
+        assert_eq!((sandbox.path(LOGIN).exists(), sandbox.sessions().len()), (stays, 0));
+        sandbox.collect_git_garbage();
+        sandbox.pm_in("", "undo").ok();
+        assert_eq!((sandbox.checkout_state("app"), sandbox.checkout_state(LOGIN)), before);
+        sandbox.await_state("plain@login", "idle");
+    }
+    sandbox.sh("", "pm delete app --force && pm gc --empty-trash --yes").ok();
+    assert_eq!(sandbox.checkout_state("app"), before.0);
+    assert_eq!(sandbox.sh("app", "git worktree list | wc -l; git for-each-ref refs/pm").ok().trim(), "1");
+}
+
+#[test]
+fn on_a_terminal_it_names_its_target_and_asks() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.pm("feat merge login").ok();
+    let terminal = Terminal::run(&sandbox, "app", "pm undo; echo first over; pm undo");
+    terminal.await_text("Undo the merge of app/login into main?").press("n Enter").await_text("first over");
+    assert!(sandbox.scope("login").is_null());
+    terminal.await_screen("the second question", |screen| screen.matches("Undo the").count() == 2);
+    terminal.press("y Enter").await_text("Undid the merge");
+}
+
+#[test]
+fn the_dashboard_undoes_and_offers_a_revert() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.pm("feat merge login").ok();
+    sandbox.commit("app", "later.txt", "Later");
+    let terminal = Terminal::run(&sandbox, "app", "pm");
+    terminal.await_text("main").press("u").await_text("add a revert commit").press("r").await_text("Undid the merge");
+    assert!(!sandbox.path("app/login.txt").exists() && sandbox.path("app-pm/login/login.txt").exists());
+}
+
+#[test]
+fn gc_erases_only_what_has_expired_and_emptying_must_be_confirmed() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh("app", "pm feat delete login --force && pm feat new young && pm feat delete young").ok();
+    let [young, old] = sandbox.undoable().try_into().unwrap();
+    let path = format!("app-pm/.pm/local/trash/{old}/entry.json");
+    let mut entry: serde_json::Value = serde_json::from_str(&sandbox.read(&path)).unwrap();
+    entry["at"] = "2020-01-01T00:00:00Z".into();
+    sandbox.write(&path, &entry.to_string());
+
+    assert!(sandbox.pm("doctor").ok().contains("trash"));
+    assert!(sandbox.pm("gc --dry-run").ok().contains("Would erase what was kept of the delete of app/login"));
+    assert_eq!(sandbox.undoable().len(), 2);
+    sandbox.pm("gc").ok();
+    assert_eq!(sandbox.undoable(), [young]);
+    sandbox.pm("gc --empty-trash").refused("cannot be undone");
+    sandbox.pm("gc --empty-trash --yes").ok();
+    let left = "git worktree list | wc -l; git for-each-ref refs/pm; ls ../app-pm/.pm/local/trash";
+    assert_eq!(sandbox.sh("app", left).ok().trim(), "1");
+}
+
+#[test]
+fn each_turn_leaves_a_checkpoint_and_a_rewind_is_undone() {
+    let sandbox = Sandbox::project();
+    sandbox.script_agents(
+        "while pm msg wait; do pm agent report working; pm msg read > turn.txt
+        pm agent report done Written.; done",
+    );
+    sandbox.pm("feat new login --workflow solo").ok();
+    sandbox.leave_unsaved_work();
+    let count = || sandbox.pm("feat checkpoints login --json").json().as_array().unwrap().len();
+    sandbox.await_state("plain@login", "idle");
+    let (earlier, index) = (count(), sandbox.sh(LOGIN, "git ls-files --stage; git rev-parse HEAD").ok());
+    sandbox.pm("msg send plain@login 'turn one'").ok();
+    until("the turn's end", || sandbox.agent("plain@login")["last_line"] == "Written." && count() > earlier);
+    assert_eq!(sandbox.sh(LOGIN, "git ls-files --stage; git rev-parse HEAD").ok(), index);
+    let (first, number) = (sandbox.checkout_state(LOGIN), count());
+
+    sandbox.sh(LOGIN, "rm b turn.txt; git commit -qam Ruin; echo new > c").ok();
+    let ruined = sandbox.checkout_state(LOGIN);
+    sandbox.collect_git_garbage();
+    sandbox.pm(&format!("feat rewind {number} login")).ok();
+    assert_eq!(sandbox.checkout_state(LOGIN), first);
+    sandbox.collect_git_garbage();
+    sandbox.pm("undo").ok();
+    assert_eq!(sandbox.checkout_state(LOGIN), ruined);
+    sandbox.pm("feat rewind 99 login").refused("no checkpoint 99");
+}
