@@ -31,6 +31,7 @@ macro_rules! entries {
             internal::DRIVER,
             internal::SIDELINE,
             internal::CHECKPOINT,
+    internal::SPARE,
             internal::BACK,
         ]
     };

@@ -9,6 +9,7 @@ use clap::{ArgMatches, Args};
 use super::commands::{self, Entry, parse};
 use super::{JSON, stdio};
 use crate::model::{IoContext, Result};
+use crate::ops::context::InProject;
 use crate::ops::{Context, feat, status};
 use crate::runtime::hook::{self, Hook};
 use crate::runtime::{driver, runner, sideline};
@@ -69,6 +70,12 @@ pub const CHECKPOINT: Entry = Entry {
     name: "checkpoint",
     define: |command| command.hide(true),
     run: |_| feat::save_checkpoint(&Context::from_env()?).map(|()| ExitCode::SUCCESS),
+};
+
+pub const SPARE: Entry = Entry {
+    name: "spare",
+    define: |command| InProject::augment_args(command).hide(true),
+    run: |matches| feat::spare::prepare(&Context::from_env()?.project(&parse(matches))?).map(|()| ExitCode::SUCCESS),
 };
 
 #[derive(Args)]

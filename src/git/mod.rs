@@ -8,6 +8,7 @@ mod merge;
 mod refs;
 mod remote;
 mod repository;
+mod spare;
 mod worktree;
 
 use std::ffi::OsStr;

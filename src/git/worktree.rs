@@ -57,6 +57,13 @@ impl Git {
             .map(drop)
     }
 
+    /// Like [`Self::add_worktree`] with a new branch, but writes no file and no index.
+    pub fn add_empty_worktree(&self, path: &Path, branch: &str, start: &str) -> Result<()> {
+        let add =
+            ["worktree", "add", "--quiet", "--lock", "--reason", "pm", "--no-checkout", "--no-track", "-b", branch];
+        self.run(add.map(OsStr::new).into_iter().chain([path.as_ref(), start.as_ref()])).map(drop)
+    }
+
     pub fn add_detached_worktree(&self, path: &Path, commit: &str) -> Result<()> {
         let add = ["-c", "checkout.workers=0", "worktree", "add", "--quiet", "--detach"].map(OsStr::new);
         self.run(add.into_iter().chain([path.as_ref(), commit.as_ref()])).map(drop)

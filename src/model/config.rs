@@ -62,6 +62,7 @@ impl TryFrom<String> for Period {
 pub struct Project {
     pub max_features: Option<usize>,
     pub fresh_base: Option<bool>,
+    pub spare_checkout: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

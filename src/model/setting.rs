@@ -42,6 +42,7 @@ pub const ALL: &[Setting] = &[
     anywhere("harness.custom.NAME.wake", Shape::Text, Some("none")),
     anywhere("project.max_features", Shape::Number, None),
     anywhere("project.fresh_base", Shape::Switch, Some("false")),
+    anywhere("project.spare_checkout", Shape::Switch, Some("true")),
     anywhere("merge.style", Shape::Text, Some("commit")),
     anywhere("run.command", Shape::Text, None),
     anywhere("trash.keep", Shape::Text, Some("7d")),

@@ -167,6 +167,13 @@ pub fn outlive_terminal() -> io::Result<()> {
     signal_hook::flag::register(signal_hook::consts::SIGHUP, Arc::new(AtomicBool::new(false))).map(drop)
 }
 
+/// Starts a program that goes on after this one, out of reach of its terminal's Ctrl-C.
+pub fn let_loose(command: &mut Command) -> io::Result<()> {
+    let mut child =
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
+    std::thread::Builder::new().spawn(move || child.wait()).map(drop)
+}
+
 /// Unlike a kill, this lets a wrapper pass the signal on to the program that it runs.
 pub fn ask_to_end(child: &mut Child) {
     if child.try_wait().is_ok_and(|exit| exit.is_none()) {

@@ -115,3 +115,34 @@ fn a_foreign_shell_and_tmux_config_do_not_matter_and_long_text_arrives() {
     assert_eq!(sandbox.sessions(), ["app/main"]);
     assert!(sandbox.read("given-to-the-shell").lines().all(|line| line == "exec cat"));
 }
+
+#[test]
+fn a_worktree_made_from_the_spare_is_like_any_other() {
+    let sandbox = Sandbox::project();
+    // Long names make the index large with few files.
+    let name = "n".repeat(240);
+    (0..1_400).for_each(|n| sandbox.write(&format!("app/{name}/{name}/{n}{name}"), "text\n"));
+    sandbox.sh("app", "echo old > gone; ln -s README.md link; git add .; git commit -qm Large").ok();
+    sandbox.write("app/.git/hooks/post-checkout", "#!/bin/sh\necho \"${PWD##*/} $*\" >> ~/checkouts");
+    let inode = |dir: &str| sandbox.sh(dir, &format!("ls -di {name}")).ok();
+    let comes_from_the_spare = |feature: &str| {
+        sandbox.await_spare();
+        let spare = inode("app-pm/.pm/local/spare/files");
+        sandbox.pm(&format!("feat new {feature}")).ok();
+        sandbox.sh("app", "git worktree add -q --detach ../plain").ok();
+        sandbox.sh("", &format!("diff -r -x .git plain app-pm/{feature}; git -C app worktree remove ../plain")).ok();
+        assert_eq!(sandbox.sh(&format!("app-pm/{feature}"), "git status --porcelain").ok(), "");
+        inode(&format!("app-pm/{feature}")) == spare
+    };
+    sandbox.pm("feat new first").ok();
+    sandbox.await_spare();
+    sandbox.sh("app", "git rm -q gone; echo more >> README.md; git commit -qam Since").ok();
+    assert!(comes_from_the_spare("second"));
+    let head = sandbox.sh("app", "git rev-parse HEAD").ok();
+    assert!(sandbox.read("checkouts").contains(&format!("second {} {head} 1\n", "0".repeat(head.len()))));
+
+    sandbox.await_spare();
+    sandbox.commit("app", ".gitattributes", "*.md text eol=crlf");
+    sandbox.pm("config set project.spare_checkout false").ok();
+    assert!(!comes_from_the_spare("third") && !sandbox.path("app-pm/.pm/local/spare").exists());
+}

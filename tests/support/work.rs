@@ -1,6 +1,6 @@
 //! Features with work in them, and ways to tell that none of it was lost.
 
-use super::Sandbox;
+use super::{Sandbox, until};
 
 pub const LOGIN: &str = "app-pm/login";
 
@@ -41,6 +41,10 @@ impl Sandbox {
     /// Has git drop all that no ref keeps.
     pub fn collect_git_garbage(&self) {
         self.sh("app", "git worktree prune && git reflog expire --expire=now --all && git gc -q --prune=now").ok();
+    }
+
+    pub fn await_spare(&self) {
+        until("the spare checkout", || self.path("app-pm/.pm/local/spare/label.json").exists());
     }
 
     pub fn subjects(&self, range: &str) -> String {

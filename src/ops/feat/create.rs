@@ -7,7 +7,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::guard::Standing;
-use super::retire;
+use super::{retire, spare};
 use crate::git::Git;
 use crate::model::intent::{Creation, Fate, Intent, Retirement};
 use crate::model::journal::Change;
@@ -101,7 +101,10 @@ pub fn resume_creation(hold: &Hold, creation: &Creation) -> Result<()> {
 /// Everything that is on disk. The record comes last, and makes the feature exist.
 fn build(hold: &Hold, Creation { scope, make_at, .. }: &Creation, brief: Option<(&Workflow, &str)>) -> Result<()> {
     let (project, name) = (hold.project, &scope.name);
-    hold.git(MAIN).add_worktree(&project.worktree(name), &scope.branch, make_at.as_deref())?;
+    match make_at {
+        Some(start) => spare::check_out(hold, scope, start)?,
+        None => hold.git(MAIN).add_worktree(&project.worktree(name), &scope.branch, None)?,
+    }
     furnish(project, scope)?;
     if let Some((workflow, brief)) = brief {
         workflow
@@ -119,6 +122,7 @@ fn finish(hold: &Hold, scope: &Scope) -> Result<Vec<Result<Starting>>> {
     cx.or_warn(sideline::start_hook(cx, project, scope, Hook::PostCreate, None));
     let (branch, base) = (scope.branch.clone(), scope.base.clone().unwrap_or_default());
     cx.record(project, &scope.name, Change::FeatureCreated { branch, base, commit: scope.start.clone() })?;
+    cx.or_warn(spare::replenish(cx, project));
     hold.done().map(|()| starting)
 }
 

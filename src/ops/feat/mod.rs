@@ -16,6 +16,7 @@ mod rename;
 pub(super) mod retire;
 mod rewind;
 mod run;
+pub mod spare;
 mod status;
 pub mod summary;
 
