@@ -10,7 +10,7 @@ use serde::Serialize;
 use tempfile::TempDir;
 
 use super::{Git, fields};
-use crate::model::{Failure, IoContext, Result, text};
+use crate::model::{IoContext, Result};
 
 /// Of each feature, older ones than these are dropped.
 const KEPT: usize = 200;
@@ -25,6 +25,11 @@ pub struct Checkpoint {
     tree: String,
     #[serde(skip)]
     parents: Vec<String>,
+}
+
+pub struct Saved {
+    pub number: u64,
+    pub commit: String,
 }
 
 impl Git {
@@ -48,53 +53,32 @@ impl Git {
         Ok(all)
     }
 
-    /// Returns the commit of a checkpoint of the present state, which is the latest one if nothing has changed.
-    pub fn save_checkpoint(&self, series: &str, note: &str) -> Result<String> {
+    /// Returns a checkpoint of the present state, which is the latest one if nothing has changed.
+    pub fn save_checkpoint(&self, series: &str, note: &str) -> Result<Saved> {
         let (head, (_scratch, copy)) = (self.head()?, self.with_copy_of_index()?);
         // An index with conflicts has no tree.
         let staged = copy.run(["write-tree"]).or_else(|_| self.run(["rev-parse", "HEAD^{tree}"]))?;
         let (files, earlier) = (copy.add_everything()?, self.checkpoints(series)?);
-        if let Some(Checkpoint { commit, tree, parents, .. }) = earlier.last()
+        if let Some(Checkpoint { number, commit, tree, parents, .. }) = earlier.last()
             && (tree, &parents[0]) == (&files, &head)
             && self.run(["rev-parse", &format!("{commit}^2^{{tree}}")])? == staged
         {
-            return Ok(commit.clone());
+            return Ok(Saved { number: *number, commit: commit.clone() });
         }
         let commit = self.synthesize(&files, &[&head, &self.synthesize(&staged, &[&head], "The index")?], note)?;
         // The empty old value fails if a teammate has just taken the number, for much the same state.
         let name = |number| format!("refs/pm/checkpoints/{series}/{number}");
-        self.run(["update-ref", &name(earlier.last().map_or(1, |last| last.number + 1)), &commit, ""])?;
+        let number = earlier.last().map_or(1, |last| last.number + 1);
+        self.run(["update-ref", &name(number), &commit, ""])?;
         earlier
             .iter()
             .rev()
             .skip(KEPT - 1)
             .try_for_each(|old| self.run(["update-ref", "-d", &name(old.number)]).map(drop))?;
-        Ok(commit)
+        Ok(Saved { number, commit })
     }
 
-    /// Fails if going to a checkpoint would overwrite a file that none has, because it is ignored.
-    pub fn check_restorable(&self, present: &str, checkpoint: &str) -> Result<()> {
-        let (_scratch, copy) = self.with_copy_of_index()?;
-        copy.run(["read-tree", present])?;
-        match &copy.in_the_way_of(present, checkpoint)?[..] {
-            [] => Ok(()),
-            files => Err(Failure::conflict(
-                format!("that would overwrite ignored files: {}", text::some_of(files)),
-                "move them away, then retry",
-            )),
-        }
-    }
-
-    /// Makes the files, the index and the branch what they were. It can be run again if cut short.
-    pub fn restore_checkpoint(&self, checkpoint: &str) -> Result<()> {
-        let (_scratch, copy) = self.with_copy_of_index()?;
-        copy.run(["read-tree", "-m", "-u", &copy.add_everything()?, checkpoint])?;
-        self.run(["update-ref", "-m", "pm: rewind", "HEAD", &format!("{checkpoint}^1")])?;
-        self.run(["read-tree", "--reset", &format!("{checkpoint}^2")])?;
-        self.ask(["update-index", "-q", "--refresh"]).map(drop)
-    }
-
-    fn with_copy_of_index(&self) -> Result<(TempDir, Self)> {
+    pub(super) fn with_copy_of_index(&self) -> Result<(TempDir, Self)> {
         let (git_dir, own) = (self.git_dir(), self.git_dir().join("index"));
         let scratch =
             tempfile::Builder::new().prefix("pm-index").tempdir_in(&git_dir).cannot_at("write in", &git_dir)?;

@@ -135,6 +135,14 @@ impl Git {
         Ok(())
     }
 
+    /// git clears its record of a merge only after the `post-merge` hook, which may have been cut short.
+    pub fn forget_finished_merge(&self) -> Result<()> {
+        if self.unfinished() == Some("merge") && self.is_ancestor("MERGE_HEAD", "HEAD")? {
+            self.run(["merge", "--quit"])?;
+        }
+        Ok(())
+    }
+
     /// Moves the branch that is checked out to `commit`, keeping local changes or else failing.
     pub fn reset_keeping_changes(&self, commit: &str) -> Result<()> {
         self.run(["reset", "--quiet", "--keep", commit]).map(drop)

@@ -8,6 +8,7 @@ mod merge;
 mod refs;
 mod remote;
 mod repository;
+mod rewind;
 mod spare;
 mod worktree;
 

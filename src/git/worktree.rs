@@ -85,6 +85,13 @@ impl Git {
         self.run(["worktree".into(), "repair".into()].into_iter().chain(moved)).map(drop)
     }
 
+    /// Tells git that a worktree was moved, along with any others that are inside it.
+    pub fn follow_move(&self, from: &Path, to: &Path) -> Result<()> {
+        let inside =
+            self.worktrees()?.into_iter().filter_map(|other| Some(to.join(other.path.strip_prefix(from).ok()?)));
+        self.repair_worktrees([to.to_owned()].into_iter().chain(inside.filter(|dir| dir != to && dir.is_dir())))
+    }
+
     /// Leaves the branch, touching neither the index nor any file.
     pub fn detach_head(&self) -> Result<()> {
         self.run(["update-ref", "--no-deref", "HEAD", "HEAD"]).map(drop)

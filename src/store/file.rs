@@ -130,6 +130,14 @@ pub fn remove_tree(dir: &Path) -> Result<()> {
     unless_missing(fs::remove_dir_all(dir)).map(drop).cannot_at("remove", dir)
 }
 
+/// Like [`remove_tree`], also with directories that are read-only, as in Go's module cache.
+pub fn erase_tree(dir: &Path) -> Result<()> {
+    let inside = walkdir::WalkDir::new(dir).into_iter().flatten().filter(|entry| entry.file_type().is_dir());
+    // One that stays closed is named by the removal.
+    inside.for_each(|entry| drop(fs::set_permissions(entry.path(), Permissions::from_mode(0o700))));
+    remove_tree(dir)
+}
+
 /// The space that all below `dir` takes on the disk.
 pub fn disk_usage(dir: &Path) -> u64 {
     walkdir::WalkDir::new(dir)

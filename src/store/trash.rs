@@ -103,7 +103,7 @@ impl Bin {
     /// Deletes the bin with all that is in it.
     pub fn erase(&self) -> Result<()> {
         self.retract()?;
-        file::remove_tree(&self.dir).map_err(|failure| Failure { hint: "`pm gc` tries again".into(), ..failure })
+        file::erase_tree(&self.dir).map_err(|failure| Failure { hint: "`pm gc` tries again".into(), ..failure })
     }
 
     fn agent_part(&self, name: &str, part: &str) -> PathBuf {

@@ -4,6 +4,8 @@ use std::os::unix::process::ExitStatusExt;
 
 use crate::support::{LOGIN, PM, Ran, Sandbox};
 
+const KILLS_GIT_AND_PM: &str = "#!/bin/sh\nkill -9 $(ps -o ppid= -p $PPID) $PPID";
+
 /// Runs `line`, killed before its step of that number. False if it had fewer steps.
 pub fn is_killed_at(sandbox: &Sandbox, line: &str, step: u32) -> bool {
     let mut pm = sandbox.command("app", PM);
@@ -115,9 +117,24 @@ fn undoing_a_merge_is_all_or_nothing() {
 fn a_merge_killed_inside_a_git_hook_is_taken_back() {
     let sandbox = with_mail();
     let before = world(&sandbox);
-    sandbox.write("app/.git/hooks/pre-merge-commit", "#!/bin/sh\nkill -9 $(ps -o ppid= -p $PPID) $PPID");
+    sandbox.write("app/.git/hooks/pre-merge-commit", KILLS_GIT_AND_PM);
     assert!(!sandbox.pm("feat merge login").succeeded);
     crate::support::until("the merge to be taken back", || world(&sandbox) == before);
+}
+
+#[test]
+fn a_merge_killed_after_its_commit_is_finished_and_a_delete_killed_in_its_hook_is_off() {
+    let sandbox = with_mail();
+    let before = world(&sandbox);
+    sandbox.write("app/.git/hooks/post-merge", KILLS_GIT_AND_PM);
+    assert!(!sandbox.pm("feat merge login").succeeded);
+    sandbox.pm("gc").ok();
+    sandbox.pm("undo").ok();
+    assert_eq!(world(&sandbox), before);
+
+    sandbox.write("app-pm/.pm/hooks/pre-delete.sh", "kill -INT $(cat ~/pid)");
+    assert!(!sandbox.sh("app", "echo $$ > ~/pid; exec pm feat delete login --force").succeeded);
+    assert_eq!(world(&sandbox), before);
 }
 
 #[test]

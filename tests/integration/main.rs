@@ -6,6 +6,7 @@
 pub mod support;
 
 mod agents;
+mod checkpoints;
 mod claude;
 mod codex;
 mod config;

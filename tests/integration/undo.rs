@@ -1,6 +1,6 @@
-//! Undo, the trash and checkpoints.
+//! Undo and the trash.
 
-use crate::support::{LOGIN, Sandbox, Terminal, until};
+use crate::support::{LOGIN, Sandbox, Terminal};
 
 #[test]
 fn a_forced_delete_comes_back_whole_after_a_git_gc() {
@@ -180,29 +180,23 @@ fn gc_erases_only_what_has_expired_and_emptying_must_be_confirmed() {
 }
 
 #[test]
-fn each_turn_leaves_a_checkpoint_and_a_rewind_is_undone() {
-    let sandbox = Sandbox::project();
-    sandbox.script_agents(
-        "while pm msg wait; do pm agent report working; pm msg read > turn.txt
-        pm agent report done Written.; done",
-    );
-    sandbox.pm("feat new login --workflow solo").ok();
-    sandbox.leave_unsaved_work();
-    let count = || sandbox.pm("feat checkpoints login --json").json().as_array().unwrap().len();
-    sandbox.await_state("plain@login", "idle");
-    let (earlier, index) = (count(), sandbox.sh(LOGIN, "git ls-files --stage; git rev-parse HEAD").ok());
-    sandbox.pm("msg send plain@login 'turn one'").ok();
-    until("the turn's end", || sandbox.agent("plain@login")["last_line"] == "Written." && count() > earlier);
-    assert_eq!(sandbox.sh(LOGIN, "git ls-files --stage; git rev-parse HEAD").ok(), index);
-    let (first, number) = (sandbox.checkout_state(LOGIN), count());
-
-    sandbox.sh(LOGIN, "rm b turn.txt; git commit -qam Ruin; echo new > c").ok();
-    let ruined = sandbox.checkout_state(LOGIN);
-    sandbox.collect_git_garbage();
-    sandbox.pm(&format!("feat rewind {number} login")).ok();
-    assert_eq!(sandbox.checkout_state(LOGIN), first);
+fn a_worktree_inside_the_feature_and_a_read_only_directory_go_along() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh(LOGIN, "echo .wt >> ../main/.git/info/exclude; git worktree add -q .wt/in -b inner").ok();
+    sandbox.sh("app-pm/login/.wt/in", "echo staged > a; git add a; rm a; mkdir c; touch c/d; chmod a-w c").ok();
+    sandbox.pm("feat merge login").ok();
     sandbox.collect_git_garbage();
     sandbox.pm("undo").ok();
-    assert_eq!(sandbox.checkout_state(LOGIN), ruined);
-    sandbox.pm("feat rewind 99 login").refused("no checkpoint 99");
+    assert_eq!(sandbox.sh("app-pm/login/.wt/in", "git show :a").ok(), "staged");
+    assert_eq!(sandbox.sh("app", "pm feat merge login; pm gc --empty-trash --yes").stderr, "");
+    assert_eq!(sandbox.sh("app", "git worktree list | wc -l; ls ../app-pm/.pm/local/trash").ok().trim(), "1");
+}
+
+#[test]
+fn a_deleted_project_is_not_restored_by_accident_or_without_its_repository() {
+    let sandbox = Sandbox::project();
+    sandbox.sh("", "pm init shop --no-main; pm delete shop; mv shop moved").ok();
+    sandbox.pm("undo").refused("nothing to undo");
+    sandbox.pm("undo --project shop").refused("its repository is no longer at");
+    sandbox.sh("app", "mv ~/moved ~/shop; pm undo --project shop; pm feat new login --project shop").ok();
 }

@@ -41,6 +41,10 @@ impl Present for Vec<Closed> {
 impl Present for Deleted {
     fn present(&self) -> String {
         let left = self.left.iter().map(|dir| format!("  Left as it is: {}", dir.display()));
-        lines([format!("Deleted the project {}. `pm undo` takes this back.", self.name)].into_iter().chain(left))
+        lines(
+            [format!("Deleted the project {0}. `pm undo --project {0}` takes this back.", self.name)]
+                .into_iter()
+                .chain(left),
+        )
     }
 }

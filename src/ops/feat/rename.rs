@@ -83,7 +83,7 @@ fn move_over(hold: &Hold, old: &Scope, new: &Scope) -> Result<()> {
     let Hold { cx, project, .. } = *hold;
     let _in_hand = team::halt(project, old)?;
     file::relocate(&project.worktree(&old.name), &project.worktree(&new.name))?;
-    hold.git(MAIN).repair_worktrees([project.worktree(&new.name)])?;
+    hold.git(MAIN).follow_move(&project.worktree(&old.name), &project.worktree(&new.name))?;
     file::relocate(&project.summary(&old.name)?.path, &project.summary(&new.name)?.path)?;
     for member in &old.team {
         let parts =

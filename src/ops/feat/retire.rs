@@ -50,7 +50,10 @@ pub fn resume_retirement(hold: &Hold, retirement: &Retirement) -> Result<()> {
 
 pub fn retire_now(hold: &Hold, scope: &Scope, retirement: &Retirement) -> Result<Bin> {
     let Hold { cx, project, .. } = *hold;
-    hold.intend(&Intent::Retire(retirement.clone()))?;
+    // Until its hook is through, a delete that is cut short is simply off.
+    if retirement.landing.is_some() {
+        hold.intend(&Intent::Retire(retirement.clone()))?;
+    }
     let bin = |what| project.trash().plan(cx.now(), retirement.by.clone(), &project.name, |_| what);
     match inspect(hold, scope, retirement) {
         Ok(shelved) => {
@@ -76,6 +79,7 @@ fn inspect(hold: &Hold, scope: &Scope, retirement: &Retirement) -> Result<Shelve
         Err(failure) if is_forced => cx.warn(failure.hint("the feature was deleted all the same")),
         outcome => outcome?,
     }
+    hold.intend(&Intent::Retire(retirement.clone()))?;
     team::halt(project, scope)?;
     let standing = Standing::of(hold, scope)?;
     if !is_forced {

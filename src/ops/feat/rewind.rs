@@ -9,6 +9,8 @@ use crate::model::{Failure, Result};
 use crate::ops::hold::Hold;
 use crate::ops::{Context, Operation, Unasked};
 
+const NOTE: &str = "Before a rewind";
+
 /// Return a feature's files, index and branch to a checkpoint. `pm undo` takes that back
 ///
 /// Ignored files stay as they are, and so do the agents' conversations.
@@ -63,7 +65,23 @@ impl Rewind {
         super::check_team_is_quiet(hold.project, scope)?;
         let standing = Standing::of(hold, scope)?;
         standing.check_on_its_branch()?;
-        let present = standing.own.save_checkpoint(&scope.id, "Before a rewind")?;
+        let present = standing.own.save_checkpoint(&scope.id, NOTE)?.commit;
         standing.own.check_restorable(&present, target).map(|()| present)
+    }
+
+    /// Goes to `target` from what should be the checkpoint `expected`. It saves again first, because
+    /// work may have gone on since, also after an attempt that was cut short.
+    pub fn travel(hold: &Hold, scope: &Scope, expected: &str, target: &str) -> Result<()> {
+        let own = hold.git(&scope.name);
+        Standing::of(hold, scope)?.check_on_its_branch()?;
+        let present = own.save_checkpoint(&scope.id, NOTE)?;
+        own.check_restorable(&present.commit, target)?;
+        if !own.is_same_state(&present.commit, expected)? && !own.is_same_state(&present.commit, target)? {
+            hold.cx.warn(Failure::conflict(
+                format!("`{}` had changed meanwhile; that is kept as checkpoint {}", scope.name, present.number),
+                format!("`pm feat rewind {} {}` returns to it", present.number, scope.name),
+            ));
+        }
+        own.restore_checkpoint(&present.commit, target)
     }
 }

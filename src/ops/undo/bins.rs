@@ -7,6 +7,7 @@ use crate::model::scope::{MAIN, Scope};
 use crate::model::trash::{What, Which};
 use crate::model::{Failure, Result};
 use crate::ops::agent::{self, team};
+use crate::ops::feat::Rewind;
 use crate::ops::hold::Hold;
 use crate::ops::session;
 use crate::store::trash::Bin;
@@ -24,9 +25,10 @@ pub fn fill(hold: &Hold, bin: &Bin) -> Result<()> {
             bin.take_agent(project, scope, &member.name)?;
             cx.record(project, scope, Change::AgentDeleted { agent: member.name.clone(), trash: bin.dir.clone() })?;
         }
-        What::Rewind { feature: Which { name, .. }, from, to } => {
+        What::Rewind { feature: feature @ Which { name, .. }, from, to } => {
             hold.git(name).keep(&format!("trash/{id}/from"), from)?;
-            hold.git(name).restore_checkpoint(to)?;
+            // One that fails is not tried again unasked; an undo takes back what it did.
+            Rewind::travel(hold, &now(hold, feature)?, from, to).inspect_err(|_| drop(hold.done()))?;
             cx.record(project, name, Change::Rewound { from: from.clone(), to: to.clone() })?;
         }
         What::Merge { landing, .. } => hold.git(MAIN).keep(&format!("trash/{id}/merge"), &landing.after)?,
@@ -50,9 +52,9 @@ pub fn restore(hold: &Hold, id: &str, undo: &BaseUndo) -> Result<()> {
             bin.return_agent(project, &name, &member.name)?;
             project.scopes().update(&name, |scope| scope.enlist(member.clone())).map(|()| name)?
         }
-        What::Rewind { feature, from, .. } => {
-            let name = now(hold, feature)?.name;
-            hold.git(&name).restore_checkpoint(from).map(|()| name)?
+        What::Rewind { feature, from, to } => {
+            let scope = now(hold, feature)?;
+            Rewind::travel(hold, &scope, to, from).inspect_err(|_| drop(hold.done())).map(|()| scope.name)?
         }
         What::Merge { feature, .. } => {
             if let (BaseUndo::Revert { onto, .. }, Ok(scope)) = (undo, now(hold, feature)) {

@@ -25,7 +25,8 @@ pub fn shelve(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
     }
     shelve_worktree(hold, bin, shelved)?;
     if tip.is_some() && main.tip(&scope.branch)? == *tip {
-        cx.or_warn(main.delete_branch(&scope.branch));
+        let stays = |failure: Failure| failure.hint("the branch stays; delete it yourself once nothing uses it");
+        cx.or_warn(main.delete_branch(&scope.branch).map_err(stays));
     }
     shelved.children.iter().try_for_each(|child| move_child(hold, child, shelved))?;
     scope.team.iter().try_for_each(|member| bin.take_agent(project, name, &member.name))?;
@@ -54,7 +55,7 @@ fn shelve_worktree(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
         if !shelf.dir.exists() {
             file::relocate(&home, &shelf.dir)?;
         }
-        main.repair_worktrees([shelf.dir.clone()])?;
+        main.follow_move(&home, &shelf.dir)?;
         // On a branch with no commit there is nothing to detach at.
         return shelf.detach_head().or_else(|failure| shelf.head().map_or(Ok(()), |_| Err(failure)));
     }
@@ -130,7 +131,7 @@ pub fn unshelve(hold: &Hold, bin: &Bin, shelved: &Shelved, undo: &BaseUndo) -> R
     }
     if shelved.has_worktree {
         file::relocate(&bin.worktree(name), &own.dir)?;
-        main.repair_worktrees([own.dir.clone()])?;
+        main.follow_move(&bin.worktree(name), &own.dir)?;
         reattach(&own, shelved.checked_out.as_deref())?;
     } else if tip.is_some() && !file::is_occupied(&own.dir) {
         main.add_worktree(&own.dir, &scope.branch, None).and_then(|()| feat::create::furnish(project, scope))?;

@@ -92,7 +92,7 @@ impl Gc {
         };
         let collected =
             cx.readable(bins.into_iter().zip(expired).filter(|(_, expired)| *expired || self.empty_trash).map(erase));
-        cx.readable(trash.leftovers()?.iter().filter(|_| !self.dry_run).map(|dir| file::remove_tree(dir)));
+        cx.readable(trash.leftovers()?.iter().filter(|_| !self.dry_run).map(|dir| file::erase_tree(dir)));
         Ok(collected)
     }
 }
@@ -115,7 +115,7 @@ pub fn size_of(bin: &Bin) -> u64 {
 /// Takes out of the repository what kept a bin's commits and worktree alive. git knows the bin as `known_at`.
 fn unregister(git: &Git, bin: &Bin, known_at: &Path) -> Result<()> {
     for worktree in git.worktrees()?.iter().filter(|worktree| worktree.path.starts_with(known_at)) {
-        file::remove_tree(&worktree.path).and_then(|()| git.destroy_worktree(&worktree.path))?;
+        file::erase_tree(&worktree.path).and_then(|()| git.destroy_worktree(&worktree.path))?;
     }
     if let What::Feature(shelved) = &bin.entry.what {
         git.release(&format!("checkpoints/{}", shelved.scope.id))?;
@@ -139,5 +139,5 @@ fn erase_project(bin: &Bin) -> Result<()> {
             .flatten()
             .try_for_each(|own| unregister(&git, own, &home.trash().dir.join(&own.entry.id)))?;
     }
-    file::remove_tree(&removal.store)
+    file::erase_tree(&removal.store)
 }

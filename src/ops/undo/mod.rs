@@ -118,15 +118,14 @@ impl Undo {
         Ok(Preview { target: (&bin.entry).into(), obstacle })
     }
 
-    /// Newest first: of the caller's project, or outside one of all, and every deleted project.
+    /// Newest first: of the caller's project, or outside one of every project, deleted ones too.
     fn candidates(&self, cx: &Context) -> Result<Vec<(Option<Project>, Bin)>> {
         let is_deleted = self.within.project.as_ref().is_some_and(|name| cx.registry().get(name).is_err());
-        let projects = match if is_deleted { None } else { cx.project_if_any(&self.within)? } {
-            Some(project) => vec![project],
-            None if is_deleted => Vec::new(),
-            None => cx.projects()?,
+        let (projects, deleted) = match if is_deleted { None } else { cx.project_if_any(&self.within)? } {
+            Some(project) => (vec![project], Vec::new()),
+            None => (if is_deleted { Vec::new() } else { cx.projects()? }, cx.dirs.trash().all()?),
         };
-        let mut bins: Vec<_> = cx.readable(cx.dirs.trash().all()?).into_iter().map(|bin| (None, bin)).collect();
+        let mut bins: Vec<_> = cx.readable(deleted).into_iter().map(|bin| (None, bin)).collect();
         bins.retain(|(_, bin)| self.within.project.as_ref().is_none_or(|name| *name == bin.entry.project));
         for project in projects {
             bins.extend(cx.readable(project.trash().all()?).into_iter().map(|bin| (Some(project.clone()), bin)));

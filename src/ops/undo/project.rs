@@ -44,6 +44,10 @@ pub fn undo(cx: &Context, bin: &Bin, what: &What) -> Result<()> {
     if let Some(taken) = parts.iter().map(|part| root.join(part)).find(|path| file::is_occupied(path)) {
         return Err(Failure::conflict(format!("{} is in the way", taken.display()), "move it away, then retry"));
     }
+    if !parts.is_empty() && !parts.iter().any(|part| part == MAIN) && !root.join(MAIN).is_dir() {
+        let cause = format!("its repository is no longer at {}", root.join(MAIN).display());
+        return Err(Failure::conflict(cause, "move it back, then retry"));
+    }
     let intent = Intent::Restore { bin: bin.entry.id.clone(), base: BaseUndo::Leave };
     cx.dirs.intents().record(&intent).and_then(|()| resume_project(cx, &intent))
 }

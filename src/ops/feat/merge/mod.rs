@@ -79,10 +79,9 @@ pub fn resume_merge(hold: &Hold, merging: &Merging) -> Result<()> {
         (Some(tip), Some((_, tree))) => main.successor_with_tree(&merging.before, &tip, tree)?,
         _ => None,
     };
-    if let Some((checkout, tree)) =
-        merging.staging.as_ref().filter(|(checkout, _)| after.is_none() && checkout.is_dir())
-    {
-        main.beside(checkout).abandon(tree)?;
+    if let Some((checkout, tree)) = merging.staging.as_ref().filter(|(checkout, _)| checkout.is_dir()) {
+        let checkout = main.beside(checkout);
+        if after.is_some() { checkout.forget_finished_merge()? } else { checkout.abandon(tree)? }
     }
     land::remove_scratch(hold)?;
     match after {
