@@ -20,9 +20,9 @@ fn agent(cx: &Context, project: &Project, scope: &Scope, member: &Member) -> Vec
     let (who, view) =
         (project.address(&scope.name, &member.name).seen_from(""), snapshot::glance(project, &scope.name, member));
     let (restart, record) = (format!("pm agent restart {who}"), link::running(project, &scope.name, &member.name).ok());
-    let channel = record.as_ref().map(|record| {
-        Finding::ok(&who, format!("{} on {}; mail reaches it by {}", view.state, record.harness, record.channel))
-    });
+    let channel = record
+        .as_ref()
+        .map(|record| Finding::ok(&who, format!("on {}; mail reaches it by {}", record.harness, record.channel)));
     let trouble = matches!(view.state, State::Dead | State::Unarmed).then(|| {
         let finding = Finding::warning(&who, format!("{}: {}", view.state, view.line()), &restart);
         if view.state == State::Dead { finding.with(Fix::Open(project.clone())) } else { finding }
