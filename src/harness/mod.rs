@@ -18,7 +18,7 @@ pub use custom::{TRANSCRIPT_VARIABLE, append_entry};
 pub use headless::Errand;
 pub use site::{Post, RUNNER_VARIABLE, Site};
 
-use crate::model::agent::{Conversation, Report};
+use crate::model::agent::{Conversation, Record, Report};
 use crate::model::dialog::{Answer, Dialog};
 use crate::model::evidence::Observation;
 use crate::model::launch::Launch;
@@ -124,6 +124,14 @@ pub trait Session {
 fn ruled_box(screen: &str) -> Vec<&str> {
     let lines: Vec<_> = screen.lines().map(str::trim_end).collect();
     lines.rsplit(|line| line.starts_with('─')).nth(1).unwrap_or_default().into()
+}
+
+/// What an agent goes on with, and whether that has to be forked once more.
+pub fn continuation(last: &Record) -> Option<(Conversation, bool)> {
+    let choices = [(&last.forked_from, true), (&last.evidence.conversation, false)];
+    let mut known =
+        choices.into_iter().filter_map(|(conversation, is_source)| Some((conversation.clone()?, is_source)));
+    known.find(|(conversation, _)| adapter(&last.harness).can_resume(conversation))
 }
 
 fn unsupported(action: &str) -> Failure {

@@ -53,6 +53,8 @@ pub struct Record {
     pub socket: PathBuf,
     /// When the state last changed.
     pub since: Timestamp,
+    /// The conversation that it is a copy of, until its first turn. Before that the copy may not be whole.
+    pub forked_from: Option<Conversation>,
     pub evidence: Evidence,
 }
 

@@ -110,8 +110,10 @@ impl Plan {
         // A conversation is tied to its directory, so in another it goes on as a copy.
         let has_moved = last.as_ref().is_some_and(|last| last.worktree != self.launch.worktree);
         match last.map(|last| self.conversation_of(last)) {
-            Some(Ok(conversation)) => {
-                self.launch = Launch { resume: Some(conversation), fork: has_moved, has_moved, ..self.launch }
+            Some(Ok((conversation, is_source))) => {
+                // The source of a fork may be from before a move too.
+                let has_moved = has_moved || is_source;
+                self.launch = Launch { resume: Some(conversation), fork: has_moved, has_moved, ..self.launch };
             }
             Some(Err(why)) => self.notes.push(format!("{why}, so it starts a new one")),
             None => {}
@@ -125,16 +127,15 @@ impl Plan {
         let refusal = |why| {
             Failure::conflict(format!("that agent cannot be forked: {why}"), "start a new one with `pm agent spawn`")
         };
-        (self.launch.resume, self.launch.fork) = (Some(conversation.map_err(refusal)?), true);
+        (self.launch.resume, self.launch.fork) = (Some(conversation.map_err(refusal)?.0), true);
         Ok(self)
     }
 
-    fn conversation_of(&self, last: Record) -> Result<Conversation, String> {
+    fn conversation_of(&self, last: Record) -> Result<(Conversation, bool), String> {
         if last.harness != self.launch.harness {
             return Err(format!("its conversation was on {}, not {}", last.harness, self.launch.harness));
         }
-        let resumable = |conversation: &_| harness::adapter(&last.harness).can_resume(conversation);
-        last.evidence.conversation.filter(resumable).ok_or_else(|| "it has had no conversation to go on with".into())
+        harness::continuation(&last).ok_or_else(|| "it has had no conversation to go on with".into())
     }
 
     fn check_program(&self) -> Result<()> {

@@ -99,6 +99,7 @@ fn serve(launch: Launch, spawner: Connection) -> Result<()> {
         pane,
         socket: listener.path().into(),
         since: cx.now(),
+        forked_from: launch.resume.clone().filter(|_| launch.fork),
         evidence: Evidence { conversation, last_line, ..Evidence::default() },
     };
     files.write_record(&record)?;
@@ -208,6 +209,7 @@ impl Runner {
     }
 
     fn observe(&mut self, observation: Observation) {
+        self.record.forked_from.take_if(|_| matches!(observation, Observation::Prompted { .. }));
         match &observation {
             Observation::Prompted { by_person: true } => {
                 (self.mail, self.record.evidence.unarmed) = (Mail::default(), None);

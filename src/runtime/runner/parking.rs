@@ -82,9 +82,8 @@ impl Runner {
     fn unpark(&mut self) -> Result<()> {
         self.tmux().knock_on_visit(&self.record.pane.id, false)?;
         (self.parking.knock, self.record.evidence.parked) = (None, false);
-        self.launch.resume =
-            self.record.evidence.conversation.clone().filter(|earlier| self.harness.can_resume(earlier));
-        (self.launch.fork, self.launch.has_moved) = (false, false);
+        let (resume, fork) = crate::harness::continuation(&self.record).unzip();
+        (self.launch.resume, self.launch.fork, self.launch.has_moved) = (resume, fork == Some(true), false);
         self.publish();
         self.start_harness()
     }

@@ -243,7 +243,7 @@ fn keeps_its_conversation_through_undo_close_and_rename(case: Case) {
     for (upheaval, agent, mail) in [
         ("pm feat delete login --force; pm undo", AGENT, "after the undo"),
         ("pm close; pm open", AGENT, "after the opening"),
-        ("pm feat rename login auth", "reviewer@auth", "after the renaming"),
+        ("pm feat rename login auth; pm close; pm open", "reviewer@auth", "after the renaming"),
     ] {
         model.on(mail, [Step::shell("echo turn >> here"), Say(mail)]);
         sandbox.sh("app", &format!("{upheaval}; pm msg send {agent} '{mail}'")).ok();
