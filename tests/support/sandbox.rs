@@ -217,6 +217,10 @@ impl Drop for Sandbox {
             self.tmux_on(server, &["kill-server"]);
             pids.split_whitespace().for_each(|pid| until("a pane's process to end", || !self.is_alive(pid)));
         }
+        // A driver with a chore left outlives its server. Its socket's path tells that it is this sandbox's.
+        let own_driver = format!("pm driver {}/", self.env["XDG_RUNTIME_DIR"]);
+        let pids = Ran::of(self.command("", "pgrep").args(["-f", &own_driver]), b"").stdout;
+        pids.split_whitespace().for_each(|pid| drop(self.sh("", &format!("kill {pid}"))));
     }
 }
 

@@ -146,8 +146,9 @@ fn takes_a_reply_as_the_persons_prompt(case: Case) {
     }
     assert!(model.asked().last().unwrap().body.contains("Hello there."), "the conversation was cleared");
     assert!(!sandbox.path("app-pm/login/ran-as-a-command").exists());
-    let log = sandbox.pm(&format!("agent log {AGENT} -n 2 --json")).json();
-    assert_eq!(log["entries"][0]["kind"], "person", "{log:#}");
+    // A harness may write its transcript a moment after its turn ends.
+    let log = || sandbox.pm(&format!("agent log {AGENT} -n 2 --json")).json();
+    until("the reply in the log", || log()["entries"][0]["kind"] == "person");
 }
 
 fn follows_a_new_conversation_and_forks_it(case: Case) {
