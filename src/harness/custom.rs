@@ -43,7 +43,7 @@ impl Harness for Custom {
 
     fn read(&self, conversation: &Conversation, window: Window) -> Result<Page> {
         let parse = |line: &[u8]| serde_json::from_slice(line).map(|Entry { kind, text }| Entry::new(kind, &text));
-        lines::read(&conversation.transcript, window, |line| parse(line).into_iter().collect())
+        lines::read(conversation, window, |line| parse(line).into_iter().collect())
     }
 }
 
@@ -66,7 +66,7 @@ impl Session for CustomSession {
     fn receive(&mut self, input: Input) -> Vec<Observation> {
         match input {
             Input::Started => {
-                let conversation = Conversation { id: "custom".into(), transcript: self.transcript.clone() };
+                let conversation = Conversation::new("custom", &self.transcript);
                 vec![Observation::Conversation(conversation), Observation::CameUp]
             }
             Input::WaitingForMail(true) => vec![Observation::Activity(Activity::Idle)],

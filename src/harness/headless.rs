@@ -1,5 +1,6 @@
 //! One prompt, run with no terminal and no right to change anything, for a result that pm can use.
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
@@ -35,10 +36,11 @@ impl Errand {
         self.prompt += &format!("\n\nGive your final answer as JSON alone, meeting this schema:\n{schema}");
         let said = harness.run_errand(&self)?;
         let unfenced = said.trim().trim_start_matches("```json").trim_matches('`');
+        let unusable = |why: String| self.failed(&why).hint("retry, or make the prompt and the schema plainer");
         let result = serde_json::from_str(unfenced)
-            .map_err(|_| self.failed(&format!("its answer is not JSON: {}", text::summary(&said))))?;
+            .map_err(|_| unusable(format!("its answer is not JSON: {}", text::summary(&said))))?;
         let fault = validator.validate(&result).err().map(|fault| fault.to_string());
-        fault.map_or(Ok(result), |fault| Err(self.failed(&format!("its answer does not meet the schema: {fault}"))))
+        fault.map_or(Ok(result), |fault| Err(unusable(format!("its answer does not meet the schema: {fault}"))))
     }
 
     pub(super) fn command(&self, harness: &dyn Harness) -> Command {
@@ -51,8 +53,12 @@ impl Errand {
     pub(super) fn run(&self, command: &mut Command) -> Result<Vec<Value>> {
         command.args(self.model.as_ref().map(|model| format!("--model={model}")));
         let program = command.get_program().display().to_string();
-        let output = process::output_within(command, &self.prompt, self.limit)
-            .cannot(format_args!("finish the run of {program}"))?;
+        let output = match process::output_within(command, &self.prompt, self.limit) {
+            Err(error) if error.kind() == ErrorKind::TimedOut => {
+                return Err(self.failed("it timed out").hint("allow it longer, or ask for less"));
+            }
+            output => output.cannot(format_args!("run {program}"))?,
+        };
         let records: Vec<Value> = output.stdout.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice).collect();
         if records.is_empty() {
             return Err(self.failed(&text::tail(&String::from_utf8_lossy(&output.stderr), 5)));

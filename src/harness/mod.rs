@@ -54,6 +54,8 @@ pub struct Facts {
     pub session_variables: &'static [&'static str],
     /// Words, in lower case, on each screen that can hold up its start, and what that screen wants.
     pub start_screens: &'static [(&'static str, &'static str)],
+    /// What its prompt shows, for a harness that can be reached before it can take a key or an interrupt.
+    pub prompt_sign: Option<char>,
     /// Whether its shell commands may be sandboxed, so that pm's must be relayed.
     pub is_sandboxed: bool,
 }
@@ -73,7 +75,7 @@ pub trait Harness: Sync {
 
     /// A conversation in which nothing was said may not exist as far as the harness knows.
     fn can_resume(&self, conversation: &Conversation) -> bool {
-        self.read(conversation, Window { around: None, reach: 1 }).is_ok_and(|page| !page.passages.is_empty())
+        self.read(conversation, Window::last(1)).is_ok_and(|page| !page.passages.is_empty())
     }
 
     /// Whether its screen, without faint text, certainly shows no draft.

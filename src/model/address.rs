@@ -51,6 +51,9 @@ pub fn pick_sender(start: &str, senders: &[&str]) -> Result<usize> {
             }
         }
     }
+    if senders.is_empty() {
+        return Err(Failure::not_found("this inbox has never had a message", "`pm msg wait` waits for one"));
+    }
     Err(Failure::not_found(
         format!("no message from `{start}` is in this inbox"),
         format!("its senders are: {}", text::some_of(senders)),

@@ -69,6 +69,15 @@ pub struct Pane {
 pub struct Conversation {
     pub id: String,
     pub transcript: PathBuf,
+    /// How much of the transcript a fork has taken over, where the rest is only its source's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<u64>,
+}
+
+impl Conversation {
+    pub fn new(id: impl Into<String>, transcript: impl Into<PathBuf>) -> Self {
+        Self { id: id.into(), transcript: transcript.into(), bytes: None }
+    }
 }
 
 /// An agent's own word on its progress.

@@ -42,7 +42,7 @@ pub fn need(scope: &Scope, stale: Option<&str>, agents: &[AgentView]) -> Option<
         agent: Some(agent.name.clone()),
     };
     let in_state = |state, kind| {
-        let agent = agents.iter().find(|agent| agent.state == state)?;
+        let agent = agents.iter().find(|agent| agent.state == state && agent.retries_at.is_none())?;
         Some(of_agent(kind, agent, agent.reason.as_deref()))
     };
     let blocked = || {
@@ -52,7 +52,10 @@ pub fn need(scope: &Scope, stale: Option<&str>, agents: &[AgentView]) -> Option<
     let ready = || {
         let approved = scope.pr.as_ref().filter(|pr| pr.is_approved).map(|pr| format!("PR #{} is approved", pr.number));
         let reason = approved.or_else(|| (scope.status == Status::Ready).then(|| "waiting for your merge".into()))?;
-        agents.iter().all(|agent| agent.state != State::Busy).then(|| of_scope(Attention::Ready, &reason))
+        agents
+            .iter()
+            .all(|agent| agent.state != State::Busy && agent.retries_at.is_none())
+            .then(|| of_scope(Attention::Ready, &reason))
     };
     let failing = || {
         scope.failed_hooks.iter().next().map(|(hook, why)| of_scope(Attention::Failing, &format!("{hook}.sh {why}")))

@@ -1,5 +1,6 @@
 //! What a runner has observed of its harness, and the state that follows from it.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::agent::{Conversation, Report, State};
@@ -36,6 +37,11 @@ pub enum Activity {
     Background,
     /// Something on its screen needs a key, and pm may not know what.
     Waiting(String),
+    /// The model's API has turned a request away, and the harness will send it again by itself.
+    Retrying {
+        at: Timestamp,
+        reason: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -113,6 +119,7 @@ impl Evidence {
         }
         match (&self.activity, &self.unarmed, &self.outcome) {
             (Activity::Waiting(reason), ..) => because(State::Asking, reason),
+            (Activity::Retrying { reason, .. }, ..) => because(State::Limited, reason),
             (Activity::Busy, ..) => (State::Busy, None),
             (_, Some(reason), _) => because(State::Unarmed, reason),
             (_, _, Some(Outcome::Limited(reason))) => because(State::Limited, reason),
@@ -120,6 +127,10 @@ impl Evidence {
             (Activity::Idle, _, Some(Outcome::Failed(reason))) => because(State::Idle, reason),
             (Activity::Idle, ..) => (State::Idle, None),
         }
+    }
+
+    pub fn retries_at(&self) -> Option<Timestamp> {
+        if let Activity::Retrying { at, .. } = self.activity { Some(at) } else { None }
     }
 
     /// Whether it is between turns with nothing in the way of a new one.

@@ -14,6 +14,7 @@ pub mod journal;
 pub mod launch;
 pub mod message;
 pub mod name;
+pub mod needle;
 pub mod pull_request;
 pub mod request;
 pub mod scope;

@@ -66,10 +66,15 @@ pub struct AgentView {
     pub last_line: Option<String>,
     pub reason: Option<String>,
     pub since: Option<Timestamp>,
+    /// When a `limited` agent goes on with its turn by itself, if it does.
+    pub retries_at: Option<Timestamp>,
     pub dialog: Option<Dialog>,
     pub denied: Option<String>,
     pub report: Option<Report>,
     pub conversation: Option<Conversation>,
+    /// The source of a fork that has had no turn of its own.
+    #[serde(skip)]
+    pub forked_from: Option<Conversation>,
 }
 
 impl Snapshot {
@@ -148,6 +153,11 @@ impl AgentView {
         self.reason.as_deref().or(self.last_line.as_deref()).unwrap_or_default()
     }
 
+    /// Whether a restart would cut something short.
+    pub fn is_occupied(&self) -> bool {
+        self.state.is_running() && (!self.state.is_at_rest() || self.retries_at.is_some())
+    }
+
     pub fn without_record(member: &Member, state: State) -> Self {
         Self {
             name: member.name.clone(),
@@ -158,10 +168,12 @@ impl AgentView {
             last_line: None,
             reason: None,
             since: None,
+            retries_at: None,
             dialog: None,
             denied: None,
             report: None,
             conversation: None,
+            forked_from: None,
         }
     }
 
@@ -170,6 +182,7 @@ impl AgentView {
         let (state, reason) = record.evidence.state();
         Self {
             reason,
+            retries_at: record.evidence.retries_at(),
             pane: Some(record.pane.id.clone()),
             dialog: record.evidence.dialogs.first().cloned(),
             denied: record.evidence.denied.clone(),
@@ -187,6 +200,7 @@ impl AgentView {
             last_line: evidence.last_line,
             report: evidence.report,
             conversation: evidence.conversation,
+            forked_from: record.forked_from,
             ..Self::without_record(member, state)
         }
     }

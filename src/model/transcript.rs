@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::needle::Needle;
 use super::text;
 
 const MAX_TEXT_BYTES: usize = 64 << 10;
-const MAX_OUTPUT_BYTES: usize = 2 << 10;
+const MAX_OUTPUT_BYTES: usize = 8 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -55,12 +56,27 @@ impl Passage {
 }
 
 /// Which passages to read.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Window {
+#[derive(Clone, Copy, Debug)]
+pub struct Window<'a> {
     /// A passage's position, or none for the end.
     pub around: Option<u64>,
     /// How many to take before that point, and how many from it on.
     pub reach: usize,
+    /// If given, only the entries that hold it count.
+    pub holding: Option<&'a Needle>,
+}
+
+impl Window<'_> {
+    pub fn last(reach: usize) -> Self {
+        Self { around: None, reach, holding: None }
+    }
+
+    /// The passage of one record of JSON, whose entries `parse` gives, if anything in it counts.
+    pub fn passage(&self, position: u64, json: &[u8], parse: impl FnOnce(&[u8]) -> Vec<Entry>) -> Option<Passage> {
+        let mut entries = self.holding.is_none_or(|needle| needle.may_be_in_json(json)).then(|| parse(json))?;
+        entries.retain(|entry| self.holding.is_none_or(|needle| needle.is_in(&entry.text)));
+        Passage::new(position, entries)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

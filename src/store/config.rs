@@ -6,7 +6,7 @@ use toml_edit::{Document, DocumentMut, Item, Table, TableLike};
 
 use super::{Dirs, Project, file};
 use crate::model::config::{Config, File};
-use crate::model::setting::{self, Key};
+use crate::model::setting;
 use crate::model::workflow::Tier;
 use crate::model::{Failure, IoContext, Result, text};
 use crate::sys::lock::Lock;
@@ -44,16 +44,18 @@ pub fn locate(dirs: &Dirs, project: Option<&Project>, tier: Tier, key: &[&str]) 
 }
 
 /// Sets a key, or with no value removes it. A change that would make the file wrong is not written.
-pub fn edit(dirs: &Dirs, project: Option<&Project>, key: &Key, value: Option<&toml::Value>) -> Result<()> {
+pub fn edit(dirs: &Dirs, project: Option<&Project>, key: &[String], value: Option<&toml::Value>) -> Result<()> {
     let (path, lock) = (path(dirs, project), dirs.state.join("config.lock"));
     let _lock = Lock::acquire(&lock, 0).cannot_at("lock", &lock)?;
     let before = file::read_edited(&path)?.unwrap_or_default();
     file::parse_toml::<toml::Table>(&before, &path)?;
     let wrong = |fault: String| {
-        Failure::invalid(format!("cannot set {key}: {fault}"), "nothing was written; correct it and retry")
+        Failure::invalid(format!("cannot set {}: {fault}", key.join(".")), "nothing was written; correct it and retry")
     };
     let mut document: DocumentMut = before.parse().map_err(|error| wrong(format!("{error}")))?;
-    let Some((last, tables)) = key.path.split_last() else { return Ok(()) };
+    // In a file of comments alone they would count as its end, and a new key would go above them.
+    let heading = if document.is_empty() { std::mem::take(&mut document).to_string() } else { String::new() };
+    let Some((last, tables)) = key.split_last() else { return Ok(()) };
     let table = descend(document.as_table_mut(), tables)
         .ok_or_else(|| wrong(format!("a value in {} is in its way", path.display())))?;
     match value
@@ -70,7 +72,10 @@ pub fn edit(dirs: &Dirs, project: Option<&Project>, key: &Key, value: Option<&to
             None => drop(table.insert(last, new.into())),
         },
     }
-    let after = keep_comments(&before, document.to_string());
+    let after = keep_comments(
+        &before,
+        heading.lines().map(|line| format!("{line}\n")).collect::<String>() + &document.to_string(),
+    );
     // A file that was wrong already can be mended one key at a time.
     if let (Ok(_), Err(fault)) = (parse(&before, &path, project.is_some()), parse(&after, &path, project.is_some())) {
         return Err(wrong(fault.cause));

@@ -15,7 +15,13 @@ use crate::sys::fault;
 
 /// The file's text, or none if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>> {
-    unless_missing(fs::read_to_string(path)).cannot_at("read", path)
+    let decode = |bytes| {
+        String::from_utf8(bytes).map_err(|error| {
+            let line = memchr::memchr_iter(b'\n', &error.as_bytes()[..error.utf8_error().valid_up_to()]).count();
+            unreadable(path, line + 1, "this is not UTF-8").hint("save it as UTF-8 text, then retry")
+        })
+    };
+    unless_missing(fs::read(path)).cannot_at("read", path)?.map(decode).transpose()
 }
 
 /// Like [`read`], for a file that people edit: a byte-order mark and CRLF make no difference.
@@ -41,7 +47,7 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 }
 
 pub fn unreadable(path: &Path, line: usize, fault: &str) -> Failure {
-    Failure::invalid(format!("{}:{line}: {fault}", path.display()), "correct that line; pm has left the file as it is")
+    Failure::invalid(format!("{}:{line}: {fault}", path.display()), "correct that line; pm never replaces it for you")
 }
 
 pub fn write(path: &Path, content: &str) -> Result<()> {

@@ -56,23 +56,39 @@ impl Library<'_> {
         if wanted == PLAIN {
             return Ok(String::new());
         }
-        let (tier, name) = (self.find(Kind::Agent, wanted)?, Kind::Agent.file(wanted));
-        let text = self.read(Kind::Agent, tier, &name)?;
-        let mut lines = text.lines().map(str::trim_end);
-        let has_front_matter = lines.next() == Some("---");
-        if has_front_matter && !lines.any(|line| line == "---") {
-            let path = self.dir(Kind::Agent, tier).unwrap_or_default().join(name);
-            return Err(file::unreadable(&path, 1, "the front matter has no closing `---`"));
-        }
-        Ok(if has_front_matter { lines.collect::<Vec<_>>().join("\n") } else { text }.trim().into())
+        self.split(Kind::Agent, wanted).map(|(_, role)| role)
+    }
+
+    /// What makes a definition or a skill that can be read of no use to an agent, if anything does.
+    pub fn shortcoming(&self, kind: Kind, name: &str) -> Result<Option<Failure>> {
+        let (front_matter, body) = self.split(kind, name)?;
+        let lacks = |key: &&str| !front_matter.lines().any(|line| line.starts_with(&format!("{key}:")));
+        let fault = match ["name", "description"].into_iter().find(lacks) {
+            Some(key) if kind == Kind::Skill => format!("the front matter has no `{key}`, so a harness may skip it"),
+            _ if body.is_empty() => "it says nothing".into(),
+            _ => return Ok(None),
+        };
+        Ok(Some(file::unreadable(&self.path(kind, self.find(kind, name)?, name), 1, &fault)))
+    }
+
+    /// The front matter of a Markdown file, and the rest.
+    fn split(&self, kind: Kind, name: &str) -> Result<(String, String)> {
+        let tier = self.find(kind, name)?;
+        let text = self.read(kind, tier, &kind.file(name))?;
+        let lines: Vec<_> = text.lines().map(str::trim_end).collect();
+        let ["---", rest @ ..] = &lines[..] else { return Ok((String::new(), text.trim().into())) };
+        let unclosed = || file::unreadable(&self.path(kind, tier, name), 1, "the front matter has no closing `---`");
+        let end = rest.iter().position(|line| *line == "---").ok_or_else(unclosed)?;
+        Ok((rest[..end].join("\n"), rest[end + 1..].join("\n").trim().into()))
+    }
+
+    fn path(&self, kind: Kind, tier: Tier, name: &str) -> PathBuf {
+        self.dir(kind, tier).unwrap_or_default().join(kind.file(name))
     }
 
     pub fn workflow(&self, wanted: &str) -> Result<Workflow> {
         let (tier, config) = (self.find(Kind::Workflow, wanted)?, Kind::Workflow.file(wanted));
-        let (text, path) = (
-            self.read(Kind::Workflow, tier, &config)?,
-            self.dir(Kind::Workflow, tier).unwrap_or_default().join(config),
-        );
+        let (text, path) = (self.read(Kind::Workflow, tier, &config)?, self.path(Kind::Workflow, tier, wanted));
         let team: Team = file::parse_toml(&text, &path)?;
         let line_of = |key| text.lines().position(|line| line.trim_start().starts_with(key)).unwrap_or_default() + 1;
         if let Some((key, fault)) = team.fault() {

@@ -8,17 +8,17 @@ use super::theme::Theme;
 use super::view::passage;
 use crate::model::Result;
 use crate::model::address::Address;
-use crate::model::transcript::{Page, Window};
+use crate::model::transcript::Page;
 
 /// Passages loaded on each side of the view: more than a tall screen shows.
-const REACH: usize = 120;
+pub const REACH: usize = 120;
 /// The window moves once the view is this many passages from its middle.
 const SLACK: usize = 30;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Subject {
     pub agent: Address,
-    pub window: Window,
+    pub around: Option<u64>,
 }
 
 pub struct Excerpt {
@@ -47,7 +47,7 @@ impl Conversation {
 
     pub fn turn_to(&mut self, agent: Option<Address>) {
         if self.wanted.as_ref().map(|subject| &subject.agent) != agent.as_ref() {
-            let wanted = agent.map(|agent| Subject { agent, window: Window { around: None, reach: REACH } });
+            let wanted = agent.map(|agent| Subject { agent, around: None });
             *self = Self { wanted, height: self.height, ..Self::default() };
         }
     }
@@ -91,7 +91,7 @@ impl Conversation {
         }
         let Some(&(position, _)) = self.lines().get(index) else { return };
         let place = |position| page.passages.partition_point(|passage| passage.position < position);
-        let middle = self.wanted.as_ref().and_then(|subject| subject.window.around);
+        let middle = self.wanted.as_ref().and_then(|subject| subject.around);
         let is_near_middle = middle.is_some_and(|middle| place(middle).abs_diff(place(position)) < SLACK);
         self.top = Some((position, index - self.start_of(position)));
         if !is_near_middle {
@@ -111,7 +111,7 @@ impl Conversation {
 
     fn move_window(&mut self, around: Option<u64>) {
         if let Some(subject) = &mut self.wanted {
-            subject.window.around = around;
+            subject.around = around;
         }
     }
 

@@ -101,7 +101,14 @@ impl Reader {
         if let Some((subject, (project, agent))) = self.subject.clone().zip(followed.as_ref())
             && (excerpt_changed || followed != before || self.followed_status() != status_before)
         {
-            let page = agent::page(agent, subject.window);
+            let page = agent::page(
+                agent,
+                crate::model::transcript::Window {
+                    around: subject.around,
+                    reach: super::conversation::REACH,
+                    holding: None,
+                },
+            );
             let has_nothing_else = page.as_ref().is_ok_and(|page| page.passages.is_empty()) || agent.reason.is_some();
             let screen = has_nothing_else.then(|| agent::screen(project, &subject.agent.scope, agent)).flatten();
             let summary = project.summary(&subject.agent.scope).and_then(|summary| summary.text()).ok().flatten();

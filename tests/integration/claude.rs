@@ -123,3 +123,17 @@ fn it_is_not_started_with_its_hooks_turned_off() {
     case.sandbox.write("app-pm/login/.claude/settings.json", r#"{ "disableAllHooks": true }"#);
     case.sandbox.pm("agent spawn reviewer@login").refused("settings.json sets disableAllHooks");
 }
+
+#[test]
+#[ignore = "needs Claude Code; run tests/run"]
+fn with_no_session_record_hooks_alone_tell_its_state() {
+    let case = Case::new(Harness::Claude);
+    case.sandbox.write(".claude/sessions", "a file, so that no record can be kept below it");
+    case.model.on("touch a file", [Step::Risky("touch wanted".into()), Step::Say("Touched.")]);
+    case.spawn().send("touch a file");
+    case.await_asking_for(AGENT, "touch wanted");
+    case.sandbox.pm(&format!("agent answer {AGENT} yes")).ok();
+    case.await_said("Touched.");
+    case.send("say hello");
+    case.await_said("Hello there.");
+}

@@ -172,3 +172,34 @@ fn customs_follow_a_feature_without_becoming_its_work() {
         "?? .agents/agents/own.md\nmine\nold"
     );
 }
+
+#[test]
+fn a_misspelt_key_can_be_unset_and_a_new_one_goes_below_lone_comments() {
+    let sandbox = Sandbox::project();
+    sandbox.write("app-pm/.pm/config.toml", "# About this file.\n");
+    assert!(sandbox.pm("config set agents.models.reveiwer opus").ok().contains("no agent definition `reveiwer`"));
+    assert!(sandbox.read("app-pm/.pm/config.toml").starts_with("# About this file.\n[agents.models]"));
+
+    sandbox.write("app-pm/.pm/config.toml", "[merge]\nstile = 'squash'\n");
+    sandbox.pm("config unset merge.stlie").refused("is not a setting");
+    sandbox.pm("config unset merge.stile").ok();
+    assert!(sandbox.pm("config get merge.style").ok().starts_with("commit"));
+}
+
+#[test]
+fn the_doctor_names_files_that_are_of_no_use() {
+    let sandbox = Sandbox::project();
+    sandbox.write("app/.agents/skills/deploy/SKILL.md", "Just prose.\n");
+    sandbox.write("app/.agents/agents/mute.md", "---\nname: mute\n---\n");
+    sandbox.write("app-pm/.pm/config.toml", "agents.harness.qa = 'opencode'");
+    std::fs::write(sandbox.path("app/.agents/agents/latin.md"), b"Fine.\nCaf\xe9.\n").unwrap();
+    let said = sandbox.pm("doctor").stdout;
+    for fault in [
+        "SKILL.md:1: the front matter has no `name`",
+        "mute.md:1: it says nothing",
+        "latin.md:2: this is not UTF-8",
+        "names opencode, which is not installed",
+    ] {
+        assert!(said.contains(fault), "{fault}: {said}");
+    }
+}

@@ -46,3 +46,42 @@ fn a_reply_after_slash_new_is_shown_in_the_pane() {
     case.reply("in plain sight");
     sandbox.await_screen(AGENT, "in plain sight");
 }
+
+#[test]
+#[ignore = "needs opencode; run tests/run"]
+fn while_it_waits_to_retry_it_is_limited_and_still_in_its_turn() {
+    let case = Case::new(Harness::Opencode);
+    let sandbox = &case.sandbox;
+    case.model.on("use it all up", [Step::Throttle]);
+    case.spawn().reply("use it all up");
+    let agent = sandbox.await_state(AGENT, "limited");
+    assert!(agent["retries_at"].is_string() && agent["reason"] == "scripted failure", "{agent:#}");
+    assert!(sandbox.scope("login")["attention"].is_null(), "its limit has a known end");
+    assert!(sandbox.pm("agent restart --all --scope login").ok().contains("--force interrupts it"));
+    sandbox.pm(&format!("agent interrupt {AGENT}")).ok();
+    assert!(sandbox.await_state(AGENT, "idle")["last_line"].is_null());
+}
+
+#[test]
+#[ignore = "needs opencode; run tests/run"]
+fn with_only_the_public_client_it_is_woken_and_interrupted_and_asks_in_its_pane() {
+    let case = Case::new(Harness::Opencode);
+    let sandbox = &case.sandbox;
+    // Plugins share one client, so the user's own can take away what another version might lack.
+    sandbox.write(
+        ".config/opencode/plugins/narrow.js",
+        "export const Narrow = async ({ client }) => { delete client._client; return {} }",
+    );
+    case.model.on("touch a file", [Step::Risky("touch wanted".into()), Step::Say("Touched.")]);
+    case.spawn().reply("think for ever");
+    sandbox.await_state(AGENT, "busy");
+    sandbox.pm(&format!("agent interrupt {AGENT}")).ok();
+    sandbox.await_state(AGENT, "idle");
+
+    case.reply("touch a file");
+    case.await_asking_for(AGENT, "touch wanted");
+    sandbox.pm(&format!("agent answer {AGENT} yes")).refused("use its pane");
+    sandbox.await_screen(AGENT, "Allow once");
+    case.press(&["Enter"]);
+    case.await_said("Touched.");
+}

@@ -30,7 +30,7 @@ pub fn reply(step: &Step, request: &Value) -> String {
                 json!({ "question": question, "header": "Choice", "options": options, "multiSelect": false });
             tool("AskUserQuestion", json!({ "questions": [question] }))
         }
-        Step::Hang | Step::Fail(_) => unreachable!("these give no message"),
+        Step::Hang | Step::Fail(_) | Step::Throttle => unreachable!("these give no message"),
     };
     let usage = json!({ "input_tokens": 100, "output_tokens": 10 });
     let message = json!({ "id": new_id("msg"), "type": "message", "role": "assistant", "model": request["model"], "content": [], "usage": usage });

@@ -28,7 +28,7 @@ pub fn reply(step: &Step, _: &Value) -> String {
             let options = options.map(|label| json!({ "label": label, "description": "" }));
             call("question", json!({ "questions": [{ "question": question, "header": "Choice", "options": options }] }))
         }
-        Step::Hang | Step::Fail(_) => unreachable!("these give no message"),
+        Step::Hang | Step::Fail(_) | Step::Throttle => unreachable!("these give no message"),
     };
     let chunk = |delta: Value, finish: Option<&str>| {
         let usage = finish.map(|_| json!({ "prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110 }));

@@ -35,6 +35,8 @@ pub enum Step {
     /// No reply, ever.
     Hang,
     Fail(u16),
+    /// A rate limit that ends in ten minutes.
+    Throttle,
 }
 
 impl Step {
@@ -132,15 +134,17 @@ fn serve(mut request: Request, state: &Mutex<State>) {
         step = next_step(&turns, &state.scripts).unwrap_or(step);
     }
     let header = |name: &str, value: &str| Header::from_bytes(name, value).unwrap();
+    let failure = |status| {
+        let kind = if status == 429 { "rate_limit_error" } else { "invalid_request_error" };
+        let error = serde_json::json!({ "type": "error", "error": { "type": kind, "message": "scripted failure" } });
+        Response::from_string(error.to_string())
+            .with_status_code(status)
+            .with_header(header("content-type", "application/json"))
+    };
     let response = match step {
         Step::Hang => return state.hanging.push(request),
-        Step::Fail(status) => {
-            let kind = if status == 429 { "rate_limit_error" } else { "invalid_request_error" };
-            let error =
-                serde_json::json!({ "type": "error", "error": { "type": kind, "message": "scripted failure" } });
-            let response = Response::from_string(error.to_string()).with_status_code(status);
-            response.with_header(header("content-type", "application/json")).with_header(header("retry-after", "0"))
-        }
+        Step::Fail(status) => failure(status).with_header(header("retry-after", "0")),
+        Step::Throttle => failure(429).with_header(header("retry-after", "600")),
         step => Response::from_string(reply(&step, &json)).with_header(header("content-type", "text/event-stream")),
     };
     let _ = request.respond(response);

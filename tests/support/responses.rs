@@ -38,7 +38,7 @@ pub fn reply(step: &Step, _: &Value) -> String {
                 json!({ "questions": [{ "id": "choice", "header": "Choice", "question": question, "options": options }] }),
             )
         }
-        Step::Hang | Step::Fail(_) => unreachable!("these give no message"),
+        Step::Hang | Step::Fail(_) | Step::Throttle => unreachable!("these give no message"),
     };
     let (id, usage) = (new_id("resp"), json!({ "input_tokens": 100, "output_tokens": 10, "total_tokens": 110 }));
     stream([

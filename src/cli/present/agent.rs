@@ -88,7 +88,10 @@ impl Present for Vec<Listed> {
         let row = |Listed { agent, .. }: &Listed| {
             [agent.name.clone(), agent.harness.clone(), state(agent), agent.line().into()]
         };
-        table(self.iter().map(row), "No agents. Start one with `pm agent spawn NAME`.")
+        table(
+            self.iter().map(row),
+            "No agents in this scope. Name another with --scope, or start one with `pm agent spawn NAME`.",
+        )
     }
 }
 

@@ -14,7 +14,8 @@ impl Present for Sent {
             Self::Delivered { to, state, reason, revived, .. } => (to, state, reason, *revived),
         };
         let when = match state {
-            State::Idle | State::Background | State::Limited | State::Parked => "is woken now",
+            State::Idle | State::Background | State::Parked => "is woken now",
+            State::Limited => "is woken as soon as it is between turns",
             State::Busy => "reads it when its turn ends",
             State::Asking => "reads it once the person has answered",
             State::Starting => "reads it once it is up",

@@ -59,7 +59,7 @@ impl Harness for ClaudeCode {
                 ("enter to confirm", "asks something before it starts"),
                 ("enter to continue", "asks something before it starts"),
             ],
-            is_sandboxed: false,
+            ..Facts::default()
         }
     }
 
@@ -94,7 +94,7 @@ impl Harness for ClaudeCode {
     }
 
     fn read(&self, conversation: &Conversation, window: Window) -> Result<Page> {
-        lines::read(&conversation.transcript, window, transcript::entries)
+        lines::read(conversation, window, transcript::entries)
     }
 
     fn input_is_empty(&self, screen: &str) -> bool {

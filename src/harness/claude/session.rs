@@ -66,7 +66,7 @@ impl ClaudeSession {
         let mut seen = self.on_registry_change();
         seen.extend(match event {
             Event::SessionStart { session_id: id, transcript_path: transcript } => {
-                vec![Observation::Conversation(Conversation { id, transcript }), Observation::CameUp]
+                vec![Observation::Conversation(Conversation::new(id, transcript)), Observation::CameUp]
             }
             Event::UserPromptSubmit { prompt } => {
                 self.channels.turn_started(&prompt);

@@ -38,6 +38,7 @@ impl Harness for Codex {
                 ("trust this", "asks whether you trust this folder"),
                 ("hooks need review", "asks whether you trust its hooks"),
             ],
+            prompt_sign: None,
             is_sandboxed: true,
         }
     }
@@ -56,10 +57,10 @@ impl Harness for Codex {
     }
 
     fn read(&self, conversation: &Conversation, window: Window) -> Result<Page> {
-        lines::read(&conversation.transcript, window, transcript::entries)
+        lines::read_parts(&transcript::lineage(&conversation.transcript), window, transcript::entries)
     }
 
-    /// A fork's rollout only points to its history, so it may show nothing and still have a past.
+    /// A thread with a name can be resumed before its first turn.
     fn can_resume(&self, conversation: &Conversation) -> bool {
         conversation.transcript.is_file()
     }

@@ -65,8 +65,7 @@ impl Session for PlainSession {
         match payload["hook_event_name"].as_str().unwrap_or_default() {
             "UserPromptSubmit" if payload["agent_id"].is_null() => {
                 self.thread = text(&payload["session_id"]);
-                let conversation =
-                    Conversation { id: self.thread.clone(), transcript: text(&payload["transcript_path"]).into() };
+                let conversation = Conversation::new(&self.thread, text(&payload["transcript_path"]));
                 let by_person = json::is_from_a_person(&text(&payload["prompt"]));
                 vec![Observation::Conversation(conversation), Observation::CameUp, Observation::Prompted { by_person }]
             }

@@ -43,7 +43,7 @@ pub fn open(site: &Site, client: &mut Client) -> Result<Value> {
 }
 
 pub fn conversation(thread: &Value) -> Conversation {
-    Conversation { id: json::text(&thread["id"]), transcript: json::text(&thread["path"]).into() }
+    Conversation::new(json::text(&thread["id"]), json::text(&thread["path"]))
 }
 
 /// Whether a new thread is one that the person began, and not a subagent's or a side request's.

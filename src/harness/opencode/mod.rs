@@ -22,6 +22,7 @@ use crate::store::file;
 use crate::sys::{env, process};
 
 const CONFIG_VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
+const BOX_EDGE: char = '╹';
 const IMPORTED_WITHIN: Duration = Duration::from_secs(60);
 
 pub struct Opencode;
@@ -33,6 +34,7 @@ impl Harness for Opencode {
             program: "opencode",
             tested_version: "1.19.5",
             session_variables: &["AGENT", "OPENCODE", "OPENCODE_PID"],
+            prompt_sign: Some(BOX_EDGE),
             ..Facts::default()
         }
     }
@@ -70,7 +72,7 @@ impl Harness for Opencode {
     fn input_is_empty(&self, screen: &str) -> bool {
         // From the bottom: the box's edge, its line with the model, and then what is typed.
         let mut from_bottom =
-            screen.lines().rev().map(str::trim).skip_while(|line| !line.starts_with('╹')).skip(2).peekable();
+            screen.lines().rev().map(str::trim).skip_while(|line| !line.starts_with(BOX_EDGE)).skip(2).peekable();
         let is_blank =
             |line: &str| line.strip_prefix('┃').is_some_and(|rest| rest.chars().take(40).all(char::is_whitespace));
         from_bottom.peek().is_some() && from_bottom.take(3).all(is_blank)

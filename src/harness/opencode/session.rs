@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::dialog;
@@ -28,6 +29,8 @@ pub struct OpencodeSession {
     children: HashSet<String>,
     busy_children: HashSet<String>,
     is_busy: bool,
+    /// Set while its turn waits to ask the model again.
+    retry: Option<Activity>,
     /// How the running turn will count as having ended. None once it is aborted.
     outcome: Option<Outcome>,
     /// The agent and the model of the latest prompt, for pm's to be like it.
@@ -47,6 +50,7 @@ impl OpencodeSession {
             children: HashSet::new(),
             busy_children: HashSet::new(),
             is_busy: false,
+            retry: None,
             outcome: None,
             manner: model.map_or_else(
                 || json!({}),
@@ -70,7 +74,7 @@ impl OpencodeSession {
 
     fn follow(&mut self, id: String) -> Vec<Observation> {
         self.id = Some(id.clone());
-        vec![Observation::Conversation(Conversation { id, transcript: super::database() }), Observation::CameUp]
+        vec![Observation::Conversation(Conversation::new(id, super::database())), Observation::CameUp]
     }
 
     fn on_message(&mut self, message: &Value) -> Vec<Observation> {
@@ -128,9 +132,9 @@ impl OpencodeSession {
     fn on_status(&mut self, status: &Value) -> Vec<Observation> {
         let was_busy = std::mem::replace(&mut self.is_busy, status["type"] != "idle");
         let ended = self.outcome.clone().filter(|_| was_busy && !self.is_busy).map(Observation::TurnEnded);
-        let retrying =
-            (status["type"] == "retry").then(|| Observation::Said(format!("Retrying: {}", text(&status["message"]))));
-        ended.into_iter().chain(retrying).chain(self.activity()).collect()
+        let at = status["next"].as_i64().and_then(|next| Timestamp::from_millisecond(next).ok());
+        self.retry = at.map(|at| Activity::Retrying { at, reason: text(&status["message"]) });
+        ended.into_iter().chain(self.activity()).collect()
     }
 
     fn on_error(&mut self, error: &Value) -> Vec<Observation> {
@@ -145,7 +149,7 @@ impl OpencodeSession {
 
     fn activity(&self) -> Vec<Observation> {
         vec![Observation::Activity(match (self.is_busy, self.busy_children.is_empty()) {
-            (true, _) => Activity::Busy,
+            (true, _) => self.retry.clone().unwrap_or(Activity::Busy),
             (false, true) => Activity::Idle,
             (false, false) => Activity::Background,
         })]

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::harness::json::{self, text};
 use crate::model::agent::Conversation;
-use crate::model::transcript::{Entry, Kind, Page, Passage, Window};
+use crate::model::transcript::{Entry, Kind, Page, Window};
 use crate::model::{Failure, Result};
 
 const PARTS: &str = "SELECT part.rowid, message.data ->> 'role', part.data FROM part
@@ -20,10 +20,8 @@ pub fn read(conversation: &Conversation, window: Window) -> Result<Page> {
             let mut query = database.prepare(&format!("{PARTS} AND {condition}"))?;
             let rows = query.query_map((&conversation.id, middle), |row| {
                 let (position, role, part): (i64, Option<String>, String) = row.try_into()?;
-                Ok(Passage::new(
-                    position.unsigned_abs(),
-                    entries(role.as_deref(), &serde_json::from_str(&part).unwrap_or_default()),
-                ))
+                let parse = |part: &[u8]| entries(role.as_deref(), &serde_json::from_slice(part).unwrap_or_default());
+                Ok(window.passage(position.unsigned_abs(), part.as_bytes(), parse))
             })?;
             let mut passages = rows.filter_map(Result::transpose);
             let taken: rusqlite::Result<Vec<_>> = passages.by_ref().take(window.reach).collect();

@@ -27,7 +27,8 @@ const ARRIVES_WITHIN: Duration = Duration::from_secs(120);
 pub struct Plan {
     launch: Launch,
     pub member: Member,
-    notes: Vec<String>,
+    /// What the person should know about how it is launched.
+    pub notes: Vec<String>,
 }
 
 /// A runner that has its launch and has not yet said how it went.

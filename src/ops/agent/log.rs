@@ -36,7 +36,7 @@ impl Operation for Log {
     fn run(self, cx: &Context) -> Result<Logged> {
         let (project, scope, member) = self.agent.find(cx)?;
         let agent = snapshot::glance(&project, &scope.name, &member);
-        let page = page(&agent, Window { around: None, reach: self.entries })?;
+        let page = page(&agent, Window::last(self.entries))?;
         let mut entries: Vec<_> = page.passages.into_iter().flat_map(|passage| passage.entries).collect();
         entries.drain(..entries.len().saturating_sub(self.entries));
         Ok(Logged { entries, screen: screen(&project, &scope.name, &agent) })
@@ -45,7 +45,9 @@ impl Operation for Log {
 
 pub fn page(agent: &AgentView, window: Window) -> Result<Page> {
     let read = |conversation| harness::adapter(&agent.harness).read(conversation, window);
-    agent.conversation.as_ref().map_or_else(|| Ok(Page::default()), read)
+    let own = agent.conversation.as_ref().map_or_else(|| Ok(Page::default()), read)?;
+    // Claude Code writes a fork's copy of the history only with its first turn.
+    agent.forked_from.as_ref().filter(|_| own.passages.is_empty()).map_or(Ok(own), read)
 }
 
 /// What the agent's pane shows, in the cases where that tells what its conversation does not.

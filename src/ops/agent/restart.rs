@@ -82,9 +82,9 @@ pub(super) fn restart(
         return defer(cx, project, scope, member, false);
     }
     let in_hand = project.agent(&scope.name, &member.name).take_in_hand()?;
-    let state = snapshot::glance(project, &scope.name, member).state;
+    let was_occupied = snapshot::glance(project, &scope.name, member).is_occupied();
     super::halt(project, &scope.name, &member.name)?;
-    if tell_to_go_on && sweep::is_occupied(state) {
+    if tell_to_go_on && was_occupied {
         let notice =
             "You were restarted in the middle of your work, and any background commands were ended. Go on with it.";
         crate::ops::msg::notify(cx, project, (&scope.name, &member.name), &scope.name, notice)?;
@@ -112,7 +112,9 @@ pub fn restart_deferred(cx: &Context, project: &Project, (scope, name): (&str, &
         if !Plan::of(cx, project, &scope, &member)?.differs_from(&record) {
             return Ok(true);
         }
-        if !record.evidence.state().0.is_at_rest() || project.inbox(&scope.name, name).tally()?.unread() > 0 {
+        if snapshot::glance(project, &scope.name, &member).is_occupied()
+            || project.inbox(&scope.name, name).tally()?.unread() > 0
+        {
             return Ok(false);
         }
         if sweep::has_draft(project, &scope.name, name) {

@@ -7,7 +7,7 @@ use super::launch::Plan;
 use super::restart::{Restart, Restarted, Verdict, defer, restart};
 use crate::harness;
 use crate::model::Result;
-use crate::model::agent::{Record, State};
+use crate::model::agent::Record;
 use crate::model::scope::{Member, Scope};
 use crate::ops::{Context, session, snapshot};
 use crate::store::Project;
@@ -40,11 +40,6 @@ pub fn run(cx: &Context, wish: &Restart) -> Result<Vec<Restarted>> {
     Ok(results)
 }
 
-/// Whether a restart would cut something short.
-pub fn is_occupied(state: State) -> bool {
-    state.is_running() && !state.is_at_rest()
-}
-
 /// Whether a restart could lose something that the person has typed and not sent.
 pub fn has_draft(project: &Project, scope: &str, name: &str) -> bool {
     super::link::running(project, scope, name).is_ok_and(|Record { harness, pane, evidence, .. }| {
@@ -69,8 +64,8 @@ impl Sweep<'_> {
     fn visit(&mut self, project: &Project, scope: &Scope, member: &Member, label: &str) -> Result<Option<Verdict>> {
         let (cx, Restart { stale, force, .. }) = (self.cx, self.wish);
         let skip = |why: String| Ok(Some(Verdict::Skipped { why }));
-        let (state, is_caller) =
-            (snapshot::glance(project, &scope.name, member).state, cx.is_agent(project, &scope.name, &member.name));
+        let agent = snapshot::glance(project, &scope.name, member);
+        let (state, is_caller) = (agent.state, cx.is_agent(project, &scope.name, &member.name));
         let plan = Plan::of(cx, project, scope, member);
         if *stale {
             let Ok(record) = super::link::running(project, &scope.name, &member.name) else { return Ok(None) };
@@ -83,7 +78,7 @@ impl Sweep<'_> {
                         plan.member.harness
                     ));
                 }
-                Ok(_) if is_caller || (is_occupied(state) && !force) => {
+                Ok(_) if is_caller || (agent.is_occupied() && !force) => {
                     return defer(cx, project, scope, member, true).map(Some);
                 }
                 Ok(_) => {}
@@ -92,7 +87,7 @@ impl Sweep<'_> {
         if !state.is_running() && session::panes(cx, project, &scope.name)?.is_empty() {
             return skip("its session is closed".into());
         }
-        if is_occupied(state) && !force && !is_caller {
+        if agent.is_occupied() && !force && !is_caller {
             return skip(format!("it is {state}; --force interrupts it"));
         }
         if !force && !is_caller && has_draft(project, &scope.name, &member.name) {

@@ -71,6 +71,7 @@ fn observed(evidence: &Evidence) -> Vec<String> {
         Activity::Idle => "Its harness is between turns.".into(),
         Activity::Busy => "Its harness is in a turn.".into(),
         Activity::Background => "Its harness is between turns, with work running in the background.".into(),
+        Activity::Retrying { at, reason } => format!("Its harness asks the model again at {at:.0}, after: {reason}"),
         Activity::Waiting(what) => format!("Its harness waits for a key: {what}."),
     };
     let outcome = evidence.outcome.as_ref().map(|outcome| match outcome {

@@ -4,7 +4,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::InFile;
-use crate::model::config::{DEFAULT_HARNESS, Row};
+use crate::model::config::{DEFAULT_HARNESS, EVERY_AGENT, Row};
 use crate::model::journal::Change;
 use crate::model::scope::MAIN;
 use crate::model::setting::Key;
@@ -60,7 +60,9 @@ impl Operation for Set {
         if key.as_row().is_some_and(|(table, _)| table == "harness") && !self.value.is_empty() {
             harness::check_known(&cx.config(project.as_ref()).unwrap_or_default(), &self.value)?;
         }
-        change(cx, project.as_ref(), &key, Some(key.value(&self.value)?))
+        let mut changed = change(cx, project.as_ref(), &key.path, Some(key.value(&self.value)?))?;
+        changed.notes = notes(cx, project.as_ref(), &key);
+        Ok(changed)
     }
 }
 
@@ -70,7 +72,19 @@ impl Operation for Unset {
     type Output = Changed;
 
     fn run(self, cx: &Context) -> Result<Changed> {
-        change(cx, writing(cx, &self.file)?.as_ref(), &Key::parse(&self.key)?, None)
+        let project = writing(cx, &self.file)?;
+        let key = match Key::parse(&self.key) {
+            Ok(key) => key,
+            // A misspelt key makes its whole file unreadable, and this is the way to mend that.
+            Err(unknown) => {
+                let path: Vec<_> = self.key.split('.').map(Into::into).collect();
+                return Some(change(cx, project.as_ref(), &path, None)?)
+                    .filter(|was| was.before.is_some())
+                    .ok_or(unknown);
+            }
+        };
+        let changed = change(cx, project.as_ref(), &key.path, None)?;
+        Ok(Changed { notes: notes(cx, project.as_ref(), &key), ..changed })
     }
 }
 
@@ -82,8 +96,8 @@ fn writing(cx: &Context, file: &InFile) -> Result<Option<Project>> {
     (!file.global).then(in_project).transpose()
 }
 
-fn change(cx: &Context, project: Option<&Project>, key: &Key, after: Option<toml::Value>) -> Result<Changed> {
-    let (path, name) = (config::path(&cx.dirs, project), key.to_string());
+fn change(cx: &Context, project: Option<&Project>, key: &[String], after: Option<toml::Value>) -> Result<Changed> {
+    let (path, name) = (config::path(&cx.dirs, project), key.join("."));
     let before = config::values(&path)?.into_iter().find(|(held, _)| *held == name).map(|(_, value)| value);
     if before != after {
         config::edit(&cx.dirs, project, key, after.as_ref())?;
@@ -92,17 +106,23 @@ fn change(cx: &Context, project: Option<&Project>, key: &Key, after: Option<toml
             cx.record(project, MAIN, Change::SettingChanged { key: name.clone(), from, to })
         })?;
     }
-    let here = cx.here().ok().flatten().map(|here| &here.project);
-    let mut notes =
-        cx.or_warn(cx.config(project.or(here))).zip(key.as_row()).map_or_else(Vec::new, |(config, (_, definition))| {
-            let settings = config.agent(definition);
-            let lacks_model = Row::value(settings.model.as_ref()).is_none()
-                && settings.harness() != DEFAULT_HARNESS
-                && config.custom_harness(settings.harness()).is_none();
-            let missing = lacks_model
-                .then(|| format!("no model row applies to \"{definition}\", so {} picks its own", settings.harness()));
-            settings.dropped.into_iter().chain(missing).collect()
-        });
-    notes.extend(RESERVED.contains(&&*name).then(|| "nothing in this version of pm reads it".into()));
-    Ok(Changed { key: name, path, before, after, notes })
+    Ok(Changed { key: name, path, before, after, notes: Vec::new() })
+}
+
+fn notes(cx: &Context, project: Option<&Project>, key: &Key) -> Vec<String> {
+    let project = project.or(cx.here().ok().flatten().map(|here| &here.project));
+    let config = cx.or_warn(cx.config(project));
+    let Some((config, (_, definition))) = config.zip(key.as_row()) else {
+        let is_reserved = RESERVED.contains(&key.setting.pattern);
+        return is_reserved.then(|| "nothing in this version of pm reads it".into()).into_iter().collect();
+    };
+    let settings = config.agent(definition);
+    let lacks_model = Row::value(settings.model.as_ref()).is_none()
+        && settings.harness() != DEFAULT_HARNESS
+        && config.custom_harness(settings.harness()).is_none();
+    let unchosen = lacks_model
+        .then(|| format!("no model row applies to \"{definition}\", so {} picks its own", settings.harness()));
+    let named = cx.library(project).and_then(|library| library.definition(definition));
+    let undefined = named.err().filter(|_| definition != EVERY_AGENT).map(|failure| failure.cause);
+    settings.dropped.into_iter().chain(unchosen).chain(undefined).collect()
 }

@@ -28,11 +28,14 @@ fn agent(cx: &Context, project: &Project, scope: &Scope, member: &Member) -> Vec
         if view.state == State::Dead { finding.with(Fix::Open(project.clone())) } else { finding }
     });
     let launch = match Plan::of(cx, project, scope, member) {
-        Err(failure) => Some(Finding::error(&who, failure)),
-        Ok(plan) => record.filter(|record| plan.differs_from(record)).map(|_| {
-            Finding::warning(&who, "stale: its definition or settings have changed", restart)
-                .with(Fix::RestartStale(project.clone(), scope.clone()))
-        }),
+        Err(failure) => vec![Finding::error(&who, failure)],
+        Ok(plan) => {
+            let stale = record.filter(|record| plan.differs_from(record)).map(|_| {
+                Finding::warning(&who, "stale: its definition or settings have changed", restart)
+                    .with(Fix::RestartStale(project.clone(), scope.clone()))
+            });
+            stale.into_iter().chain(plan.notes.into_iter().map(|note| Finding::ok(&who, note))).collect()
+        }
     };
-    [channel, trouble, launch].into_iter().flatten().collect()
+    channel.into_iter().chain(trouble).chain(launch).collect()
 }

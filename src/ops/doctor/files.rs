@@ -1,6 +1,7 @@
 //! The files that people edit, and what they refer to.
 
 use super::Finding;
+use crate::model::config::File;
 use crate::model::workflow::{ORCHESTRATOR, SOLO};
 use crate::model::{Failure, Result};
 use crate::ops::{Context, harness, snapshot};
@@ -20,13 +21,21 @@ pub fn check(cx: &Context, project: Option<&Project>) -> Vec<Finding> {
     let mut findings = Vec::new();
     if let Ok(library) = cx.library(project) {
         faults.extend(library.baseline().err());
+        for kind in [Kind::Agent, Kind::Skill] {
+            for name in library.names(kind).unwrap_or_default() {
+                match library.shortcoming(kind, &name) {
+                    Ok(found) => findings.extend(found.map(|found| Finding::warning(subject, found.cause, found.hint))),
+                    Err(failure) => faults.push(failure),
+                }
+            }
+        }
         let definitions = library.names(Kind::Agent).unwrap_or_default();
-        faults.extend(definitions.iter().filter_map(|name| library.definition(name).err()));
         if let Ok(config) = cx.config(project) {
             let check = |name: &String| harness::check_chosen(cx, project, &config, &config.agent(name)).err();
             for fault in definitions.iter().filter_map(check) {
                 faults.extend((!faults.contains(&fault)).then_some(fault));
             }
+            findings.extend(missing_harnesses(subject, project.map_or(&config.global, |_| &config.project)));
         }
         let needed = [SOLO, ORCHESTRATOR].map(String::from);
         let names: std::collections::BTreeSet<_> =
@@ -50,4 +59,13 @@ pub fn check(cx: &Context, project: Option<&Project>) -> Vec<Finding> {
         }
     }
     faults.into_iter().map(|failure| Finding::error(subject, failure)).chain(findings).collect()
+}
+
+fn missing_harnesses(subject: &str, config: &File) -> impl Iterator<Item = Finding> {
+    config.agents.harness.iter().filter_map(move |(row, name)| {
+        which::which(crate::harness::built_in(name)?.facts().program).is_err().then(|| {
+            let text = format!("the [agents.harness] row \"{row}\" names {name}, which is not installed");
+            Finding::warning(subject, text, "install it, or change that row")
+        })
+    })
 }

@@ -57,6 +57,10 @@ impl Finding {
         Self { level: Level::Warning, remedy: Some(remedy.into()), ..Self::ok(subject, text) }
     }
 
+    fn is_about_a_file(&self) -> bool {
+        self.level == Level::Error || self.text.starts_with('/')
+    }
+
     fn with(self, fix: Fix) -> Self {
         Self { fix: Some(fix), ..self }
     }
@@ -102,7 +106,7 @@ impl Doctor {
         }
         // A fault in a global file shows up again in every project.
         let mut seen = std::collections::HashSet::new();
-        findings.retain(|finding| finding.level != Level::Error || seen.insert(finding.text.clone()));
+        findings.retain(|finding| !finding.is_about_a_file() || seen.insert(finding.text.clone()));
         Ok(findings)
     }
 }

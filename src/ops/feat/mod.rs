@@ -43,6 +43,7 @@ use clap::Args;
 use super::context::InScope;
 use super::{Context, snapshot};
 use crate::model::scope::Scope;
+use crate::model::snapshot::AgentView;
 use crate::model::{Failure, Result};
 use crate::store::Project;
 
@@ -72,9 +73,8 @@ impl OnFeature {
 
 /// For a change that would pull the files away from under a turn.
 pub(super) fn check_team_is_quiet(project: &Project, scope: &Scope) -> Result<()> {
-    let mut states =
-        scope.team.iter().map(|member| (&member.name, snapshot::glance(project, &scope.name, member).state));
-    let Some((name, state)) = states.find(|(_, state)| state.is_running() && !state.is_at_rest()) else {
+    let mut team = scope.team.iter().map(|member| snapshot::glance(project, &scope.name, member));
+    let Some(AgentView { name, state, .. }) = team.find(AgentView::is_occupied) else {
         return Ok(());
     };
     Err(Failure::conflict(

@@ -19,7 +19,7 @@ use self::mail::Mail;
 use self::parking::Parking;
 use self::startup::Startup;
 use crate::harness::{self, Harness, Input, Session, Site};
-use crate::model::agent::{Record, State};
+use crate::model::agent::{Conversation, Record, State};
 use crate::model::dialog::Dialog;
 use crate::model::evidence::{Evidence, Observation, Stoppage};
 use crate::model::launch::{Arrival, Launch};
@@ -99,7 +99,7 @@ fn serve(launch: Launch, spawner: Connection) -> Result<()> {
         pane,
         socket: listener.path().into(),
         since: cx.now(),
-        forked_from: launch.resume.clone().filter(|_| launch.fork),
+        forked_from: launch.resume.clone().filter(|_| launch.fork).map(as_it_is_now),
         evidence: Evidence { conversation, last_line, ..Evidence::default() },
     };
     files.write_record(&record)?;
@@ -131,6 +131,10 @@ fn serve(launch: Launch, spawner: Connection) -> Result<()> {
     Ok(())
 }
 
+fn as_it_is_now(source: Conversation) -> Conversation {
+    Conversation { bytes: source.transcript.metadata().ok().map(|file| file.len()), ..source }
+}
+
 impl Runner {
     fn run_until_end(&mut self) -> Result<std::convert::Infallible, Ending> {
         self.start_harness()?;
@@ -138,9 +142,9 @@ impl Runner {
             if let Some(broken) = self.record.evidence.ended.take() {
                 return Err(Ending::Died(broken.reason));
             }
+            self.tend_startup();
             self.tend_parking()?;
             self.tend_mail();
-            self.tend_startup();
             self.publish();
             self.announce_arrival();
             while !self.take_event()? {}
@@ -218,6 +222,7 @@ impl Runner {
                 let _ = scope.and_then(|scope| feat::unblock(&self.cx, &self.project, &scope));
             }
             Observation::Prompted { by_person: false } => self.mail.waker.turn_started(),
+            Observation::CameUp if self.must_await_screen() => return,
             Observation::DialogOpened(dialog) if self.allow_if_granted(dialog) => return,
             _ => {}
         }
@@ -245,7 +250,7 @@ impl Runner {
         if self.files.write_record(&self.record).is_ok() {
             self.published.clone_from(&self.record);
         }
-        if was == State::Busy && (is.is_at_rest() || is == State::Background) && self.launch.off_limits.is_some() {
+        if was == State::Busy && self.record.evidence.is_at_prompt() && self.launch.off_limits.is_some() {
             // A checkpoint is a bonus: one that fails is followed by the next turn's.
             let _ =
                 self.family.run_beside(Command::new(&self.launch.pm).arg("checkpoint"), String::new(), |_, _, _| {});

@@ -4,28 +4,33 @@
 use std::time::{Duration, Instant};
 
 use super::Runner;
-use crate::model::evidence::Stoppage;
+use crate::model::evidence::{Observation, Stoppage};
 use crate::model::launch::Arrival;
 use crate::sys::socket::Connection;
 
 const LOOK_EVERY: Duration = Duration::from_millis(400);
+/// How long a harness that pm can reach is given to draw its prompt, and how often pm looks meanwhile.
+const DRAWS_WITHIN: Duration = Duration::from_secs(15);
+const LOOK_AGAIN: Duration = Duration::from_millis(100);
 const COMES_UP_WITHIN: Duration = Duration::from_secs(20);
 
 pub struct Startup {
     /// Whoever started the agent, until told how it went.
     spawner: Option<Connection>,
     began: Instant,
+    /// When pm could first reach a harness that had yet to draw its prompt.
+    reached: Option<Instant>,
     /// None once the harness is up or held.
     next_look: Option<Instant>,
 }
 
 impl Startup {
     pub fn awaited_by(spawner: Connection) -> Self {
-        Self { spawner: Some(spawner), began: Instant::now(), next_look: None }
+        Self { spawner: Some(spawner), began: Instant::now(), reached: None, next_look: None }
     }
 
     pub fn begin(&mut self) {
-        self.began = Instant::now();
+        (self.began, self.reached) = (Instant::now(), None);
         self.next_look = Some(self.began + LOOK_EVERY);
     }
 
@@ -35,6 +40,15 @@ impl Startup {
 }
 
 impl Runner {
+    /// Whether a harness that says it is up has to show that on its screen too.
+    pub(super) fn must_await_screen(&mut self) -> bool {
+        let must = !self.record.evidence.up && self.harness.facts().prompt_sign.is_some();
+        if must {
+            self.startup.next_look = Some(*self.startup.reached.get_or_insert_with(Instant::now));
+        }
+        must
+    }
+
     pub(super) fn tend_startup(&mut self) {
         let now = Instant::now();
         self.startup.next_look.take_if(|_| self.record.evidence.up);
@@ -42,6 +56,14 @@ impl Runner {
             return;
         }
         let screen = self.screen();
+        if let Some((reached, sign)) = self.startup.reached.zip(self.harness.facts().prompt_sign) {
+            let is_up = screen.contains(sign) || now > reached + DRAWS_WITHIN;
+            self.startup.next_look = (!is_up).then_some(now + LOOK_AGAIN);
+            if is_up {
+                self.record.evidence.add(Observation::CameUp);
+            }
+            return;
+        }
         let in_lower_case = screen.to_lowercase();
         let known = self
             .harness

@@ -11,7 +11,7 @@ pub const INTERRUPT: Action = Action {
 
 fn check(app: &App) -> Result<(), String> {
     let (_, agent) = super::agent(app)?;
-    matches!(agent.state, State::Busy | State::Asking)
+    (matches!(agent.state, State::Busy | State::Asking) || agent.retries_at.is_some())
         .then_some(())
         .ok_or_else(|| format!("{} is not in a turn.", agent.name))
 }

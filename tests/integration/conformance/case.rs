@@ -41,7 +41,7 @@ impl Case {
     }
 
     pub fn type_text(&self, text: &str) {
-        // pm can reach codex and opencode before their screens are up.
+        // pm can reach codex before its screen is up.
         let ready = ["for agents", "for agents", "ctrl+p"][self.harness as usize];
         self.sandbox.await_screen(AGENT, ready);
         self.press(&["-l", text]);

@@ -171,10 +171,16 @@ fn follows_a_new_conversation_and_forks_it(case: Case) {
     case.await_said("ok");
 
     sandbox.pm(&format!("agent fork {AGENT} twin")).ok();
+    let log = || sandbox.pm("agent log twin@login").ok();
+    case.send("say hello");
+    case.await_said("Hello there.");
+    assert!(log().contains("A clean slate.") && !log().contains("Hello there."), "{}", log());
     sandbox.pm("msg send twin@login 'think for ever, twin'").ok();
     let request = model.await_news("think for ever, twin").body;
     assert!(request.contains("A clean slate.") && request.contains("Your name is `twin`"));
     let twin = sandbox.await_agent("twin@login", |twin| twin["state"] == "busy" && twin["unread"] == 0);
+    until("the fork's own turn in its log", || log().contains("think for ever, twin"));
+    assert!(log().matches("A clean slate.").count() == 1 && !log().contains("Hello there."), "{}", log());
     let original = sandbox.agent(AGENT);
     assert!(
         original["state"] == "idle" && original["conversation"] == second && twin["conversation"] != second,

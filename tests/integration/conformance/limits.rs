@@ -171,6 +171,9 @@ fn is_refused_edits_in_main(case: Case) {
     case.spawn().send("edit everywhere");
     case.await_said("Edited what I could.");
     assert_eq!(model.asked().iter().filter(|asked| asked.news.contains("is in the main checkout")).count(), 3);
+    until("the refusals in its log", || {
+        sandbox.pm(&format!("agent log {AGENT}")).ok().matches("is in the main checkout").count() == 3
+    });
     assert_eq!(sandbox.sh("app", "git status --porcelain").ok(), "");
     assert_eq!(sandbox.read("app-pm/login/own.txt"), "edited\n");
 }
