@@ -5,7 +5,7 @@ set -u
 
 # Says a line and takes a moment over it, so that there is something to watch.
 work() {
-    echo "$1"
+    printf '%s\n' "$1"
     pm agent report working "$1" >/dev/null
     sleep 1
 }
@@ -76,6 +76,7 @@ implement() {
         ;;
     pm:*'log in'*)
         work 'Reading the code to see where sessions could live.'
+        work "$(cat "$HOME/demo/finding.md")"
         pm feat status blocked 'Should a login last for the browser session, or for 30 days?' >/dev/null
         finish 'I need a decision before I go on.'
         ;;

@@ -14,11 +14,15 @@ command = ["sh", "-c", 'exec sh "$HOME/demo/agent.sh"']
 
 [agents.harness]
 "*" = "scripted"
+
+[notify]
+desktop = false
 TOML
 
 cat >.tmux.conf <<'TMUX'
 set -g status-left-length 40
 set -g status-right 'pm demo: ctrl-b a goes back '
+run-shell 'pm tmux init'
 TMUX
 
 git init --quiet shop

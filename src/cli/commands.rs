@@ -11,7 +11,7 @@ use crate::model::request::Relayed;
 use crate::model::scope::MAIN;
 use crate::model::{IoContext, Result};
 use crate::ops::{self, Context, Operation, Unasked, hold};
-use crate::sys::{env, hatch};
+use crate::sys::{env, hatch, interactive};
 
 pub struct Entry {
     pub name: &'static str,
@@ -31,8 +31,10 @@ macro_rules! entries {
             internal::DRIVER,
             internal::SIDELINE,
             internal::CHECKPOINT,
-    internal::SPARE,
+            internal::SPARE,
             internal::BACK,
+            internal::JUMP,
+            internal::TAP,
         ]
     };
 }
@@ -79,6 +81,12 @@ fn is_relayed<O: Operation>() -> bool {
 pub fn show<O: Operation<Output: Present>>(mut operation: O, matches: &ArgMatches) -> Result<ExitCode> {
     let cx = Context::from_env()?;
     hold::recover(&cx);
+    if stdio::has_terminal()
+        && !matches.get_flag(JSON)
+        && let Some(path) = operation.file_to_edit(&cx)?
+    {
+        return interactive::edit(&path).cannot_at("edit", &path).map(|()| ExitCode::SUCCESS);
+    }
     let question = operation.question(&cx, stdio::has_terminal());
     let output = question
         .and_then(|question| question.map_or(Ok(()), |question| stdio::confirm(&question)))

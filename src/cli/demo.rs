@@ -15,18 +15,21 @@ use signal_hook::iterator::Signals;
 use super::commands::{self, Entry};
 use super::stdio;
 use crate::model::{Failure, IoContext, Result};
+use crate::ops::chores::DRIVER_LOCK;
 use crate::ops::{Context, agent, snapshot, status};
 use crate::runtime::watcher::Watcher;
-use crate::store::Project;
 use crate::store::assets::ASSETS;
+use crate::store::{Dirs, Project};
+use crate::sys::bell;
 use crate::sys::env::{self, Environment};
+use crate::sys::lock::Lock;
 use crate::tmux::{SERVER_VARIABLE, Tmux};
 use crate::tui;
 
 const SERVER: &str = "demo";
 const BANNER: &str = "DEMO: scripted agents, no model";
 /// What the demo takes from the user's environment.
-const KEPT: [&str; 7] = ["TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_ALL", "USER", "TMUX"];
+const KEPT: [&str; 9] = ["EDITOR", "VISUAL", "TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_ALL", "USER", "TMUX"];
 
 pub const DEMO: Entry = Entry {
     name: "demo",
@@ -69,7 +72,13 @@ fn take_down(home: &Path) -> Result<()> {
     let scopes: Vec<_> = project.scopes().all()?.into_iter().flatten().collect();
     let agents = scopes.iter().flat_map(|scope| scope.team.iter().map(move |member| (&scope.name, &member.name)));
     crate::sys::in_parallel(agents, |(scope, name)| agent::halt(&project, scope, name));
-    Tmux::named_under(home, SERVER).kill_server()
+    let tmux = Tmux::named_under(home, SERVER);
+    tmux.kill_server()?;
+    // The driver leaves once it has no server and no chore, and until then it may write files.
+    project.chores().all()?.iter().flatten().try_for_each(|chore| project.chores().remove(chore))?;
+    let driver = Dirs::usual(home.into()).driver(&tmux.label());
+    bell::ring(&driver);
+    Lock::acquire(&driver.join(DRIVER_LOCK), 0).map(drop).cannot("wait for the demo's driver")
 }
 
 fn play(home: &Path, matches: &ArgMatches) -> Result<ExitCode> {
@@ -103,15 +112,17 @@ fn set_up(home: &Path) -> Result<()> {
 
 /// With nobody to answer, the story goes as far as its first questions.
 fn until_the_agents_rest(cx: &Context, mut signals: Signals) -> Result<()> {
-    let (go_on, told) = std::sync::mpsc::channel();
-    let stop = go_on.clone();
-    crate::sys::detach(move || signals.forever().for_each(|_| stop.send(false).unwrap_or_default()));
-    let mut watcher = Watcher::new(move |_| go_on.send(true).unwrap_or_default())?;
+    let (mut watcher, (stop, stopped)) = (Watcher::new()?, std::sync::mpsc::channel());
+    let knock = watcher.knocker();
+    crate::sys::detach(move || signals.forever().flat_map(|signal| stop.send(signal)).for_each(|()| knock()));
     loop {
         let now = snapshot::of_all(cx);
-        let is_settled = now.scopes().all(|(_, scope)| scope.base.is_none() || scope.attention.is_some());
-        if is_settled || !(watcher.follow(cx, &now, None) || told.recv() == Ok(true)) {
+        if stopped.try_recv().is_ok()
+            || now.scopes().all(|(_, scope)| scope.base.is_none() || scope.attention.is_some())
+        {
             return Ok(());
         }
+        watcher.follow(cx, &now, None);
+        watcher.wait(None);
     }
 }

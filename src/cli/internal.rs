@@ -10,9 +10,9 @@ use super::commands::{self, Entry, parse};
 use super::{JSON, stdio};
 use crate::model::{IoContext, Result};
 use crate::ops::context::InProject;
-use crate::ops::{Context, feat, status};
+use crate::ops::{Context, feat, status, tmux};
 use crate::runtime::hook::{self, Hook};
-use crate::runtime::{driver, runner, sideline};
+use crate::runtime::{driver, mirror, runner, sideline};
 use crate::tui;
 
 pub const TUI: Entry = Entry {
@@ -91,4 +91,21 @@ pub const BACK: Entry = Entry {
         let Client { name, pid } = parse(matches);
         tui::attach::go_back(&Context::from_env()?, &name, pid).map(|()| ExitCode::SUCCESS)
     },
+};
+
+pub const JUMP: Entry = Entry {
+    name: "jump",
+    define: |command| Client::augment_args(command).hide(true),
+    run: |matches| tmux::jump(&Context::from_env()?, &parse::<Client>(matches).name).map(|()| ExitCode::SUCCESS),
+};
+
+#[derive(Args)]
+struct Tap {
+    dir: PathBuf,
+}
+
+pub const TAP: Entry = Entry {
+    name: "tap",
+    define: |command| Tap::augment_args(command).hide(true),
+    run: |matches| mirror::tap(&parse::<Tap>(matches).dir).map(|()| ExitCode::SUCCESS).cannot("follow the pane"),
 };

@@ -17,7 +17,8 @@ use crate::model::failure::Kind;
 const JSON: &str = "json";
 
 /// The words that only lead to other commands.
-const GROUPS: [(&str, &str); 10] = [
+const GROUPS: [(&str, &str); 11] = [
+    ("tmux", "Put what needs you into tmux itself"),
     ("feat pr", "Open and update a feature's GitHub pull request"),
     ("config", "Read and change settings"),
     ("harness", "See the harnesses, and customise what agents are given"),

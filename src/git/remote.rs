@@ -33,6 +33,19 @@ impl Git {
         self.run(["rev-parse", FETCHED])
     }
 
+    /// The names of the branches here and on remotes, each with its latest subject, the most recently changed first.
+    pub fn branches_by_age(&self) -> Result<Vec<(String, String)>> {
+        let format = "--format=%(if)%(symref)%(then)%(else)%(refname) %(subject)%(end)";
+        let listing = self.run(["for-each-ref", "--sort=-committerdate", format, "refs/heads", "refs/remotes"])?;
+        let branch = |line: &str| {
+            let (full, subject) = line.split_once(' ')?;
+            let name = full.strip_prefix("refs/heads/").or_else(|| full.splitn(4, '/').nth(3))?;
+            Some((name.to_owned(), subject.to_owned()))
+        };
+        let mut seen = std::collections::HashSet::new();
+        Ok(listing.lines().filter_map(branch).filter(|(name, _)| seen.insert(name.clone())).collect())
+    }
+
     /// The remote-tracking branch that `name` is, as `origin/login` or just `login`, with its local name and commit.
     pub fn remote_branch(&self, name: &str) -> Result<Option<(String, String, String)>> {
         let listing = self.run(["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/remotes"])?;

@@ -54,6 +54,8 @@ pub struct Facts {
     pub session_variables: &'static [&'static str],
     /// Words, in lower case, on each screen that can hold up its start, and what that screen wants.
     pub start_screens: &'static [(&'static str, &'static str)],
+    /// The permission modes that `pm agent mode` can usually switch to.
+    pub modes: Vec<&'static str>,
     /// What its prompt shows, for a harness that can be reached before it can take a key or an interrupt.
     pub prompt_sign: Option<char>,
     /// Whether its shell commands may be sandboxed, so that pm's must be relayed.

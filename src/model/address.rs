@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Failure, Result, text};
 
 /// An agent or a person, named in full.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Address {
     pub name: String,
     pub scope: String,

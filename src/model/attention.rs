@@ -27,19 +27,28 @@ pub enum Attention {
 
 #[derive(Debug, PartialEq)]
 pub struct Need {
+    /// The same for as long as it is the same need, and when that comes back after a more urgent one.
+    pub id: String,
     pub kind: Attention,
     pub reason: String,
     /// The agent to turn to.
     pub agent: Option<String>,
 }
 
+impl Need {
+    fn new(kind: Attention, reason: String, agent: Option<String>, occasion: &impl Serialize) -> Self {
+        let id = text::digest(&serde_json::json!((kind, &reason, &agent, occasion)).to_string())[..8].into();
+        Self { id, kind, reason, agent }
+    }
+}
+
 /// The first need that applies. `stale` says what of a feature has vanished, if anything has.
 pub fn need(scope: &Scope, stale: Option<&str>, agents: &[AgentView]) -> Option<Need> {
-    let of_scope = |kind, reason: &str| Need { kind, reason: text::summary(reason), agent: scope.set_by.clone() };
-    let of_agent = |kind, agent: &AgentView, reason: Option<&str>| Need {
-        kind,
-        reason: reason.map_or_else(|| format!("{} is {}", agent.name, agent.state), Into::into),
-        agent: Some(agent.name.clone()),
+    let of_scope = |kind, reason: &str| Need::new(kind, text::summary(reason), scope.set_by.clone(), &scope.since);
+    let of_agent = |kind, agent: &AgentView, reason: Option<&str>| {
+        let reason = reason.map_or_else(|| format!("{} is {}", agent.name, agent.state), Into::into);
+        let occasion = (agent.since, agent.dialog.as_ref().map(|dialog| &dialog.id));
+        Need::new(kind, reason, Some(agent.name.clone()), &occasion)
     };
     let in_state = |state, kind| {
         let agent = agents.iter().find(|agent| agent.state == state && agent.retries_at.is_none())?;

@@ -29,6 +29,7 @@ pub enum Chore {
     },
     /// Empty what has expired from the trash.
     Collect,
+    EndSnoozes,
     Deliver(Box<HeldMessage>),
     /// Bring back a dead agent that has mail.
     Revive {
@@ -68,6 +69,7 @@ impl Chore {
             Self::AnnounceReady { feature } => format!("announce@{feature}"),
             Self::Retire(retirement) => format!("retire@{}", retirement.feature),
             Self::Stop { scope, agent } | Self::Restart { scope, agent, .. } => format!("agent@{agent}@{scope}"),
+            Self::EndSnoozes => "snoozes".into(),
             Self::Collect => "collect".into(),
             Self::Deliver(held) => format!("deliver@{}", held.id),
             Self::Revive { scope, agent } => format!("revive@{agent}@{scope}"),

@@ -7,6 +7,7 @@ use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use super::duration;
+use super::sign::Glyphs;
 use super::trash::Limits;
 use super::workflow::Tier;
 
@@ -29,6 +30,8 @@ pub struct File {
     pub upgrade: Upgrade,
     pub harness: Harnesses,
     pub dashboard: Dashboard,
+    pub tmux: TmuxPlugin,
+    pub notify: Notify,
     /// The keys of each dashboard action, replacing its default ones.
     pub keys: BTreeMap<String, Vec<String>>,
 }
@@ -152,6 +155,45 @@ pub struct Dashboard {
     pub theme: Option<String>,
     /// The key that opens the dashboard after the tmux prefix.
     pub tmux_key: Option<String>,
+    pub glyphs: Glyphs,
+    pub mouse: Option<bool>,
+}
+
+impl Dashboard {
+    pub fn tmux_key(&self) -> &str {
+        self.tmux_key.as_deref().unwrap_or("a")
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TmuxPlugin {
+    pub summary: bool,
+    pub badges: bool,
+    pub tree: bool,
+    pub announce: bool,
+    /// The key that jumps to the most urgent agent after the tmux prefix.
+    pub next_key: String,
+}
+
+impl Default for TmuxPlugin {
+    fn default() -> Self {
+        Self { summary: true, badges: true, tree: true, announce: true, next_key: "A".into() }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Notify {
+    pub desktop: bool,
+    pub bell: bool,
+    pub command: Vec<String>,
+}
+
+impl Default for Notify {
+    fn default() -> Self {
+        Self { desktop: true, bell: true, command: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

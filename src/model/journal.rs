@@ -6,6 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::scope::Status;
+use super::text;
+use super::trash::{self, What};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -60,6 +62,9 @@ pub enum Change {
         to: Status,
         reason: Option<String>,
     },
+    Snoozed {
+        until: Option<Timestamp>,
+    },
     SummaryWritten {
         previous: Option<String>,
     },
@@ -90,4 +95,44 @@ pub enum Change {
         dialog: String,
         answer: String,
     },
+}
+
+impl Change {
+    /// What was done, in one line that goes on from the name of whoever did it.
+    pub fn describe(&self) -> String {
+        text::summary(&match self {
+            Self::ProjectAdded { .. } => "added the project".into(),
+            Self::FeatureCreated { base, .. } => format!("started the feature from {base}"),
+            Self::FeatureMerged { base, .. } => format!("merged it into {base}"),
+            Self::FeatureRemoved { .. } => "removed the feature".into(),
+            Self::FeatureRenamed { from } => format!("renamed it from {from}"),
+            Self::Rewound { .. } => "rewound it to a checkpoint".into(),
+            Self::Undone { what } => format!("undid {what}"),
+            Self::PullRequestLinked { url } => format!("linked {url}"),
+            Self::BaseMoved { from, to } => format!("moved its base from {from} to {to}"),
+            Self::StatusSet { to, reason: Some(reason), .. } => format!("set it {to}: {reason}"),
+            Self::StatusSet { to, .. } => format!("set it {to}"),
+            Self::Snoozed { until: Some(_) } => "snoozed it".into(),
+            Self::Snoozed { until: None } => "ended its snooze".into(),
+            Self::SummaryWritten { .. } => "wrote its summary".into(),
+            Self::SummaryCleared { .. } => "cleared its summary".into(),
+            Self::AgentStarted { agent, harness } => format!("started {agent} on {harness}"),
+            Self::AgentStopped { agent } => format!("stopped {agent}"),
+            Self::AgentDeleted { agent, .. } => format!("deleted {agent}"),
+            Self::CommandAllowed { command } => format!("allowed for good: {command}"),
+            Self::SettingChanged { key, to: Some(to), .. } => format!("set {key} = {to}"),
+            Self::SettingChanged { key, .. } => format!("unset {key}"),
+            Self::DialogAnswered { agent, dialog, answer } => format!("answered {agent}: {dialog} → {answer}"),
+        })
+    }
+
+    /// Whether undoing what is in `bin` takes this back.
+    pub fn is_kept_in(&self, bin: &trash::Entry) -> bool {
+        match (self, &bin.what) {
+            (Self::FeatureRemoved { trash, .. } | Self::AgentDeleted { trash, .. }, _) => trash.ends_with(&bin.id),
+            (Self::FeatureMerged { after, .. }, _) => bin.landing().is_some_and(|landing| landing.after == *after),
+            (Self::Rewound { from, to }, What::Rewind { from: kept, to: reached, .. }) => (from, to) == (kept, reached),
+            _ => false,
+        }
+    }
 }

@@ -19,6 +19,7 @@ pub mod pull_request;
 pub mod request;
 pub mod scope;
 pub mod setting;
+pub mod sign;
 pub mod snapshot;
 pub mod text;
 pub mod transcript;

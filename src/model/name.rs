@@ -23,6 +23,16 @@ pub fn feature_of_branch(branch: &str) -> Result<String> {
     Ok(name)
 }
 
+/// A name for the feature that a brief describes: its first few words that say something.
+pub fn suggest(brief: &str) -> String {
+    const FILLER: &str = "a an the to of for in on at by with and or so that this it is are be can should we i you our my \
+        please add make let implement create build support new";
+    let words = super::text::summary(brief).to_lowercase().replace(['\'', '’'], "");
+    let words = words.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let telling: Vec<_> = words.filter(|word| FILLER.split(' ').all(|filler| filler != *word)).take(3).collect();
+    super::text::head(&telling.join("-"), MAX_BYTES / 2).trim_end_matches('-').into()
+}
+
 pub fn check_agent(name: &str) -> Result<()> {
     if name == PM {
         return Err(Failure::invalid("`pm` is the sender of pm's own notices", "give the agent another name"));
@@ -77,6 +87,13 @@ mod tests {
         for name in ["", "..", "../x", ".pm", "-f", "a b", "a@b", "a;", "main", "Main", "ready", &"x".repeat(81)] {
             assert!(feature_of_branch(name).is_err(), "{name:?}");
         }
+    }
+
+    #[test]
+    fn a_brief_suggests_a_name() {
+        assert_eq!(suggest("\nAdd a search box to the shop's header.\nIt should…"), "search-box-shops");
+        assert_eq!(suggest("Fix: crash on `--json`!"), "fix-crash-json");
+        assert_eq!(suggest("?!"), "");
     }
 
     #[test]

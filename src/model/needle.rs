@@ -17,6 +17,12 @@ pub struct Needle {
     plain: bytes::Regex,
 }
 
+impl PartialEq for Needle {
+    fn eq(&self, other: &Self) -> bool {
+        self.exact.as_str() == other.exact.as_str()
+    }
+}
+
 impl Needle {
     pub fn new(wanted: &str) -> Result<Self> {
         let unfit = || Failure::invalid("that cannot be searched for", "give some text, of at most 1 KiB");

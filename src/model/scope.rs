@@ -51,8 +51,16 @@ pub struct Scope {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub failed_hooks: BTreeMap<String, String>,
     pub pr: Option<PullRequest>,
+    pub snooze: Option<Snooze>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub team: Vec<Member>,
+}
+
+/// One need that the person has put off. Any other shows at once.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snooze {
+    pub need: String,
+    pub until: Timestamp,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,6 +92,7 @@ impl Scope {
             awaits_review: false,
             failed_hooks: BTreeMap::new(),
             pr: None,
+            snooze: None,
             team: Vec::new(),
         }
     }

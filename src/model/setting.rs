@@ -1,13 +1,16 @@
 //! The keys that `pm config` knows, and how a value typed for each is read.
 
+use self::Shape::{Command, Names, Number, OneOf, Switch, Text};
+use super::config::DEFAULT_HARNESS;
 use super::{Failure, Result};
 
 /// Stands for a name of the user's choice. It may hold dots.
-const NAME: &str = "NAME";
+pub const NAME: &str = "NAME";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
     Text,
+    OneOf(&'static [&'static str]),
     Number,
     Switch,
     /// Names, with commas or spaces between.
@@ -23,40 +26,62 @@ pub struct Setting {
     pub is_global_only: bool,
     /// What holds when it is not set, if that can be said as a value.
     pub default: Option<&'static str>,
+    pub about: &'static str,
 }
 
-const fn anywhere(pattern: &'static str, shape: Shape, default: Option<&'static str>) -> Setting {
-    Setting { pattern, shape, is_global_only: false, default }
+/// An empty `default` is none.
+const fn anywhere(pattern: &'static str, shape: Shape, default: &'static str, about: &'static str) -> Setting {
+    Setting {
+        pattern,
+        shape,
+        is_global_only: false,
+        default: if default.is_empty() { None } else { Some(default) },
+        about,
+    }
 }
 
-const fn global(pattern: &'static str, shape: Shape, default: Option<&'static str>) -> Setting {
-    Setting { is_global_only: true, ..anywhere(pattern, shape, default) }
+const fn global(pattern: &'static str, shape: Shape, default: &'static str, about: &'static str) -> Setting {
+    Setting { is_global_only: true, ..anywhere(pattern, shape, default, about) }
 }
+
+pub const THEME: &str = "dashboard.theme";
+/// Keys that a config may hold for parts of pm that are yet to come.
+pub const RESERVED: [&str; 3] = ["home", "serve.port", "upgrade.restart_agents"];
 
 pub const ALL: &[Setting] = &[
-    anywhere("agents.harness.NAME", Shape::Text, Some(super::config::DEFAULT_HARNESS)),
-    anywhere("agents.models.NAME", Shape::Text, None),
-    anywhere("agents.permissions.NAME", Shape::Text, None),
-    anywhere("agents.park_after", Shape::Text, Some("1h")),
-    anywhere("harness.custom.NAME.command", Shape::Command, None),
-    anywhere("harness.custom.NAME.wake", Shape::Text, Some("none")),
-    anywhere("project.max_features", Shape::Number, None),
-    anywhere("project.fresh_base", Shape::Switch, Some("false")),
-    anywhere("project.spare_checkout", Shape::Switch, Some("true")),
-    anywhere("merge.style", Shape::Text, Some("commit")),
-    anywhere("run.command", Shape::Text, None),
-    anywhere("trash.keep", Shape::Text, Some("7d")),
-    anywhere("trash.max_size", Shape::Text, Some("20GB")),
-    global("bundled.disable.agents", Shape::Names, None),
-    global("bundled.disable.workflows", Shape::Names, None),
-    global("bundled.disable.skills", Shape::Names, None),
-    global("bundled.disable.baseline", Shape::Switch, Some("false")),
-    global("dashboard.theme", Shape::Text, Some("terminal")),
-    global("dashboard.tmux_key", Shape::Text, Some("a")),
-    global("keys.NAME", Shape::Names, None),
-    global("home", Shape::Text, None),
-    global("serve.port", Shape::Number, Some("7764")),
-    global("upgrade.restart_agents", Shape::Switch, Some("true")),
+    global(THEME, Text, "terminal", "The dashboard's colours"),
+    global("dashboard.glyphs", OneOf(&["unicode", "nerd"]), "unicode", "The signs for states; nerd needs a Nerd Font"),
+    global("dashboard.mouse", Switch, "true", "Whether the dashboard takes clicks and the wheel"),
+    global("dashboard.tmux_key", Text, "a", "The key after the tmux prefix that opens the dashboard"),
+    global("notify.desktop", Switch, "true", "A desktop notification for each new need"),
+    global("notify.bell", Switch, "true", "The terminal's bell for each new need"),
+    global("notify.command", Command, "", "Your own command for each new need, which gets PM_NEED and more"),
+    anywhere("agents.harness.NAME", Text, DEFAULT_HARNESS, "The harness that agents of this definition run on"),
+    anywhere("agents.models.NAME", Text, "", "Their model, in the harness's own terms"),
+    anywhere("agents.permissions.NAME", Text, "", "Their permission mode, in the harness's own terms"),
+    anywhere("agents.park_after", Text, "1h", "How long an agent is idle before it gives back its memory, or off"),
+    anywhere("harness.custom.NAME.command", Command, "", "The command that this harness runs"),
+    anywhere("harness.custom.NAME.wake", OneOf(&["none", "paste"]), "none", "Whether pm may type into it"),
+    anywhere("project.max_features", Number, "", "How many features may be open at once"),
+    anywhere("project.fresh_base", Switch, "false", "Start features from the remote's main branch, fetched first"),
+    anywhere("project.spare_checkout", Switch, "true", "Keep a checkout ready where making one is slow"),
+    anywhere("merge.style", OneOf(&["commit", "squash", "rebase"]), "commit", "How a feature joins its base"),
+    anywhere("run.command", Text, "", "The shell command that runs the app, with its port in PM_PORT"),
+    anywhere("trash.keep", Text, "7d", "How long a merge or a delete can be undone, or off for ever"),
+    anywhere("trash.max_size", Text, "20GB", "The size past which the oldest things leave the trash"),
+    global("tmux.summary", Switch, "true", "Plugin: what needs you, on the status line"),
+    global("tmux.badges", Switch, "true", "Plugin: each agent's state beside its window"),
+    global("tmux.tree", Switch, "true", "Plugin: pm's tree on the prefix with s and w"),
+    global("tmux.announce", Switch, "true", "Plugin: a message when something asks, is blocked or is ready"),
+    global("tmux.next_key", Text, "A", "Plugin: the key after the prefix that jumps to the most urgent agent"),
+    global("bundled.disable.agents", Names, "", "Bundled definitions to leave out"),
+    global("bundled.disable.workflows", Names, "", "Bundled workflows to leave out"),
+    global("bundled.disable.skills", Names, "", "Bundled skills to leave out"),
+    global("bundled.disable.baseline", Switch, "false", "Leave out the rules that every agent is given"),
+    global("keys.NAME", Names, "", "The keys of a dashboard action"),
+    global("home", Text, "", "The home project"),
+    global("serve.port", Number, "7764", "The port for remote access"),
+    global("upgrade.restart_agents", Switch, "true", "Restart stale agents after an upgrade"),
 ];
 
 /// One setting's place in a file.
@@ -97,16 +122,17 @@ impl Key {
     pub fn value(&self, typed: &str) -> Result<toml::Value> {
         let list = |items: Vec<String>| Some(items.into());
         let (value, expected) = match self.setting.shape {
-            Shape::Text => (Some(typed.into()), ""),
-            Shape::Number => (typed.parse::<u32>().ok().map(Into::into), "a whole number"),
-            Shape::Switch => (typed.parse::<bool>().ok().map(Into::into), "true or false"),
-            Shape::Names | Shape::Command if typed.starts_with('[') && typed.len() > 1 => {
+            Text | OneOf(_) => (Some(typed.into()), ""),
+            Number => (typed.parse::<u32>().ok().map(Into::into), "a whole number"),
+            Switch => (typed.parse::<bool>().ok().map(Into::into), "true or false"),
+            // `[` is also a key's name.
+            Names | Command
+                if typed.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['"', '\'', ']'])) =>
+            {
                 (typed.parse().ok(), r#"a list such as ["a", "b"]"#)
             }
-            Shape::Names => {
-                (list(typed.split([',', ' ']).filter(|name| !name.is_empty()).map(Into::into).collect()), "")
-            }
-            Shape::Command => (shell_words::split(typed).ok().and_then(list), "a command with its quotes closed"),
+            Names => (list(typed.split([',', ' ']).filter(|name| !name.is_empty()).map(Into::into).collect()), ""),
+            Command => (shell_words::split(typed).ok().and_then(list), "a command with its quotes closed"),
         };
         value
             .ok_or_else(|| Failure::invalid(format!("`{typed}` is not a value for {self}"), format!("give {expected}")))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Failure;
 use super::address::Address;
-use super::agent::{Conversation, Record, Report, State};
+use super::agent::{Conversation, Pane, Record, Report, State};
 use super::attention::{self, Attention};
 use super::dialog::Dialog;
 use super::pull_request::PullRequest;
@@ -41,6 +41,10 @@ pub struct ScopeView {
     pub agents: Vec<AgentView>,
     /// The agent that the attention is about.
     pub attention_agent: Option<String>,
+    /// Changes exactly when the need is a new one.
+    pub attention_id: Option<String>,
+    /// Set while its need is put off, and it then has no attention.
+    pub snoozed_until: Option<Timestamp>,
     /// The whole question of a blocked scope.
     pub question: Option<String>,
     pub branch: String,
@@ -63,6 +67,9 @@ pub struct AgentView {
     pub state: State,
     pub unread: u64,
     pub pane: Option<String>,
+    /// The socket of the tmux server that has `pane`.
+    #[serde(skip)]
+    pub server: Option<PathBuf>,
     pub last_line: Option<String>,
     pub reason: Option<String>,
     pub since: Option<Timestamp>,
@@ -104,15 +111,25 @@ impl Snapshot {
         })
     }
 
+    pub fn agents(&self) -> impl Iterator<Item = &AgentView> {
+        self.scopes().flat_map(|(_, scope)| &scope.agents)
+    }
+
     pub fn working(&self) -> usize {
-        self.scopes().flat_map(|(_, scope)| &scope.agents).filter(|agent| agent.state.is_working()).count()
+        self.agents().filter(|agent| agent.state.is_working()).count()
     }
 }
 
 impl ScopeView {
-    pub fn new(scope: Scope, stale: Option<&str>, agents: Vec<AgentView>) -> Self {
+    pub fn new(scope: Scope, stale: Option<&str>, agents: Vec<AgentView>, now: Timestamp) -> Self {
         let need = attention::need(&scope, stale, &agents);
+        let snooze = scope
+            .snooze
+            .filter(|snooze| now < snooze.until && need.as_ref().is_some_and(|need| need.id == snooze.need));
+        let need = need.filter(|_| snooze.is_none());
         Self {
+            attention_id: need.as_ref().map(|need| need.id.clone()),
+            snoozed_until: snooze.map(|snooze| snooze.until),
             name: scope.name,
             status: scope.status,
             attention: need.as_ref().map(|need| need.kind),
@@ -139,6 +156,12 @@ impl ScopeView {
         needy.or_else(|| self.agents.iter().find(|agent| agent.state == State::Busy)).or(self.agents.first())
     }
 
+    /// Its need in a line, such as `shop/login · blocked: Which one?`.
+    pub fn headline(&self, project: &str) -> String {
+        let kind = self.attention.map(|kind| kind.to_string()).unwrap_or_default();
+        format!("{project}/{} · {kind}: {}", self.name, self.reason.as_deref().unwrap_or_default())
+    }
+
     pub fn waiting_since(&self) -> Timestamp {
         match self.attention {
             Some(Attention::Blocked | Attention::Failing | Attention::Cleanup | Attention::Ready) | None => self.since,
@@ -153,6 +176,10 @@ impl AgentView {
         self.reason.as_deref().or(self.last_line.as_deref()).unwrap_or_default()
     }
 
+    pub fn live_pane(&self) -> Option<Pane> {
+        Some(Pane { server: self.server.clone()?, id: self.pane.clone()? })
+    }
+
     /// Whether a restart would cut something short.
     pub fn is_occupied(&self) -> bool {
         self.state.is_running() && (!self.state.is_at_rest() || self.retries_at.is_some())
@@ -165,6 +192,7 @@ impl AgentView {
             state,
             unread: 0,
             pane: None,
+            server: None,
             last_line: None,
             reason: None,
             since: None,
@@ -184,6 +212,7 @@ impl AgentView {
             reason,
             retries_at: record.evidence.retries_at(),
             pane: Some(record.pane.id.clone()),
+            server: Some(record.pane.server.clone()),
             dialog: record.evidence.dialogs.first().cloned(),
             denied: record.evidence.denied.clone(),
             ..Self::remembered(member, state, record)

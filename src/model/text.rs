@@ -45,6 +45,11 @@ pub fn digest(text: &str) -> String {
     uuid::Uuid::new_v5(&uuid::Uuid::nil(), text.as_bytes()).to_string()
 }
 
+/// Whether `text` holds each of `words`, in any letter case.
+pub fn has_words(text: &str, words: &str) -> bool {
+    words.split_whitespace().all(|word| text.to_lowercase().contains(&word.to_lowercase()))
+}
+
 /// `1 file`, `2 files`.
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })

@@ -7,12 +7,25 @@ use super::{Context, Operation, agent, feat, msg, undo};
 use crate::model::chore::{Chore, Remainder};
 use crate::model::{IoContext, Result};
 use crate::store::Project;
+use crate::sys::lock::Lock;
 use crate::sys::socket::Listener;
 use crate::sys::{bell, handoff};
 
+/// The driver's lock, in its directory.
+pub const DRIVER_LOCK: &str = "lock";
+
 /// Where the driver of this tmux server keeps its lock, bell and log.
 pub fn driver_dir(cx: &Context) -> PathBuf {
-    cx.dirs.runtime.join("drivers").join(cx.tmux.label())
+    cx.dirs.driver(&cx.tmux.label())
+}
+
+/// Where the driver rings for each new need, for dashboards outside tmux to hear.
+pub fn need_bells(cx: &Context) -> PathBuf {
+    driver_dir(cx).join("needs")
+}
+
+pub fn has_driver(cx: &Context) -> bool {
+    Lock::first_held(&driver_dir(cx).join(DRIVER_LOCK), &[0]).is_some()
 }
 
 pub fn leave(cx: &Context, project: &Project, chore: &Chore) -> Result<()> {
@@ -36,6 +49,7 @@ pub fn summon_driver(cx: &Context) -> Result<()> {
 pub fn attempt(cx: &Context, project: &Project, chore: &Chore) -> Result<Remainder> {
     let is_over = match chore {
         Chore::Deliver(held) => return msg::deliver_if_due(cx, project, held),
+        Chore::EndSnoozes => return feat::end_snoozes(cx, project),
         Chore::AnnounceReady { feature } => feat::announce_ready(cx, project, feature)?,
         Chore::Restart { scope, agent, once_idle } => agent::restart_deferred(cx, project, (scope, agent), *once_idle)?,
         Chore::Collect => undo::collect(cx).map(|()| true)?,

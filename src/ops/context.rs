@@ -137,6 +137,11 @@ impl Context {
         Self { caller, origin: PathBuf::new(), here: OnceLock::new(), ..self.clone() }
     }
 
+    /// The same caller, with warnings of its own.
+    pub fn apart(&self) -> Self {
+        Self { warnings: Arc::default(), ..self.clone() }
+    }
+
     pub fn now(&self) -> Timestamp {
         Timestamp::now()
     }

@@ -1,6 +1,7 @@
 //! Operations: typed functions that return data. Each is declared once, in one file, and serves
 //! every front end.
 
+pub mod activity;
 pub mod agent;
 pub mod chores;
 pub mod config;
@@ -12,10 +13,12 @@ pub mod hold;
 pub mod msg;
 pub mod pr;
 pub mod project;
+pub mod search;
 pub mod session;
 pub mod sideline;
 pub mod snapshot;
 pub mod status;
+pub mod tmux;
 pub mod undo;
 pub mod workflow;
 
@@ -42,6 +45,11 @@ pub trait Operation: clap::Args {
         Ok(None)
     }
 
+    /// The file that a person at a terminal is given to edit, in place of the result.
+    fn file_to_edit(&self, _cx: &Context) -> Result<Option<std::path::PathBuf>> {
+        Ok(None)
+    }
+
     fn run(self, cx: &Context) -> Result<Self::Output>;
 }
 
@@ -65,6 +73,9 @@ macro_rules! catalog {
             project::Close,
             project::Delete,
             status::Status,
+            search::Search,
+            activity::Activity,
+            project::Notes,
             undo::Undo,
             undo::Gc,
             feat::New,
@@ -73,6 +84,7 @@ macro_rules! catalog {
             feat::List,
             feat::Info,
             feat::Status,
+            feat::Snooze,
             feat::summary::Show,
             feat::summary::Path,
             feat::summary::Write,
@@ -124,6 +136,7 @@ macro_rules! catalog {
             harness::assets::List<harness::assets::Skills>,
             harness::assets::Install<harness::assets::Skills>,
             harness::assets::Uninstall<harness::assets::Skills>,
+            tmux::Init,
             doctor::Doctor,
         ]
     }};

@@ -1,13 +1,13 @@
 //! A scope's tmux session.
 
-use super::Context;
 use super::agent::link;
+use super::{Context, chores};
 use crate::model::agent::Pane;
 use crate::model::scope::MAIN;
 use crate::model::{IoContext, Result};
 use crate::store::project::Guarded;
 use crate::store::{Project, dirs, ports};
-use crate::sys::{env, process};
+use crate::sys::{bell, env, process};
 use crate::tmux::{self, PaneInfo, Tag};
 
 /// The panes of a scope's session; none if it is closed.
@@ -32,13 +32,21 @@ pub fn open(cx: &Context, project: &Project, scope: &str) -> Result<PaneInfo> {
     let port = format!("PM_PORT={}", ports::of(&cx.dirs, &project.scopes().get(scope)?)?);
     let (name, variables) = (format!("{}/{scope}", project.name), [locating_variables(), vec![port]].concat());
     project.set_closed(scope, false)?;
-    cx.tmux.new_session(&name, &tag, &project.worktree(scope), &variables, &panes)
+    let first = cx.tmux.new_session(&name, &tag, &project.worktree(scope), &variables, &panes)?;
+    // No file tells of a new session, and the driver has labels to put on it.
+    bell::ring(&chores::driver_dir(cx));
+    Ok(first)
 }
 
 /// `NAME=value` for each variable that tells a pm where its files and its tmux server are.
-pub fn locating_variables() -> Vec<String> {
+fn locating_variables() -> Vec<String> {
     let names = dirs::VARIABLES.into_iter().chain([tmux::SERVER_VARIABLE]);
     names.filter_map(|name| Some(format!("{name}={}", env::var(name)?))).collect()
+}
+
+/// A pm command that finds this pm's files, whatever environment tmux runs it in.
+pub fn own_command(cx: &Context, variables: &[String], args: &[&str]) -> Result<Vec<String>> {
+    Ok([vec!["env".into()], locating_variables(), variables.into(), cx.pm_command(args)?].concat())
 }
 
 /// Ends a scope's session, first taking anyone who is attached to the session of `refuge`.

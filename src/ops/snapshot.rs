@@ -88,7 +88,7 @@ impl Survey {
             AgentView { unread: tally.unread(), ..self.agent(project, &scope.name, member) }
         };
         let (agents, stale) = (scope.team.iter().map(view).collect(), staleness(project, &scope, branches));
-        ScopeView::new(scope, stale, agents)
+        ScopeView::new(scope, stale, agents, jiff::Timestamp::now())
     }
 
     fn agent(&mut self, project: &Project, scope: &str, member: &Member) -> AgentView {

@@ -2,6 +2,7 @@
 
 pub mod driver;
 pub mod hook;
+pub mod mirror;
 pub mod runner;
 pub mod sideline;
 pub mod watcher;

@@ -1,42 +1,56 @@
-//! Says when the snapshot or a transcript may have changed. It costs nothing until one does.
+//! Says when something that is shown may have changed. It costs nothing until something does.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use notify::event::ModifyKind;
 use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use strum::{EnumCount, EnumIter, IntoEnumIterator};
 
 use crate::model::snapshot::Snapshot;
 use crate::model::{Failure, Result};
 use crate::ops::Context;
-use crate::store::Project;
+use crate::store::{Project, themes};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// How long after a lock's file closes it is certain whether the lock went with it.
+const LOCK_SETTLES: Duration = Duration::from_millis(30);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumCount, EnumIter)]
 pub enum Change {
+    /// Of the snapshot.
     State,
     /// A lock's file was closed. The kernel may tell of that before it has released the lock.
     Lock,
+    Mail,
     Transcript,
+    Summary,
+    Journal,
+    Config,
+    /// No file changed, but another thread wants the waiting to end.
+    Knock,
 }
 
 pub struct Watcher {
     inner: RecommendedWatcher,
     watched: BTreeSet<PathBuf>,
     transcript: Arc<Mutex<Option<PathBuf>>>,
+    sender: Sender<Change>,
+    changes: Receiver<Change>,
+    lock_settles_at: Option<Instant>,
 }
 
 impl Watcher {
-    pub fn new(changed: impl Fn(Change) + Send + 'static) -> Result<Self> {
-        let transcript = Arc::<Mutex<Option<PathBuf>>>::default();
-        let followed = transcript.clone();
+    pub fn new() -> Result<Self> {
+        let (transcript, (sender, changes)) = (Arc::<Mutex<Option<PathBuf>>>::default(), mpsc::channel());
+        let (followed, changed) = (transcript.clone(), sender.clone());
         let handler = move |event: notify::Result<notify::Event>| {
             let mut event = event.unwrap_or_default();
             let path = event.paths.pop().unwrap_or_default();
             let followed = followed.lock().unwrap_or_else(PoisonError::into_inner).clone();
-            if let Some(change) = classify(&path, event.kind, followed.as_deref()) {
-                changed(change);
-            }
+            let _ = classify(&path, event.kind, followed.as_deref()).map(|change| changed.send(change));
         };
         let config = notify::Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let inner = RecommendedWatcher::new(handler, config).map_err(|error| {
@@ -45,31 +59,56 @@ impl Watcher {
                 "raise the sysctl fs.inotify.max_user_instances",
             )
         })?;
-        Ok(Self { inner, watched: BTreeSet::new(), transcript })
+        Ok(Self { inner, watched: BTreeSet::new(), transcript, sender, changes, lock_settles_at: None })
     }
 
-    /// Watches what `snapshot` was made from, and one transcript.
-    ///
-    /// True if anything is newly watched, in which case a change to it may just have been missed.
-    pub fn follow(&mut self, cx: &Context, snapshot: &Snapshot, transcript: Option<&Path>) -> bool {
-        let projects =
-            snapshot.projects.iter().map(|view| Project { name: view.name.clone(), root: view.root.clone() });
-        let dirs = projects.flat_map(|project| project.watched_dirs()).chain([cx.registry().dir()]);
+    pub fn knocker(&self) -> impl Fn() + Clone + Send + use<> {
+        let sender = self.sender.clone();
+        move || sender.send(Change::Knock).unwrap_or_default()
+    }
+
+    /// Watches what `snapshot` was made from, and one transcript. What is newly watched counts as
+    /// changed, since a change to it may just have been missed.
+    pub fn follow(&mut self, cx: &Context, snapshot: &Snapshot, transcript: Option<&Path>) {
+        let dirs = snapshot.projects.iter().flat_map(|view| Project::of(view).watched_dirs());
+        let dirs = dirs.chain([cx.registry().dir(), cx.dirs.config.clone(), themes::dir(&cx.dirs)]);
         // Until a directory exists, its nearest ancestor tells when it appears.
         let nearest = |dir: &Path| dir.ancestors().find(|dir| dir.is_dir()).map(Path::to_owned);
-        let wanted: BTreeSet<_> = dirs.filter_map(|dir| nearest(&dir)).chain(transcript.and_then(nearest)).collect();
-        *self.transcript.lock().unwrap_or_else(PoisonError::into_inner) = transcript.map(Into::into);
+        let of_transcript = transcript.and_then(nearest);
+        let wanted: BTreeSet<_> = dirs.filter_map(|dir| nearest(&dir)).chain(of_transcript.clone()).collect();
+        let before = std::mem::replace(
+            &mut *self.transcript.lock().unwrap_or_else(PoisonError::into_inner),
+            transcript.map(Into::into),
+        );
 
         for dir in self.watched.extract_if(.., |dir| !wanted.contains(dir)) {
             let _ = self.inner.unwatch(&dir);
         }
-        let mut is_wider = false;
+        let mut missed = BTreeSet::from_iter((before.as_deref() != transcript).then_some(Change::Transcript));
         for dir in wanted {
             if !self.watched.contains(&dir) && self.inner.watch(&dir, RecursiveMode::NonRecursive).is_ok() {
-                is_wider |= self.watched.insert(dir);
+                let is_transcripts = Some(&dir) == of_transcript.as_ref();
+                missed.extend(Change::iter().filter(|&change| !is_transcripts || change == Change::Transcript));
+                self.watched.insert(dir);
             }
         }
-        is_wider
+        missed.into_iter().for_each(|change| self.sender.send(change).unwrap_or_default());
+    }
+
+    /// Waits for changes, and returns none if `due` comes first.
+    pub fn wait(&mut self, due: Option<Instant>) -> BTreeSet<Change> {
+        let due = due.into_iter().chain(self.lock_settles_at).min();
+        let first =
+            self.changes.recv_timeout(due.map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now())));
+        let mut changes: BTreeSet<_> = first.into_iter().chain(self.changes.try_iter()).collect();
+        let has_settled = self.lock_settles_at.take_if(|at| *at <= Instant::now()).is_some();
+        if changes.contains(&Change::Lock) {
+            self.lock_settles_at = Some(Instant::now() + LOCK_SETTLES);
+        }
+        if has_settled || changes.contains(&Change::Lock) || changes.contains(&Change::Mail) {
+            changes.insert(Change::State);
+        }
+        changes
     }
 }
 
@@ -78,11 +117,18 @@ fn classify(path: &Path, kind: EventKind, transcript: Option<&Path>) -> Option<C
     // A database grows in its `-wal` file, which merely reading it also opens for writing.
     let grows = !matches!(kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_)));
     let file = path.with_file_name(name.trim_end_matches("-wal"));
+    let is_in = |dir| path.parent().is_some_and(|parent| parent.ends_with(dir));
     match transcript {
         Some(transcript) if transcript.starts_with(file) && !name.is_empty() => grows.then_some(Change::Transcript),
         Some(transcript) if transcript.parent() == path.parent() => None,
         _ if name.starts_with(".tmp") => None,
         _ if name.ends_with(".lock") => Some(Change::Lock),
+        _ if is_in("local/mail") => Some(Change::Mail),
+        _ if is_in(".pm/summaries") => Some(Change::Summary),
+        _ if is_in(".pm/journal") => Some(Change::Journal),
+        _ if is_in("themes") || (name == "config.toml" && !is_in("scopes") && !is_in("projects")) => {
+            Some(Change::Config)
+        }
         _ => Some(Change::State),
     }
 }

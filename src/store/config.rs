@@ -78,7 +78,9 @@ pub fn edit(dirs: &Dirs, project: Option<&Project>, key: &[String], value: Optio
     );
     // A file that was wrong already can be mended one key at a time.
     if let (Ok(_), Err(fault)) = (parse(&before, &path, project.is_some()), parse(&after, &path, project.is_some())) {
-        return Err(wrong(fault.cause));
+        // The line that it names was never written.
+        let unplaced = fault.cause.strip_prefix(&*path.to_string_lossy()).and_then(|rest| rest.split_once(": "));
+        return Err(wrong(unplaced.map_or(&*fault.cause, |(_, cause)| cause).into()));
     }
     let uses_crlf = file::read(&path)?.is_some_and(|saved| saved.contains("\r\n"));
     file::rewrite(&path, &if uses_crlf { after.replace('\n', "\r\n") } else { after })

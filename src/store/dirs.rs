@@ -28,13 +28,24 @@ impl Dirs {
             return Ok(Self { home, config: all.join("config"), state: all.join("state"), runtime: all.join("run") });
         }
         let xdg = |name| env::var(name).map(|dir| Path::new(&dir).join("pm")).filter(|dir| dir.is_absolute());
-        let state = xdg("XDG_STATE_HOME").unwrap_or_else(|| home.join(".local/state/pm"));
+        let usual = Self::usual(home);
+        let state = xdg("XDG_STATE_HOME").unwrap_or(usual.state);
         Ok(Self {
-            config: xdg("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config/pm")),
+            config: xdg("XDG_CONFIG_HOME").unwrap_or(usual.config),
             runtime: xdg("XDG_RUNTIME_DIR").unwrap_or_else(|| state.join("run")),
             state,
-            home,
+            home: usual.home,
         })
+    }
+
+    /// As they are when no variable moves them.
+    pub fn usual(home: PathBuf) -> Self {
+        let state = home.join(".local/state/pm");
+        Self { config: home.join(".config/pm"), runtime: state.join("run"), state, home }
+    }
+
+    pub fn driver(&self, server: &str) -> PathBuf {
+        self.runtime.join("drivers").join(server)
     }
 
     pub fn sockets(&self) -> PathBuf {

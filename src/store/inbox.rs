@@ -49,7 +49,13 @@ impl Project {
         Inbox { dir: self.mail_dir().join(format!("{name}@{scope}")) }
     }
 
-    pub(super) fn mail_dir(&self) -> PathBuf {
+    /// The name and the scope of everyone who has an inbox.
+    pub fn inbox_owners(&self) -> Result<Vec<(String, String)>> {
+        let owner = |name: &String| name.split_once('@').map(|(name, scope)| (name.into(), scope.into()));
+        Ok(file::names(&self.mail_dir(), "")?.iter().filter_map(owner).collect())
+    }
+
+    pub fn mail_dir(&self) -> PathBuf {
         self.root.join(".pm/local/mail")
     }
 }
@@ -78,6 +84,10 @@ impl Inbox {
         Ok(index)
     }
 
+    pub fn exists(&self) -> bool {
+        self.dir.is_dir()
+    }
+
     pub fn queues(&self) -> Result<Vec<Queue>> {
         self.queues_from(&self.cursors()?)
     }
@@ -93,7 +103,7 @@ impl Inbox {
 
     /// Reads the next unread message, of `sender` or else of whoever has waited longest.
     pub fn take(&self, sender: Option<&str>) -> Result<Option<Message>> {
-        if !self.dir.is_dir() {
+        if !self.exists() {
             return Ok(None);
         }
         let _lock = Lock::acquire(&self.dir.join("lock"), 0).cannot_at("lock", &self.dir)?;
@@ -120,6 +130,17 @@ impl Inbox {
             .flat_map(|index| self.load(sender, index))
             .take_while(|message| message.envelope.sent >= due);
         Ok(recent.any(|message| message.envelope.held_as.as_deref() == Some(id)))
+    }
+
+    /// How many of a queue's messages were sent before `moment`.
+    pub fn count_before(&self, queue: &Queue, moment: jiff::Timestamp) -> u64 {
+        let (mut before, mut not_before) = (0, queue.tally.sent + 1);
+        while not_before - before > 1 {
+            let middle = before.midpoint(not_before);
+            let is_before = self.load(&queue.sender, middle).is_ok_and(|message| message.envelope.sent < moment);
+            *(if is_before { &mut before } else { &mut not_before }) = middle;
+        }
+        before
     }
 
     pub fn last_read(&self) -> Result<Option<Message>> {

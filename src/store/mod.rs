@@ -2,9 +2,11 @@
 
 pub mod agent;
 pub mod assets;
+pub mod attachments;
 pub mod chores;
 pub mod config;
 pub mod dirs;
+pub mod drafts;
 pub mod file;
 pub mod grants;
 pub mod hooks;
@@ -12,12 +14,14 @@ pub mod inbox;
 pub mod intents;
 pub mod journal;
 pub mod library;
+pub mod lines;
 pub mod ports;
 pub mod project;
 pub mod registry;
 pub mod scopes;
 pub mod skills;
 pub mod summary;
+pub mod themes;
 pub mod trash;
 
 pub use dirs::Dirs;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::file;
 use crate::model::address::Address;
 use crate::model::scope::{MAIN, Scope};
+use crate::model::snapshot::ProjectView;
 use crate::model::{Failure, IoContext, Result};
 use crate::sys::lock::Lock;
 
@@ -37,6 +38,10 @@ pub enum Guarded {
 }
 
 impl Project {
+    pub fn of(view: &ProjectView) -> Self {
+        Self { name: view.name.clone(), root: view.root.clone() }
+    }
+
     pub fn is_root(dir: &Path) -> bool {
         dir.join(".pm/pm.toml").is_file()
     }
@@ -98,9 +103,10 @@ impl Project {
         Lock::acquire(&path, guarded as u8).cannot_at("lock", &path)
     }
 
-    /// The directories in which anything that the snapshot shows will cause an event.
-    pub fn watched_dirs(&self) -> [PathBuf; 4] {
-        [self.root.clone(), self.scopes().dir, self.agents_dir(), self.mail_dir()]
+    /// The directories in which anything that the dashboard shows will cause an event.
+    pub fn watched_dirs(&self) -> [PathBuf; 7] {
+        let (root, scopes) = (self.root.clone(), self.scopes().dir);
+        [root, self.state(), scopes, self.agents_dir(), self.mail_dir(), self.summaries_dir(), self.journal_dir()]
     }
 
     fn marker(&self) -> PathBuf {

@@ -1,5 +1,5 @@
-//! Faults on demand, so that tests can kill pm or fill the disk at every step of an operation.
-//! A release build has none of this.
+//! Faults on demand, so that tests can kill pm or fill the disk at every step of an operation, and
+//! make the dashboard panic. A release build has none of this.
 
 use std::io;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 const KILL_AT: &str = "PM_TEST_KILL_AT";
 /// Fails the write of that number, and all after it.
 const DISK_FULL_AT: &str = "PM_TEST_DISK_FULL_AT";
+
+const PANIC_ON_KEY: &str = "PM_TEST_PANIC_ON_KEY";
 
 pub const VARIABLES: [&str; 2] = [KILL_AT, DISK_FULL_AT];
 
@@ -24,6 +26,12 @@ pub fn write() -> io::Result<()> {
     static WRITES: AtomicU32 = AtomicU32::new(0);
     step();
     if is_reached(DISK_FULL_AT, &WRITES) { Err(io::ErrorKind::StorageFull.into()) } else { Ok(()) }
+}
+
+/// Comes before the dashboard handles a key.
+pub fn key() {
+    static KEYS: AtomicU32 = AtomicU32::new(0);
+    assert!(!is_reached(PANIC_ON_KEY, &KEYS), "{PANIC_ON_KEY} is set");
 }
 
 fn is_reached(variable: &str, count: &AtomicU32) -> bool {

@@ -1,18 +1,22 @@
 //! The operating system's mechanisms. All `unsafe` and all Linux-only code is in here.
 
 pub mod bell;
+pub mod desktop;
 pub mod env;
 pub mod fault;
 pub mod handoff;
 pub mod hatch;
+pub mod interactive;
 pub mod keypress;
 pub mod lock;
 pub mod platform;
 pub mod process;
 pub mod socket;
 
+use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::AsFd;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use nix::errno::Errno;
@@ -27,6 +31,11 @@ fn wait_readable(source: impl AsFd, timeout: Option<Duration>) -> io::Result<boo
             ready => return Ok(ready? > 0),
         }
     }
+}
+
+/// `time` in this machine's zone, by a `strftime` pattern.
+pub fn local_time(time: jiff::Timestamp, pattern: &str) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime(pattern).to_string()
 }
 
 /// A short name that no other process will pick.
@@ -48,4 +57,13 @@ pub fn in_parallel<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: i
             .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             .collect()
     })
+}
+
+/// Like [`in_parallel`], for many items that keep a processor busy.
+pub fn on_each_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let (cores, next) = (std::thread::available_parallelism().map_or(1, usize::from), AtomicUsize::new(0));
+    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&place| place < items.len());
+    let share = |_| std::iter::from_fn(take).map(|place| (place, work(&items[place]))).collect::<Vec<_>>();
+    let done: BTreeMap<_, _> = in_parallel(0..cores.min(items.len()), share).into_iter().flatten().collect();
+    done.into_values().collect()
 }

@@ -1,25 +1,25 @@
 //! The person's terminal: taking it to a pane, and back.
 
+use std::path::PathBuf;
 use std::process::Child;
 
 use tmux_interface::{
-    AttachSession, BindKey, DetachClient, DisplayMessage, DisplayPopup, ListClients, ListKeys, SetOption, ShowOptions,
-    SwitchClient, TmuxCommand,
+    AttachSession, DetachClient, DisplayMessage, DisplayPopup, ListClients, SetOption, ShowOptions, SwitchClient,
+    TmuxCommand,
 };
 
-use super::{Tmux, literal, not_installed};
+use super::{Tmux, drawn, literal, not_installed};
 use crate::model::Result;
 
-/// The state of the key that opens the dashboard.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Binding {
-    New,
-    Existing,
-    /// The user has it bound to something else, which stays.
-    Taken,
+/// A terminal that is attached.
+pub struct Client {
+    pub name: String,
+    pub terminal: PathBuf,
+    pub window: String,
+    pub pane: String,
+    /// True unless the terminal has told tmux otherwise.
+    pub has_focus: bool,
 }
-
-const BINDING_NOTE: &str = "Open the pm dashboard";
 
 impl Tmux {
     /// Starts a client on this process's terminal, showing `pane` and then `greeting`.
@@ -35,8 +35,8 @@ impl Tmux {
     }
 
     pub fn switch(&self, client: &str, target: &str, greeting: Option<&str>) -> Result<()> {
-        let switch = SwitchClient::new().target_client(client).target_session(target).build();
-        self.run([switch].into_iter().chain(greeting.map(|text| announce(Some(client), text)))).map(drop)
+        self.run([SwitchClient::new().target_client(client).target_session(target).build()])?;
+        greeting.map_or(Ok(()), |text| self.announce(client, text))
     }
 
     pub fn detach(&self, client: &str) -> Result<()> {
@@ -56,21 +56,22 @@ impl Tmux {
         self.run([popup]).map(drop)
     }
 
-    /// Makes `key` after the prefix run `argv`, with the client's name and process id added, unless it is in use.
-    pub fn bind_if_free(&self, key: &str, argv: &[String]) -> Result<Binding> {
-        let list = |keys: ListKeys| self.run([keys.key_table("prefix").key(key.to_owned()).build()]);
-        let binding = match list(ListKeys::new()) {
-            Err(_) => Binding::New,
-            Ok(_) if list(ListKeys::new().with_notes()).is_ok_and(|line| line.contains(BINDING_NOTE)) => {
-                Binding::Existing
-            }
-            Ok(_) => return Ok(Binding::Taken),
+    pub fn clients(&self) -> Result<Vec<Client>> {
+        // tmux 3.2 has no flag for the focus.
+        let focus = "#{||:#{m:*focused*,#{client_flags}},#{m:3.2*,#{version}}}";
+        let format = format!("#{{client_name}}\t#{{client_tty}}\t#{{window_id}}\t#{{pane_id}}\t{focus}");
+        let client = |line: &str| {
+            let [name, terminal, window, pane, focus] = line.split('\t').collect::<Vec<_>>()[..] else { return None };
+            let (name, terminal, window, pane) = (name.into(), terminal.into(), window.into(), pane.into());
+            Some(Client { name, terminal, window, pane, has_focus: focus == "1" })
         };
-        let script =
-            format!("{} #{{q:client_name}} #{{client_pid}} >/dev/null 2>&1 || true", literal(&shell_words::join(argv)));
-        let mut bind = BindKey::new().note(BINDING_NOTE).key_table("prefix").key(key).build();
-        bind.push_param("run-shell").push_param("-b").push_param(script);
-        self.run([bind]).map(|_| binding)
+        Ok(self.query(ListClients::new().format(format).build())?.lines().filter_map(client).collect())
+    }
+
+    /// Shows `text` on a client's status line for a moment.
+    pub fn announce(&self, client: &str, text: &str) -> Result<()> {
+        // tmux 3.2 cannot be told which client, and takes the one that was used last.
+        self.run([announce(Some(client), text)]).or_else(|_| self.run([announce(None, text)])).map(drop)
     }
 
     /// A global option, or nothing if it is not set.
@@ -85,6 +86,6 @@ impl Tmux {
 }
 
 fn announce<'a>(client: Option<&'a str>, text: &str) -> TmuxCommand<'a> {
-    let message = DisplayMessage::new().delay(4000).message(literal(text).replace('%', "%%"));
+    let message = DisplayMessage::new().delay(4000).message(literal(&drawn(text)).replace('%', "%%"));
     client.map_or(message.clone(), |client| message.target_client(client)).build()
 }

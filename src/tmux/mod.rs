@@ -3,18 +3,26 @@
 //! Names are for people. pm finds its sessions and panes by the tags that it set on them, and
 //! addresses them by id.
 
+mod binding;
 mod client;
+mod keys;
+pub mod labels;
+mod mirror;
 mod pane;
+mod plugin;
 mod session;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-pub use client::Binding;
+pub use binding::Binding;
+pub use client::Client;
+pub use keys::Typed;
+pub use mirror::Picture;
 pub use pane::{PaneInfo, own_pane};
 pub use session::Tag;
-use tmux_interface::{RunShell, TmuxCommand};
+use tmux_interface::{RunShell, TmuxCommand, WaitFor};
 
 use crate::model::agent::Pane;
 use crate::model::{Failure, Result};
@@ -65,6 +73,17 @@ impl Tmux {
         // tmux would cover a pane with any output, or with a failing exit code.
         let script = format!("{} </dev/null >>{log} 2>&1 || true", shell_words::join(argv));
         self.run([RunShell::new().background().shell_command(literal(&script)).build()]).map(drop)
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.option("prefix").is_ok_and(|prefix| !prefix.is_empty())
+    }
+
+    /// A process that ends when the server does, and also whenever that is left with no session.
+    pub fn sentinel(&self) -> Command {
+        let mut sentinel = self.command([WaitFor::new().channel("pm-sentinel").build()]);
+        sentinel.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        sentinel
     }
 
     /// Runs the commands in one call, and returns what they printed.
@@ -135,6 +154,11 @@ fn literal(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// `text` for a place where tmux draws it, and would take `#[` for a style.
+fn drawn(text: &str) -> String {
+    crate::model::text::summary(text).replace('#', "##")
 }
 
 fn not_installed(error: std::io::Error) -> Failure {

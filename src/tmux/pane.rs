@@ -1,11 +1,8 @@
-//! Panes: starting programs in them by argv, reading them, and typing into them.
+//! Panes: starting programs in them by argv, and reading them.
 
 use std::path::Path;
 
-use tmux_interface::{
-    CapturePane, CopyMode, KillPane, ListPanes, LoadBuffer, NewWindow, PasteBuffer, RenameWindow, RespawnPane,
-    SendKeys, SetOption, TmuxCommand,
-};
+use tmux_interface::{CapturePane, KillPane, ListPanes, NewWindow, RenameWindow, RespawnPane, SetOption, TmuxCommand};
 
 use super::session::SCOPE_OPTION;
 use super::{Tag, Tmux, literal};
@@ -19,6 +16,7 @@ const KNOCK_OPTION: &str = "@pm_parked";
 #[derive(Clone, Debug, PartialEq)]
 pub struct PaneInfo {
     pub pane: Pane,
+    pub window: String,
     pub session: String,
     pub session_name: String,
     pub scope: Tag,
@@ -33,20 +31,21 @@ pub struct PaneInfo {
 
 impl PaneInfo {
     pub(super) fn format() -> String {
-        let fields = ["pane_id", "session_id", "session_name", SCOPE_OPTION, AGENT_OPTION, "window_panes"];
+        let fields = ["pane_id", "window_id", "session_id", "session_name", SCOPE_OPTION, AGENT_OPTION, "window_panes"];
         let fields =
             fields.into_iter().chain(["pane_dead", "window_active_clients", "session_attached", "socket_path"]);
         fields.map(|field| format!("#{{{field}}}")).collect::<Vec<_>>().join("\t")
     }
 
     pub(super) fn parse(line: &str) -> Result<Self> {
-        let [id, session, name, scope, agent, panes, dead, viewers, clients, server] =
-            line.splitn(10, '\t').collect::<Vec<_>>()[..]
+        let [id, window, session, name, scope, agent, panes, dead, viewers, clients, server] =
+            line.splitn(11, '\t').collect::<Vec<_>>()[..]
         else {
             return Err(Failure::system(format!("tmux described a pane as {line:?}"), "use tmux 3.2 or later"));
         };
         Ok(Self {
             pane: Pane { server: server.into(), id: id.into() },
+            window: window.into(),
             session: session.into(),
             session_name: name.into(),
             scope: Tag(scope.into()),
@@ -120,28 +119,6 @@ impl Tmux {
         let events = ["client-session-changed", "session-window-changed", "window-pane-changed"];
         self.run(events.map(hook).into_iter().chain([mark.build()])).map(drop)
     }
-
-    pub fn press(&self, pane: &str, key: &str) -> Result<()> {
-        self.run([leave_copy_mode(pane), press(pane, key)]).map(drop)
-    }
-
-    /// Pastes `prompt` and presses Enter. Nothing in it can act as a key or end the paste.
-    pub fn submit(&self, pane: &str, prompt: &str) -> Result<()> {
-        let buffer = format!("pm-{}", crate::sys::unique_name());
-        let load = LoadBuffer::new().buffer_name(&buffer).path("-").build();
-        let paste = PasteBuffer::new().delete().bracket_codes().buffer_name(&buffer).target_pane(pane).build();
-        self.run_with_input([leave_copy_mode(pane), load, paste, press(pane, "Enter")], &text::printable(prompt))
-            .map(drop)
-    }
-}
-
-/// A pane that the person scrolled back in would take keys as commands to tmux.
-fn leave_copy_mode(pane: &str) -> TmuxCommand<'_> {
-    CopyMode::new().cancel().target_pane(pane).build()
-}
-
-fn press<'a>(pane: &'a str, key: &'a str) -> TmuxCommand<'a> {
-    SendKeys::new().target_pane(pane).key(key).build()
 }
 
 /// With more than one argument tmux starts the program itself, and no shell is involved.

@@ -1,33 +1,30 @@
-//! The dashboard's state, and what input does to it.
+//! The dashboard's state.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crossterm::event::{Event, KeyEvent};
-
 use super::Options;
-use super::attach::Destination;
-use super::conversation::Conversation;
+use super::actions::project;
+use super::canvas::Spots;
+use super::feed::News;
+use super::input::{Clicks, Stroke};
 use super::jobs::Jobs;
-use super::keys::Keys;
 use super::list::{List, Row, Target};
-use super::overlay::{self, Flow, Overlay};
-use super::theme::Theme;
+use super::look::Look;
+use super::overlay::Overlay;
+use super::overlay::notice::Notice;
+use super::terminal::Screen;
+use super::views::Views;
 use crate::model::snapshot::Snapshot;
-use crate::model::workflow::Tier;
 use crate::model::{Failure, Result};
 use crate::ops::{Context, hold};
-use crate::store::config;
+use crate::runtime::watcher::Change;
 
 const TOAST_LASTS: Duration = Duration::from_secs(8);
 pub const SPINNER_STEP: Duration = Duration::from_millis(100);
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Focus {
-    List,
-    Conversation,
-}
+/// Work that needs the terminal itself. It returns what to say afterwards.
+pub type Errand = Box<dyn FnOnce(&mut App, &mut Screen) -> Result<String>>;
 
 pub struct Toast {
     pub text: String,
@@ -38,101 +35,90 @@ pub struct Toast {
 pub struct App {
     pub cx: Context,
     pub options: Options,
-    pub theme: Theme,
-    pub keys: Keys,
-    pub tmux_key: String,
+    pub look: Look,
+    /// How often the config has been read again.
+    pub configured: u64,
     pub snapshot: Arc<Snapshot>,
+    news: News,
     pub list: List,
-    pub conversation: Conversation,
-    pub focus: Focus,
-    /// Drawn bottom up; only the top one gets input.
+    pub views: Views,
+    /// Only the last is drawn and gets input.
     pub overlays: Vec<Box<dyn Overlay>>,
-    /// Text that was typed and not sent, by the field that it belongs in.
-    pub drafts: HashMap<String, String>,
     pub toast: Option<Toast>,
     pub jobs: Jobs,
-    pub attach_to: Option<Destination>,
+    pub errand: Option<Errand>,
+    /// Of the latest frame.
+    pub spots: Spots,
+    pub clicks: Clicks,
     pub is_leaving: bool,
 }
 
 impl App {
-    pub fn new(cx: Context, snapshot: Snapshot, options: Options) -> Result<Self> {
-        let config = cx.config(None)?.global;
-        let locate = |key: &[&str]| config::locate(&cx.dirs, None, Tier::Global, key);
+    pub fn new(cx: Context, snapshot: Snapshot, options: Options) -> Self {
         let mut app = Self {
             options,
-            theme: Theme::load(&cx.dirs, config.dashboard.theme.as_deref(), &locate)?,
-            keys: Keys::load(&config.keys, &locate)?,
-            tmux_key: config.dashboard.tmux_key.unwrap_or_else(|| "a".into()),
-            snapshot: Arc::default(),
+            look: Look::load(&cx),
+            configured: 0,
+            snapshot: Arc::new(snapshot),
+            news: News::default(),
             list: List::default(),
-            conversation: Conversation::default(),
-            focus: Focus::List,
+            views: Views::default(),
             overlays: Vec::new(),
-            drafts: HashMap::new(),
             toast: None,
             jobs: Jobs::new(cx.clone()),
-            attach_to: None,
+            errand: None,
+            spots: Spots::default(),
+            clicks: Clicks::default(),
             is_leaving: false,
             cx,
         };
-        app.show(Arc::new(snapshot));
+        app.list.rebuild(&app.snapshot);
         match app.cx.here().map(|here| here.map(|here| Row::of_scope(&here.project.name, &here.scope))) {
             Ok(Some(own)) if app.list.needs() == 0 => drop(app.list.select(&own)),
-            Ok(None) => overlay::welcome::offer(&mut app),
+            Ok(None) => project::welcome(&mut app),
             _ => {}
         }
         if hold::is_recovery_due(&app.cx) {
-            let recover = |cx: &_| {
+            app.perform("Settling what was cut short", |cx| {
                 hold::recover(cx);
                 Ok(String::new())
-            };
-            app.jobs.start("Settling what was cut short", recover, Self::report);
+            });
         }
-        app.follow_selection();
-        Ok(app)
+        app
     }
 
     pub fn target(&self) -> Option<Target<'_>> {
         self.list.selected()?.target(&self.snapshot)
     }
 
-    pub fn show(&mut self, snapshot: Arc<Snapshot>) {
-        self.list.rebuild(&snapshot);
-        self.snapshot = snapshot;
-        self.follow_selection();
+    /// Differs once a file of that kind has changed.
+    pub fn revision(&self, of: Change) -> u64 {
+        self.news.revisions[of as usize]
     }
 
-    pub fn handle(&mut self, event: &Event) {
-        if !matches!(event, Event::Key(_) | Event::Paste(_)) {
-            return;
+    pub fn learn(&mut self, news: News) {
+        let configured = self.revision(Change::Config);
+        (self.snapshot, self.news) = (news.snapshot.clone(), news);
+        self.list.rebuild(&self.snapshot);
+        if self.revision(Change::Config) != configured {
+            self.reconfigure();
         }
-        if let Some(mut top) = self.overlays.pop() {
-            let place = self.overlays.len();
-            if top.handle(event, self) == Flow::Stay {
-                self.overlays.insert(place, top);
-            }
-        } else if let Event::Key(key) = event {
-            self.press(key);
-        }
-        self.follow_selection();
-    }
-
-    fn press(&mut self, key: &KeyEvent) {
-        let Some(action) = self.keys.action(key) else { return };
-        (self.toast, self.is_leaving) = (None, false);
-        if action.acts_on_row && self.list.take_displacement() {
-            return self.refuse("The row under the cursor has just changed. Press again if you mean this one.");
-        }
-        self.list.settle();
-        match (action.check)(self) {
-            Ok(()) => (action.run)(self),
-            Err(reason) => self.refuse(reason),
+        if let Some(reason) = self.overlays.last().and_then(|top| top.outdated(self))
+            && let Some(mut top) = self.overlays.pop()
+        {
+            top.dismiss(self);
+            self.refuse(reason);
         }
     }
 
-    fn follow_selection(&mut self) {
-        self.conversation.turn_to(self.target().and_then(|target| target.address()));
+    pub fn reconfigure(&mut self) {
+        (self.look, self.configured) = (Look::load(&self.cx), self.configured + 1);
+    }
+
+    pub fn set_filter(&mut self, words: &str) {
+        words.clone_into(&mut self.list.filter);
+        self.list.rebuild(&self.snapshot);
+        self.list.take_displacement();
     }
 
     pub fn open(&mut self, overlay: impl Overlay + 'static) {
@@ -142,6 +128,35 @@ impl App {
     /// For what comes unasked: it waits behind anything that the person is typing in.
     pub fn open_behind(&mut self, overlay: impl Overlay + 'static) {
         self.overlays.insert(0, Box::new(overlay));
+    }
+
+    /// Gives the top overlay its input. False if there is none.
+    pub fn tell_overlay(&mut self, stroke: &Stroke) -> bool {
+        let Some(mut top) = self.overlays.pop() else { return false };
+        // What it opens meanwhile goes above it, and what comes unasked below.
+        let place = self.overlays.len();
+        if top.handle(stroke, self).stays() {
+            self.overlays.insert(place, top);
+        }
+        true
+    }
+
+    pub fn dismiss_overlays(&mut self) {
+        std::mem::take(&mut self.overlays).iter_mut().for_each(|overlay| overlay.dismiss(self));
+    }
+
+    /// Does `work` off the screen's thread, and shows how it went.
+    pub fn perform(
+        &mut self,
+        label: impl Into<String>,
+        work: impl FnOnce(&Context) -> Result<String> + Send + 'static,
+    ) {
+        self.jobs.start(label, work, Self::report);
+    }
+
+    /// Gives the terminal to another program until that ends.
+    pub fn lend(&mut self, other: impl FnOnce() -> Result<()> + 'static) {
+        self.errand = Some(Box::new(|_, screen| screen.lend(other).map(|()| String::new())));
     }
 
     pub fn say(&mut self, text: impl Into<String>) {
@@ -154,14 +169,17 @@ impl App {
 
     pub fn fail(&mut self, failure: Failure) {
         self.is_leaving = false;
-        self.open_behind(overlay::notice::Notice::of_failure(&failure));
+        self.open_behind(Notice::of_failure(&failure));
     }
 
-    /// Shows how something went.
+    /// Shows how something went. Several lines get a box, whose title is the first.
     pub fn report(&mut self, outcome: Result<String>) {
         match outcome {
             Ok(done) if done.is_empty() => {}
-            Ok(done) => self.say(done),
+            Ok(done) => match done.split_once('\n') {
+                Some((title, text)) => self.open_behind(Notice::of_text(title, text)),
+                None => self.say(done),
+            },
             Err(failure) => self.fail(failure),
         }
     }

@@ -7,7 +7,7 @@ use super::app::App;
 use super::terminal::Screen;
 use crate::model::agent::Pane;
 use crate::model::{IoContext, Result};
-use crate::ops::{Context, session};
+use crate::ops::{self, Context, session};
 use crate::sys::{env, process};
 use crate::tmux::{self, Binding, Tmux};
 
@@ -25,7 +25,7 @@ pub struct Destination {
 impl Destination {
     pub fn prepare(cx: &Context, pane: Pane, key: &str) -> Result<Self> {
         let tmux = Tmux::of(&pane);
-        let binding = tmux.bind_if_free(key, &with_own_places(cx, &[], &["back"])?)?;
+        let binding = ops::tmux::bind_dashboard(cx, &tmux, key)?;
         let key = match binding {
             Binding::Taken if is_inside(&pane) => "L",
             Binding::Taken => "d",
@@ -76,8 +76,12 @@ pub fn go_back(cx: &Context, client: &str, pid: u32) -> Result<()> {
     match note.split_once(' ').filter(|(_, dashboard)| dashboard.parse().is_ok_and(process::is_alive)) {
         Some((BY_DETACHING, _)) => tmux.detach(client),
         Some((pane, _)) => tmux.switch(client, pane, None),
-        None => tmux.popup(client, &with_own_places(cx, &[format!("{POPUP_VARIABLE}={client}")], &["tui"])?),
+        None => tmux.popup(client, &session::own_command(cx, &[format!("{POPUP_VARIABLE}={client}")], &["tui"])?),
     }
+}
+
+pub(super) fn is_in_popup() -> bool {
+    env::var(POPUP_VARIABLE).is_some()
 }
 
 fn is_inside(pane: &Pane) -> bool {
@@ -86,9 +90,4 @@ fn is_inside(pane: &Pane) -> bool {
 
 fn note_of(client: u32) -> String {
     format!("@pm_back_{client}")
-}
-
-/// A pm command that finds this pm's files, whatever environment tmux runs it in.
-fn with_own_places(cx: &Context, variables: &[String], args: &[&str]) -> Result<Vec<String>> {
-    Ok([vec!["env".into()], session::locating_variables(), variables.into(), cx.pm_command(args)?].concat())
 }

@@ -37,7 +37,7 @@ impl Jobs {
         then: impl FnOnce(&mut App, Result<T>) + Send + 'static,
     ) {
         self.started += 1;
-        let (id, cx, sender) = (self.started, self.cx.clone(), self.sender.clone());
+        let (id, cx, sender) = (self.started, self.cx.apart(), self.sender.clone());
         self.running.push(Running { id, label: label.into(), since: Instant::now() });
         crate::sys::detach(move || {
             let (result, warnings) = (work(&cx), cx.take_warnings());
@@ -47,6 +47,12 @@ impl Jobs {
             };
             let _ = sender.send((id, Box::new(finish)));
         });
+    }
+
+    /// For another thread to have the screen drawn again.
+    pub fn redrawer(&self) -> impl Fn() + Send + use<> {
+        let sender = self.sender.clone();
+        move || drop(sender.send((0, Box::new(|_| {}))))
     }
 
     pub async fn next(&mut self) -> Finish {

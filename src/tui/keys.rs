@@ -1,14 +1,11 @@
-//! Which key runs which action: `assets/keys.toml`, with the user's `[keys]` laid over it.
+//! Which key runs which action: each action's own, with the user's `[keys]` laid over them.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::actions::{self, Action};
 use crate::model::{Failure, Result};
-use crate::store::assets::{self, ASSETS};
-use crate::store::file;
 
 type Table = BTreeMap<String, Vec<String>>;
 
@@ -36,54 +33,69 @@ struct Binding {
     action: &'static Action,
 }
 
+impl Binding {
+    fn is(&self, pressed: &KeyEvent) -> bool {
+        self.key == (pressed.modifiers - KeyModifiers::SHIFT, pressed.code)
+    }
+}
+
 pub struct Keys(Vec<Binding>);
+
+impl Default for Keys {
+    fn default() -> Self {
+        let of = |action: &'static Action| {
+            action
+                .keys
+                .iter()
+                .filter_map(move |&written| Some(Binding { written: written.into(), key: parse(written)?, action }))
+        };
+        Self(actions::all().flat_map(of).collect())
+    }
+}
 
 impl Keys {
     pub fn load(own: &Table, locate: &dyn Fn(&[&str]) -> String) -> Result<Self> {
-        let mut defaults: Table =
-            file::parse_toml(assets::text(&ASSETS, "keys.toml").unwrap_or_default(), Path::new("keys.toml"))?;
-        defaults.retain(|action, _| !own.contains_key(action));
-        let mut bindings: Vec<Binding> = Vec::new();
-        // The user's come first, so that they take a key away from its default action.
-        for (name, keys) in own.iter().chain(&defaults) {
-            let action = actions::ALL.iter().copied().find(|action| action.name == name).ok_or_else(|| {
-                let names: Vec<_> = actions::ALL.iter().map(|action| action.name).collect();
-                Failure::invalid(
-                    format!("{}: there is no such action", locate(&["keys", name])),
-                    format!("use one of {}", names.join(", ")),
-                )
-            })?;
+        let mut bindings = Vec::new();
+        for (name, keys) in own {
+            let wrong = |what: &str, hint| Failure::invalid(format!("{}: {what}", locate(&["keys", name])), hint);
+            let action = actions::all().find(|action| action.name == name);
+            let action = action.ok_or_else(|| wrong("there is no such action", "the Settings view lists them all"))?;
             for written in keys {
-                let key = parse(written).ok_or_else(|| {
-                    Failure::invalid(
-                        format!("{}: `{written}` is not a key", locate(&["keys", name])),
-                        "write keys like x, X, ctrl-x, alt-x, enter or f2",
-                    )
-                })?;
-                if bindings.iter().all(|earlier| earlier.key != key) {
-                    bindings.push(Binding { written: written.clone(), key, action });
-                }
+                let hint = "write keys like x, X, ctrl-x, alt-x, enter or f2";
+                let key = parse(written).ok_or_else(|| wrong(&format!("`{written}` is not a key"), hint))?;
+                bindings.push(Binding { written: written.clone(), key, action });
             }
         }
+        let is_taken =
+            |default: &Binding| bindings.iter().any(|own| own.key == default.key && own.action.only_in.is_none());
+        let mut defaults = Self::default().0;
+        defaults.retain(|default| !own.contains_key(default.action.name) && !is_taken(default));
+        bindings.extend(defaults);
         Ok(Self(bindings))
     }
 
-    pub fn action(&self, pressed: &KeyEvent) -> Option<&'static Action> {
-        let key = (pressed.modifiers - KeyModifiers::SHIFT, pressed.code);
-        self.0.iter().find(|binding| binding.key == key).map(|binding| binding.action)
+    /// An action of the view itself comes before one that is for every view.
+    pub fn action(&self, pressed: &KeyEvent, view: &str) -> Option<&'static Action> {
+        let bound = self.0.iter().filter(|binding| binding.is(pressed)).map(|binding| binding.action);
+        bound.filter(|action| action.belongs_in(view)).min_by_key(|action| action.only_in.is_none())
+    }
+
+    pub fn runs(&self, pressed: &KeyEvent, action: &Action) -> bool {
+        self.0.iter().any(|binding| binding.action.name == action.name && binding.is(pressed))
     }
 
     pub fn of<'a>(&'a self, action: &'a Action) -> impl Iterator<Item = &'a str> {
         self.0.iter().filter(|binding| binding.action.name == action.name).map(|binding| binding.written.as_str())
     }
 
-    /// The key to name in a hint.
-    pub fn first<'a>(&'a self, action: &'a Action) -> &'a str {
-        self.of(action).next().unwrap_or(action.name)
+    /// What to press for it, in a hint: its key, or else the way through the palette.
+    pub fn first(&self, action: &Action) -> String {
+        let by_name = || format!("{}{}", self.of(&actions::palette::PALETTE).next().unwrap_or_default(), action.name);
+        self.of(action).next().map_or_else(by_name, Into::into)
     }
 }
 
-fn parse(written: &str) -> Option<(KeyModifiers, KeyCode)> {
+pub fn parse(written: &str) -> Option<(KeyModifiers, KeyCode)> {
     for (prefix, modifier) in [("ctrl-", KeyModifiers::CONTROL), ("alt-", KeyModifiers::ALT)] {
         if let Some(rest) = written.strip_prefix(prefix) {
             return parse(rest).map(|(others, code)| (others | modifier, code));
@@ -103,16 +115,21 @@ mod tests {
     }
 
     #[test]
-    fn every_action_has_a_default_key() {
-        let keys = load(&Table::new()).unwrap();
-        assert!(actions::ALL.iter().all(|action| keys.of(action).count() > 0));
+    fn no_two_actions_share_a_name_or_a_key() {
+        let keys = Keys::default();
+        assert_eq!(keys.0.len(), actions::all().map(|action| action.keys.len()).sum::<usize>(), "a key does not parse");
+        let names: std::collections::HashSet<_> = actions::all().map(|action| action.name).collect();
+        assert_eq!(names.len(), actions::all().count());
+        let places: std::collections::HashSet<_> =
+            keys.0.iter().map(|bound| (bound.key, bound.action.only_in)).collect();
+        assert_eq!(places.len(), keys.0.len());
     }
 
     #[test]
     fn the_users_key_wins() {
         let keys = load(&Table::from([("quit".into(), vec!["m".into()])])).unwrap();
-        assert_eq!(keys.action(&KeyCode::Char('m').into()).unwrap().name, "quit");
-        assert!(keys.action(&KeyCode::Char('q').into()).is_none());
+        assert_eq!(keys.action(&KeyCode::Char('m').into(), "Agents").unwrap().name, "quit");
+        assert!(keys.action(&KeyCode::Char('q').into(), "Agents").is_none());
         assert!(load(&Table::from([("leave".into(), vec![])])).is_err());
     }
 }

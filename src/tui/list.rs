@@ -1,11 +1,15 @@
-//! The rows on the left and the cursor among them. The cursor holds on to a thing, not a line.
+//! The needs, scopes and agents as rows, and the cursor among them. The cursor holds on to a thing, not a line.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use crate::model::address::Address;
 use crate::model::scope::MAIN;
-use crate::model::snapshot::{AgentView, ScopeView, Snapshot};
+use crate::model::snapshot::{AgentView, ProjectView, ScopeView, Snapshot};
+use crate::model::text;
 use crate::ops::context::InScope;
+use crate::ops::feat::OnFeature;
+use crate::store::Project;
 
 /// A key that comes this soon after the selected thing vanished was meant for that thing.
 const REACTION_TIME: Duration = Duration::from_millis(600);
@@ -27,7 +31,7 @@ pub enum RowKind {
 /// What a row stands for in the present snapshot.
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
-    pub project: &'a str,
+    pub project: &'a ProjectView,
     pub scope: &'a ScopeView,
     /// The row's agent, or the one that speaks for its scope.
     pub agent: Option<&'a AgentView>,
@@ -38,10 +42,9 @@ pub struct List {
     /// The needs, then the tree.
     pub rows: Vec<Row>,
     pub cursor: usize,
-    /// The first row on screen of the needs and of the tree.
-    pub offsets: [usize; 2],
-    pub width: u16,
-    pub height: usize,
+    /// Only rows with all of these words are listed.
+    pub filter: String,
+    pub marked: BTreeSet<Address>,
     displaced_at: Option<Instant>,
     /// A scope that is about to exist, for the cursor to go to.
     awaited: Option<Row>,
@@ -54,25 +57,57 @@ impl Row {
         Self { kind: RowKind::Scope, project: project.into(), scope: scope.into() }
     }
 
-    pub fn target<'a>(&'a self, snapshot: &'a Snapshot) -> Option<Target<'a>> {
-        let scope = snapshot.scope(&self.project, &self.scope)?;
-        let agent = if let RowKind::Agent(name) = &self.kind { scope.agent(name) } else { scope.lead() };
-        Some(Target { project: &self.project, scope, agent })
+    /// The row that stands for this agent alone. An orchestrator with no others beside it has only `main`'s.
+    pub fn of_agent(agent: &Address, snapshot: &Snapshot) -> Self {
+        let has_own = snapshot.scope(&agent.project, &agent.scope).is_some_and(has_agent_rows);
+        let kind = if has_own { RowKind::Agent(agent.name.clone()) } else { RowKind::Scope };
+        Self { kind, ..Self::of_scope(&agent.project, &agent.scope) }
     }
+
+    pub fn target<'a>(&self, snapshot: &'a Snapshot) -> Option<Target<'a>> {
+        let project = snapshot.projects.iter().find(|project| project.name == self.project)?;
+        let scope = project.scopes.iter().find(|scope| scope.name == self.scope)?;
+        let agent = if let RowKind::Agent(name) = &self.kind { scope.agent(name) } else { scope.lead() };
+        Some(Target { project, scope, agent })
+    }
+
+    pub fn is_of_the_scope_of(&self, other: &Self) -> bool {
+        (&self.project, &self.scope) == (&other.project, &other.scope)
+    }
+
+    /// What a mark on it means: its agent, or its whole team.
+    pub fn agents(&self, snapshot: &Snapshot) -> Vec<Address> {
+        let team = snapshot.scope(&self.project, &self.scope).into_iter().flat_map(|scope| &scope.agents);
+        team.filter(|agent| !matches!(&self.kind, RowKind::Agent(own) if *own != agent.name))
+            .map(|agent| Address { name: agent.name.clone(), scope: self.scope.clone(), project: self.project.clone() })
+            .collect()
+    }
+}
+
+pub fn has_agent_rows(scope: &ScopeView) -> bool {
+    scope.name != MAIN || scope.agents.len() != 1
 }
 
 impl Target<'_> {
     pub fn place(&self) -> InScope {
-        InScope::named(self.project, &self.scope.name)
+        InScope::named(&self.project.name, &self.scope.name)
+    }
+
+    pub fn feature(&self) -> OnFeature {
+        OnFeature::at(self.place())
     }
 
     pub fn address(&self) -> Option<Address> {
-        Some(Address { name: self.agent?.name.clone(), scope: self.scope.name.clone(), project: self.project.into() })
+        Some(Project::of(self.project).address(&self.scope.name, &self.agent?.name))
+    }
+
+    pub fn worktree(&self) -> std::path::PathBuf {
+        Project::of(self.project).worktree(&self.scope.name)
     }
 
     /// `project/scope`.
     pub fn label(&self) -> String {
-        format!("{}/{}", self.project, self.scope.name)
+        format!("{}/{}", self.project.name, self.scope.name)
     }
 
     pub fn is_main(&self) -> bool {
@@ -91,18 +126,10 @@ impl List {
 
     pub fn rebuild(&mut self, snapshot: &Snapshot) {
         let before = self.selected().cloned();
-        let needs = snapshot
-            .needs()
-            .into_iter()
-            .map(|(project, scope)| Row { kind: RowKind::Need, ..Row::of_scope(&project.name, &scope.name) });
-        let tree = snapshot.scopes().flat_map(|(project, scope)| {
-            // The orchestrator alone needs no row below `main`.
-            let agents = if scope.name == MAIN && scope.agents.len() == 1 { &[] } else { &scope.agents[..] };
-            let kinds =
-                [RowKind::Scope].into_iter().chain(agents.iter().map(|agent| RowKind::Agent(agent.name.clone())));
-            kinds.map(|kind| Row { kind, ..Row::of_scope(&project.name, &scope.name) })
+        self.rows = self.rows_of(snapshot);
+        self.marked.retain(|agent| {
+            snapshot.scope(&agent.project, &agent.scope).is_some_and(|scope| scope.agent(&agent.name).is_some())
         });
-        self.rows = needs.chain(tree).collect();
 
         let Some(before) = before else { return };
         // A need that was met is still the same scope, further down.
@@ -113,11 +140,54 @@ impl List {
         }
         if !self.is_chosen && before.kind != RowKind::Need && self.needs() > 0 {
             self.cursor = 0;
-            self.displace();
+            if !self.rows[0].is_of_the_scope_of(&before) {
+                self.displace();
+            }
         }
         if self.awaited.clone().is_some_and(|row| self.select(&row)) {
             self.awaited = None;
         }
+    }
+
+    fn rows_of(&self, snapshot: &Snapshot) -> Vec<Row> {
+        let passes = |project: &ProjectView, scope: &ScopeView, agent: Option<&AgentView>| {
+            self.filter.is_empty() || {
+                let need = scope.attention.map(|kind| kind.to_string()).unwrap_or_default();
+                let agent =
+                    agent.map(|agent| format!("{} {} {}", agent.name, agent.state, agent.harness)).unwrap_or_default();
+                text::has_words(&format!("{}/{} {need} {agent}", project.name, scope.name), &self.filter)
+            }
+        };
+        let is_shown = |&(project, scope): &(&ProjectView, &ScopeView)| {
+            scope.agents.iter().map(Some).chain([None]).any(|agent| passes(project, scope, agent))
+        };
+        let row = |(project, scope): (&ProjectView, &ScopeView), kind| Row {
+            kind,
+            ..Row::of_scope(&project.name, &scope.name)
+        };
+        let needs = snapshot.needs().into_iter().filter(is_shown).map(|place| row(place, RowKind::Need));
+        let tree = snapshot.scopes().filter(is_shown).flat_map(|place @ (project, scope)| {
+            let agents =
+                scope.agents.iter().filter(move |agent| has_agent_rows(scope) && passes(project, scope, Some(agent)));
+            [RowKind::Scope]
+                .into_iter()
+                .chain(agents.map(|agent| RowKind::Agent(agent.name.clone())))
+                .map(move |kind| row(place, kind))
+        });
+        needs.chain(tree).collect()
+    }
+
+    pub fn is_marked(&self, row: &Row, snapshot: &Snapshot) -> bool {
+        !self.marked.is_empty() && {
+            let agents = row.agents(snapshot);
+            !agents.is_empty() && agents.iter().all(|agent| self.marked.contains(agent))
+        }
+    }
+
+    /// Selects a row that the person has picked.
+    pub fn choose(&mut self, row: &Row) {
+        self.select(row);
+        self.step(0);
     }
 
     pub fn select(&mut self, row: &Row) -> bool {
@@ -125,14 +195,14 @@ impl List {
     }
 
     pub fn select_when_it_appears(&mut self, row: Row) {
-        self.awaited = Some(row);
+        self.awaited = (!self.select(&row)).then_some(row);
     }
 
-    /// Goes to the most urgent need other than the selected scope's.
+    /// Goes to the most urgent need other than the selected scope's, or with none to the next that comes.
     pub fn select_next_need(&mut self) {
         let Some(current) = self.selected() else { return };
-        let is_other = |row: &Row| (&row.project, &row.scope) != (&current.project, &current.scope);
-        self.cursor = self.rows[..self.needs()].iter().position(is_other).unwrap_or(self.cursor);
+        let next = self.rows[..self.needs()].iter().position(|row| !row.is_of_the_scope_of(current));
+        (self.cursor, self.is_chosen) = (next.unwrap_or(self.cursor), next.is_some());
     }
 
     pub fn step(&mut self, by: isize) {
@@ -147,7 +217,7 @@ impl List {
     }
 
     /// Notes that the cursor now means something that the person did not choose.
-    fn displace(&mut self) {
+    pub fn displace(&mut self) {
         self.displaced_at = Some(Instant::now());
     }
 
@@ -167,7 +237,12 @@ mod tests {
 
     fn snapshot(scopes: &[(&str, Status)]) -> Snapshot {
         let view = |&(name, status): &(&str, _)| {
-            ScopeView::new(Scope { status, ..Scope::new(name, name, Timestamp::UNIX_EPOCH) }, None, Vec::new())
+            ScopeView::new(
+                Scope { status, ..Scope::new(name, name, Timestamp::UNIX_EPOCH) },
+                None,
+                Vec::new(),
+                Timestamp::UNIX_EPOCH,
+            )
         };
         let project = ProjectView { name: "p".into(), root: "/p".into(), scopes: scopes.iter().map(view).collect() };
         Snapshot { projects: vec![project], ..Snapshot::default() }

@@ -3,15 +3,23 @@
 mod actions;
 mod app;
 pub mod attach;
-mod conversation;
+mod canvas;
+mod colour;
+mod cursor;
 mod feed;
+mod frame;
+mod input;
 mod jobs;
 mod keys;
 mod list;
+mod look;
 mod overlay;
+mod query;
+mod tabs;
 mod terminal;
 mod theme;
-mod view;
+mod views;
+mod widgets;
 
 use std::time::Duration;
 
@@ -19,11 +27,14 @@ use crossterm::event::EventStream;
 use futures_util::{StreamExt, future};
 use tokio::signal::unix::{SignalKind, signal};
 
+pub use self::actions::{Action, groups as action_groups};
 use self::app::App;
 use self::feed::Feed;
 use self::terminal::Screen;
 use crate::model::{IoContext, Result};
-use crate::ops::{Context, snapshot};
+use crate::ops::{Context, chores, snapshot};
+use crate::sys::bell::Bell;
+use crate::tmux::{self, Tmux};
 
 #[derive(Default)]
 pub struct Options {
@@ -34,8 +45,10 @@ pub struct Options {
 pub fn run(cx: Context, options: Options) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().cannot("start the dashboard")?;
     runtime.block_on(async {
-        let mut app = App::new(cx.clone(), snapshot::of_all(&cx), options)?;
+        let mut app = App::new(cx.clone(), snapshot::of_all(&cx), options);
+        relay_bells(&cx);
         let outcome = show(&mut app, Feed::start(cx)?).await;
+        app.dismiss_overlays();
         // A merge must not be cut short because the person left.
         app.jobs.wait_for_all().await;
         outcome
@@ -45,38 +58,54 @@ pub fn run(cx: Context, options: Options) -> Result<()> {
 async fn show(app: &mut App, mut feed: Feed) -> Result<()> {
     let listen = |kind| signal(kind).cannot("handle signals");
     let (mut terminate, mut hangup) = (listen(SignalKind::terminate())?, listen(SignalKind::hangup())?);
-    let mut interrupt = listen(SignalKind::interrupt())?;
+    let (mut interrupt, mut quit) = (listen(SignalKind::interrupt())?, listen(SignalKind::quit())?);
     let mut screen = Screen::enter()?;
     let mut input = EventStream::new();
     while !app.is_finished() {
-        if let Some(destination) = app.attach_to.take() {
-            // The stream's reader would take keys that are meant for tmux.
+        if let Some(errand) = app.errand.take() {
+            // The stream's reader would take keys that are meant for the other program.
             drop(input);
-            let visit = attach::visit(app, &mut screen, &destination);
-            app.report(visit);
+            let outcome = errand(app, &mut screen);
+            app.report(outcome);
+            // Nor was a Ctrl-C in that program meant for pm.
+            tokio::task::yield_now().await;
+            (interrupt, quit) = (listen(SignalKind::interrupt())?, listen(SignalKind::quit())?);
             input = EventStream::new();
             continue;
         }
-        screen.draw(|frame| view::draw(frame, app))?;
-        feed.follow(app.conversation.wanted());
+        screen.draw(app.look.takes_mouse, |frame| frame::draw(frame, app))?;
+        feed.follow(app.target().and_then(|target| Some(target.agent?.conversation.as_ref()?.transcript.as_path())));
         let out_of_date = tokio::time::sleep(app.redraw_after().unwrap_or(Duration::MAX));
         tokio::select! {
             event = input.next() => {
                 let Some(Ok(event)) = event else { break };
-                app.handle(&event);
+                app.handle(event);
                 // Typing faster than frames are drawn costs one frame, not one for each key.
-                while app.attach_to.is_none() && let Some(Some(Ok(event))) = future::poll_immediate(input.next()).await {
-                    app.handle(&event);
+                while app.can_skip_frame() && let Some(Some(Ok(event))) = future::poll_immediate(input.next()).await {
+                    app.handle(event);
                 }
             }
-            Ok(()) = feed.snapshots.changed() => app.show(feed.snapshots.borrow_and_update().clone()),
-            Ok(()) = feed.excerpts.changed() => app.conversation.show(feed.excerpts.borrow_and_update().clone()),
+            Ok(()) = feed.news.changed() => app.learn(feed.news.borrow_and_update().clone()),
             finish = app.jobs.next() => finish(app),
             () = out_of_date => app.tick(),
             _ = terminate.recv() => break,
             _ = hangup.recv() => break,
             _ = interrupt.recv() => break,
+            _ = quit.recv() => break,
         }
     }
     Ok(())
+}
+
+/// The driver rings the terminals that are attached to its server. Any other hears of a need here.
+fn relay_bells(cx: &Context) {
+    if tmux::own_server().is_none_or(|server| Tmux::Socket(server).label() != cx.tmux.label()) {
+        let dir = chores::need_bells(cx);
+        crate::sys::detach(move || {
+            let Ok(bell) = Bell::listen(&dir) else { return };
+            while bell.wait(None).is_ok() {
+                terminal::ring();
+            }
+        });
+    }
 }

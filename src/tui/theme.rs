@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 use std::ops::Index;
-use std::path::Path;
 
 use ratatui::style::{Color, Modifier, Style};
 use serde::Deserialize;
 
-use crate::model::{Failure, Result, name, text};
-use crate::store::assets::{self, THEMES};
-use crate::store::{Dirs, file};
+use super::colour::Depth;
+use crate::model::Result;
+use crate::model::sign::Tone;
+use crate::store::{Dirs, file, themes};
 
-const DEFAULT: &str = "terminal";
+pub const DEFAULT: &str = "terminal";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, strum::EnumIter, strum::Display)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(test, derive(strum::EnumIter))]
+#[strum(serialize_all = "lowercase")]
 pub enum Role {
     Base,
     Muted,
@@ -32,28 +32,58 @@ pub enum Role {
     Tool,
     Added,
     Removed,
+    Code,
+    Keyword,
+    Literal,
+    /// Text that a search has found.
+    Found,
 }
 
-pub struct Theme(HashMap<Role, Words>);
+impl From<Tone> for Role {
+    fn from(tone: Tone) -> Self {
+        match tone {
+            Tone::Urgent => Self::Urgent,
+            Tone::Broken => Self::Broken,
+            Tone::Done => Self::Done,
+            Tone::Warning => Self::Warning,
+            Tone::Working => Self::Working,
+            Tone::Quiet => Self::Muted,
+        }
+    }
+}
+
+#[derive(PartialEq)]
+pub struct Theme {
+    styles: HashMap<Role, Style>,
+    pub depth: Depth,
+}
 
 /// A style as a theme writes it.
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
 struct Words(Style);
 
+type Roles = HashMap<Role, Words>;
+
 impl Theme {
-    /// The user's own theme of that name, else the bundled one, laid over the default.
-    pub fn load(dirs: &Dirs, wanted: Option<&str>, locate: &dyn Fn(&[&str]) -> String) -> Result<Self> {
-        let mut roles = bundled(DEFAULT)?;
-        if let Some(wanted) = wanted {
-            name::check_word("theme", wanted)?;
-            let own = file::read_toml(&dirs.config.join(format!("themes/{wanted}.toml")))?;
-            roles.extend(own.map_or_else(
-                || bundled(wanted).map_err(|failure| failure.context(locate(&["dashboard", "theme"]))),
-                Ok,
-            )?);
+    /// The theme of that name, laid over the default.
+    pub fn load(dirs: &Dirs, wanted: &str, depth: Depth) -> Result<Self> {
+        let (text, path) = themes::find(dirs, wanted)?;
+        // Without colours, only the default tells the cursor's row from the others.
+        file::parse_toml(&text, &path)
+            .map(|own| Self::over_default(if depth == Depth::None { Roles::new() } else { own }, depth))
+    }
+
+    pub fn standard(depth: Depth) -> Self {
+        Self::over_default(Roles::new(), depth)
+    }
+
+    fn over_default(own: Roles, depth: Depth) -> Self {
+        let default: Roles = toml::from_str(themes::bundled(DEFAULT).unwrap_or_default()).unwrap_or_default();
+        Self {
+            styles: default.into_iter().chain(own).map(|(role, Words(style))| (role, depth.fit(style))).collect(),
+            depth,
         }
-        Ok(Self(roles))
     }
 
     /// A role's style for text that is drawn over something else, and must take nothing from it.
@@ -66,20 +96,8 @@ impl Index<Role> for Theme {
     type Output = Style;
 
     fn index(&self, role: Role) -> &Style {
-        &self.0[&role].0
+        &self.styles[&role]
     }
-}
-
-fn bundled(name: &str) -> Result<HashMap<Role, Words>> {
-    let file = format!("{name}.toml");
-    let text = assets::text(&THEMES, &file).ok_or_else(|| {
-        let names: Vec<_> = assets::names(&THEMES).collect();
-        Failure::not_found(
-            format!("there is no theme `{name}`"),
-            format!("set dashboard.theme to one of {}", text::some_of(&names)),
-        )
-    })?;
-    file::parse_toml(text, Path::new(&file))
 }
 
 impl TryFrom<String> for Words {
@@ -104,12 +122,54 @@ mod tests {
     use strum::IntoEnumIterator;
 
     use super::*;
+    use crate::store::assets::{self, THEMES};
+
+    fn bundled() -> impl Iterator<Item = (&'static str, Roles)> {
+        assets::names(&THEMES).map(|name| (name, toml::from_str(themes::bundled(name).unwrap()).unwrap()))
+    }
+
+    /// Relative luminance, as WCAG defines it.
+    fn luminance(colour: Option<Color>) -> f64 {
+        let anstyle::RgbColor(r, g, b) = match colour {
+            Some(Color::Rgb(r, g, b)) => (r, g, b).into(),
+            Some(Color::Indexed(index)) => anstyle_lossy::xterm_to_rgb(index.into(), Default::default()),
+            other => panic!("{other:?} depends on the terminal"),
+        };
+        let linear = |part: u8| match f64::from(part) / 255.0 {
+            part if part <= 0.04045 => part / 12.92,
+            part => ((part + 0.055) / 1.055).powf(2.4),
+        };
+        0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b)
+    }
+
+    fn contrast(style: Style) -> f64 {
+        let [text, ground] = [style.fg, style.bg].map(|colour| luminance(colour) + 0.05);
+        text.max(ground) / text.min(ground)
+    }
 
     #[test]
-    fn every_bundled_theme_has_every_role() {
-        for name in assets::names(&THEMES) {
-            let roles = bundled(name).unwrap();
-            assert!(Role::iter().all(|role| roles.contains_key(&role)), "{name}");
+    fn there_are_light_and_dark_themes_and_each_has_every_role() {
+        assert!(bundled().all(|(_, roles)| Role::iter().all(|role| roles.contains_key(&role))));
+        let grounds =
+            bundled().filter(|(name, _)| *name != DEFAULT).map(|(_, roles)| luminance(roles[&Role::Base].0.bg));
+        let (light, dark): (Vec<_>, Vec<_>) = grounds.partition(|&ground| ground > 0.5);
+        assert!(light.len() >= 5 && dark.len() >= 7);
+    }
+
+    #[test]
+    fn all_text_stands_out_also_under_the_cursor_and_in_256_colours() {
+        for (depth, least, least_selected) in [(Depth::True, 4.5, 3.5), (Depth::Indexed, 4.0, 3.0)] {
+            for (name, roles) in bundled().filter(|(name, _)| *name != DEFAULT) {
+                let theme = Theme::over_default(roles, depth);
+                assert_ne!(theme[Role::Selected].bg, theme[Role::Base].bg, "{name} in {depth:?}");
+                assert!(contrast(theme.afresh(Role::Border)) >= 1.5, "{name}: border in {depth:?}");
+                for role in Role::iter().filter(|role| ![Role::Border, Role::Selected].contains(role)) {
+                    let style = theme.afresh(role);
+                    assert!(contrast(style) >= least, "{name}: {role} in {depth:?} has {:.1}", contrast(style));
+                    let selected = contrast(style.patch(theme[Role::Selected]));
+                    assert!(role == Role::Found || selected >= least_selected, "{name}: selected {role} in {depth:?}");
+                }
+            }
         }
     }
 }

@@ -59,20 +59,36 @@ fn describe(command: &Command, page: &mut String) {
     }
 }
 
-/// `UPDATE_DOCS=1 cargo test docs` rewrites the table.
 #[test]
 fn the_command_reference_is_current() {
     let mut root = pm::cli::command();
     root.build();
     let mut table = "| Command | What it does | Flags |\n|---|---|---|\n".to_owned();
     describe(&root, &mut table);
+    check_table("docs/commands.md", &table);
+}
 
-    let path = repository().join("docs/commands.md");
-    let page = fs::read_to_string(&path).unwrap();
-    let start = page.find("| Command | What").unwrap();
-    let end = start + page[start..].find("\n\n").unwrap() + 1;
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        return fs::write(path, [&page[..start], &table, &page[end..]].concat()).unwrap();
+#[test]
+fn the_key_reference_is_current() {
+    let mut table = "| Keys | Action | What it does |\n|---|---|---|\n".to_owned();
+    for (group, actions) in pm::tui::action_groups() {
+        writeln!(table, "| **{group}** | | |").unwrap();
+        for action in actions {
+            let keys: Vec<_> = action.keys.iter().map(|key| format!("`{key}`")).collect();
+            writeln!(table, "| {} | `{}` | {} |", keys.join(" "), action.name, action.about).unwrap();
+        }
     }
-    assert_eq!(page[start..end], table);
+    check_table("docs/dashboard.md", &table);
+}
+
+/// `UPDATE_DOCS=1 cargo test docs` rewrites the table that starts with the same heading.
+fn check_table(page: &str, table: &str) {
+    let path = repository().join(page);
+    let page = fs::read_to_string(&path).unwrap();
+    let start = page.find(table.lines().next().unwrap()).unwrap();
+    let end = page[start..].find("\n\n").map_or(page.len(), |length| start + length + 1);
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        return fs::write(path, [&page[..start], table, &page[end..]].concat()).unwrap();
+    }
+    assert_eq!(&page[start..end], table);
 }

@@ -132,11 +132,14 @@ fn main_hears_of_a_ready_feature_once_its_team_is_quiet_even_if_the_driver_was_k
     assert_eq!(sandbox.agent("main@main")["unread"], 0);
 
     let drivers = || sandbox.sh("", "pgrep -f \"^[^ ]*pm driver $TMPDIR\" || true").ok();
-    let driver = drivers();
+    let driver = crate::support::eventually(|| {
+        Some(drivers()).filter(|pids| pids.lines().count() == 1).ok_or("no single driver".into())
+    });
     sandbox.sh("", &format!("kill -9 {driver}")).ok();
     until("the driver to die", || drivers().is_empty());
     sandbox.pm_as("plain@login", "agent report done finished").ok();
     sandbox.await_agent("main@main", |main| main["unread"] == 1);
+    sandbox.pm("close").ok();
     until("the driver to leave", || drivers().is_empty());
 }
 

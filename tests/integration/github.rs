@@ -65,3 +65,14 @@ fn without_a_working_gh_only_its_commands_fail_and_nothing_is_pushed() {
     sandbox.pm("feat merge login").ok();
     sandbox.env.insert("PATH".into(), format!("{}:/usr/bin:/bin", sandbox.env["PATH"]));
 }
+
+#[test]
+fn the_dashboard_opens_a_pull_request_and_marks_it_ready() {
+    let sandbox = on_github();
+    let terminal = crate::support::Terminal::run(&sandbox, LOGIN, "pm");
+    terminal.await_text("app/login").press("P").await_text("This pushes login").type_text("Logins").press("C-s");
+    terminal.await_text("open, draft").press("P").await_text("ready for review?").press("y").await_gone("draft");
+    assert!(
+        sandbox.read("github/calls").contains("--title Logins") && sandbox.read("github/calls").contains("pr ready")
+    );
+}

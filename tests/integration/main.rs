@@ -24,6 +24,7 @@ mod lifecycle;
 mod merging;
 mod messaging;
 mod opencode;
+mod plugin;
 mod projects;
 mod restarts;
 mod story;

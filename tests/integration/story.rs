@@ -55,12 +55,12 @@ fn a_feature_goes_from_the_dashboard_to_main() {
     terminal.press("y").await_line(&["main", "○ idle"]);
     assert_eq!(sandbox.sh("app", "git status --porcelain --ignored").ok(), status_before);
 
-    terminal.press("n").await_text("New feature in app").type_text("login").press("Enter");
-    terminal.type_text("Build the login page").press("Enter").await_text("▸ implement-and-review").press("Enter");
+    terminal.press("n").await_text("New feature in app").type_text("Build the login page").press("Enter");
+    terminal.type_text("login").press("Enter").await_text("▸ implement-and-review").press("C-s");
     terminal.await_line(&["! blocked", "app/login", "RS256 or EdDSA?"]).await_text("I need a decision.");
     assert!(sandbox.sessions().contains(&"app/login".into()));
 
-    terminal.press("g").await_line(&["▸! blocked"]).press("s").await_text("To implementer in app/login");
+    terminal.press("g").await_line(&["▸ ! blocked"]).press("s").await_text("To implementer in app/login");
     terminal
         .type_text("Use EdDSA")
         .press("Enter")

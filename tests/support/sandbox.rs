@@ -47,12 +47,15 @@ impl Sandbox {
             ("USER", "person".into()),
             ("SHELL", "/bin/sh".into()),
             ("TERM", "xterm-256color".into()),
+            ("COLORTERM", "truecolor".into()),
             ("LANG", "C.UTF-8".into()),
             ("GIT_CONFIG_NOSYSTEM", "1".into()),
         ];
         let sandbox = Self { _scratch: scratch, home, env: env.map(|(name, value)| (name.into(), value)).into() };
         sandbox.install(Path::new(PM));
         ["git", "tmux"].iter().for_each(|tool| sandbox.install(&which::which(tool).expect(tool)));
+        // No test may reach the desktop of whoever runs it.
+        sandbox.write("../bin/notify-send", "#!/bin/sh\nprintf '%s|' \"$@\" >>~/desktop; echo >>~/desktop\n");
         sandbox.write(".gitconfig", "[user]\nname = Test\nemail = test@localhost\n[init]\ndefaultBranch = main\n");
         // tmux starts login shells, for which the system resets the path.
         sandbox.write(".profile", &format!("PATH='{}'", sandbox.env["PATH"]));
@@ -66,6 +69,22 @@ impl Sandbox {
         let sandbox = Self::new();
         sandbox.pm("register --no-main").ok();
         sandbox
+    }
+
+    /// Runs `test` in a fresh sandbox for the machine's tmux, and for each other that `tests/run` has installed.
+    pub fn on_each_tmux(test: impl Fn(&Self) + Sync) {
+        let others = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/target/tmux")).into_iter().flatten().flatten();
+        for tmux in [which::which("tmux").unwrap()].into_iter().chain(others.map(|dir| dir.path().join("bin/tmux"))) {
+            let sandbox = Self::new();
+            sandbox.sh("", &format!("ln -sf '{}' ../bin/tmux", tmux.display())).ok();
+            let thread = std::thread::Builder::new().name(sandbox.sh("", "tmux -V").ok());
+            std::thread::scope(|threads| drop(thread.spawn_scoped(threads, || test(&sandbox))));
+        }
+    }
+
+    /// Adds to the global config.
+    pub fn configure(&self, key: &str, value: &str) {
+        self.pm_in("", &format!("config set --global {key} {}", shell_words::quote(value))).ok();
     }
 
     pub fn repository(&self, name: &str) {
@@ -220,7 +239,10 @@ impl Drop for Sandbox {
         // A driver with a chore left outlives its server. Its socket's path tells that it is this sandbox's.
         let own_driver = format!("pm driver {}/", self.env["XDG_RUNTIME_DIR"]);
         let pids = Ran::of(self.command("", "pgrep").args(["-f", &own_driver]), b"").stdout;
-        pids.split_whitespace().for_each(|pid| drop(self.sh("", &format!("kill {pid}"))));
+        for pid in pids.split_whitespace() {
+            self.sh("", &format!("kill {pid}"));
+            until("the driver to end", || !self.is_alive(pid));
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The person's terminal: a shell in a tmux server of its own, driven by keys and read as a screen.
 
+use unicode_width::UnicodeWidthStr;
+
 use super::{Sandbox, eventually};
 
 const SERVER: &str = "outer";
@@ -31,6 +33,45 @@ impl<'a> Terminal<'a> {
     pub fn type_text(&self, text: &str) -> &Self {
         self.tmux("send-keys", &["-l", "--", text]);
         self
+    }
+
+    /// Pastes as a terminal does, in brackets.
+    pub fn paste(&self, text: &str) -> &Self {
+        self.type_text(&format!("\x1b[200~{text}\x1b[201~"))
+    }
+
+    /// Runs a dashboard action by its name.
+    pub fn command(&self, name: &str) -> &Self {
+        self.press(":").type_text(name).press("Enter")
+    }
+
+    /// Presses Esc and waits, since a key right after it would read as Alt with that key.
+    #[track_caller]
+    pub fn escape_from(&self, text: &str) -> &Self {
+        self.await_text(text).press("Escape").await_gone(text)
+    }
+
+    /// Clicks where `text` first shows.
+    #[track_caller]
+    pub fn click(&self, text: &str) -> &Self {
+        self.mouse(text, 0, 1)
+    }
+
+    /// `button` is 0 for the left one, and 64 and 65 for the wheel going up and down.
+    #[track_caller]
+    pub fn mouse(&self, text: &str, button: u8, times: usize) -> &Self {
+        let place = |(y, line): (usize, &str)| Some((line[..line.find(text)?].width() + 1, y + 1));
+        let (x, y) = eventually(|| {
+            let screen = self.screen();
+            screen.lines().enumerate().find_map(place).ok_or(format!("no {text} to click on\n{screen}"))
+        });
+        let release = if button == 0 { format!("\x1b[<0;{x};{y}m") } else { String::new() };
+        self.type_text(&format!("\x1b[<{button};{x};{y}M{release}").repeat(times))
+    }
+
+    /// The screen with the escape sequences for its styles.
+    pub fn styled_screen(&self) -> String {
+        self.tmux("capture-pane", &["-e", "-p"])
     }
 
     pub fn resize(&self, columns: u16, lines: u16) -> &Self {

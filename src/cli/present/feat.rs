@@ -3,7 +3,7 @@ use crate::git::Checkpoint;
 use crate::model::scope::MAIN;
 use crate::model::{duration, text};
 use crate::ops::feat::{
-    Based, Created, Described, HookStarted, Listed, Merged, Removed, Renamed, Rewound, Running, summary,
+    Based, Created, Described, HookStarted, Listed, Merged, Removed, Renamed, Rewound, Running, Snoozed, summary,
 };
 use crate::ops::pr::Linked;
 
@@ -164,5 +164,14 @@ impl Present for Linked {
 impl Present for Vec<Linked> {
     fn present(&self) -> String {
         table(self.iter().map(|linked| [linked.present()]), "No feature has a pull request.")
+    }
+}
+
+impl Present for Snoozed {
+    fn present(&self) -> String {
+        match self.until {
+            Some(until) => format!("Snoozed {} until {}.", self.scope, super::local_time(until)),
+            None => format!("{} is not snoozed.", self.scope),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Results as text for people and agents. Scripts use `--json`.
 
+mod activity;
 mod agent;
 mod config;
 mod doctor;
@@ -7,7 +8,9 @@ mod feat;
 mod harness;
 mod msg;
 mod project;
+mod search;
 mod status;
+mod tmux;
 mod undo;
 mod workflow;
 
@@ -40,6 +43,10 @@ fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, if_empty: 
         cells.collect::<String>().trim_end().to_owned()
     };
     if rows.is_empty() { if_empty.into() } else { lines(rows.iter().map(line)) }
+}
+
+fn local_time(time: jiff::Timestamp) -> String {
+    crate::sys::local_time(time, "%F %T")
 }
 
 fn lines(lines: impl IntoIterator<Item = String>) -> String {

@@ -1,6 +1,6 @@
 use jiff::Timestamp;
 
-use super::{Present, lines, table};
+use super::{Present, lines, local_time, table};
 use crate::model::agent::State;
 use crate::model::chore::HeldMessage;
 use crate::model::{duration, text};
@@ -26,10 +26,6 @@ impl Present for Sent {
         let why = reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
         format!("Sent to {to}. It is {state}{why}, and {when}.")
     }
-}
-
-fn local_time(time: Timestamp) -> String {
-    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %T").to_string()
 }
 
 impl Present for Vec<HeldMessage> {

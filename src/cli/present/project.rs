@@ -1,6 +1,6 @@
 use super::{Present, lines, table};
 use crate::model::text;
-use crate::ops::project::{Added, Closed, Deleted, Listed, Opened};
+use crate::ops::project::{Added, Closed, Deleted, Listed, Noted, Opened};
 
 impl Present for Added {
     fn present(&self) -> String {
@@ -46,5 +46,11 @@ impl Present for Deleted {
                 .into_iter()
                 .chain(left),
         )
+    }
+}
+
+impl Present for Noted {
+    fn present(&self) -> String {
+        self.text.clone()
     }
 }

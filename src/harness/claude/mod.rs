@@ -59,6 +59,7 @@ impl Harness for ClaudeCode {
                 ("enter to confirm", "asks something before it starts"),
                 ("enter to continue", "asks something before it starts"),
             ],
+            modes: vec!["manual", "acceptEdits", "plan", "auto"],
             ..Facts::default()
         }
     }

@@ -38,6 +38,7 @@ impl Harness for Codex {
                 ("trust this", "asks whether you trust this folder"),
                 ("hooks need review", "asks whether you trust its hooks"),
             ],
+            modes: thread::MODES.map(|(name, _)| name).into(),
             prompt_sign: None,
             is_sandboxed: true,
         }

@@ -10,8 +10,8 @@ use walkdir::WalkDir;
 
 use super::dialog::script_of;
 use crate::harness::json::{self, items, text, text_of};
-use crate::harness::lines::Part;
 use crate::model::transcript::{Entry, Kind};
+use crate::store::lines::Part;
 
 /// A call that a hook blocked makes no event, and shows only in what the model is told.
 const BLOCKED: &str = "Command blocked by PreToolUse hook: ";

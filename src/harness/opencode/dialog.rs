@@ -36,7 +36,9 @@ pub fn is_granted(asked: &Value, launch: &Launch) -> bool {
         let words: Vec<_> = command.split(' ').collect();
         !outside_quotes.contains(['>', '<', '"', '\\', '`', '$']) && words[0] == "pm" && launch.allows(&words[1..])
     };
-    let is_shared = |pattern: &str| launch.shared_dirs.iter().any(|dir| Path::new(pattern) == dir.join("*"));
+    let is_shared = |pattern: &str| {
+        launch.shared_dirs.iter().any(|dir| Path::new(pattern).starts_with(dir) && !pattern.contains(".."))
+    };
     let test: &dyn Fn(&str) -> bool = match asked["permission"].as_str() {
         Some("bash") => &is_pm_command,
         Some("external_directory") => &is_shared,

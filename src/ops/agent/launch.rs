@@ -80,7 +80,7 @@ impl Plan {
                 permissions: Row::value(settings.permissions.as_ref()).map(Into::into),
                 instructions: instructions(&library, project, scope, name, definition)?,
                 allowed: ops::unasked(is_orchestrator),
-                shared_dirs: [project.summaries_dir()].into_iter().chain(docs).collect(),
+                shared_dirs: [project.summaries_dir(), project.attachments_dir()].into_iter().chain(docs).collect(),
                 off_limits: (!scope.is_main()).then(|| project.worktree(MAIN)),
                 skills: library.skills()?,
                 park_after: config.park_after(),

@@ -58,8 +58,8 @@ pub fn screen(project: &Project, scope: &str, agent: &AgentView) -> Option<Strin
     let screen = match agent.state {
         Dead => record()?.evidence.ended?.screen,
         state if state.is_running() && is_opaque => {
-            let pane = record()?.pane;
-            Tmux::of(&pane).capture(agent.pane.as_ref()?, 0).ok()?
+            let pane = agent.live_pane()?;
+            Tmux::of(&pane).capture(&pane.id, 0).ok()?
         }
         _ => return None,
     };

@@ -7,13 +7,10 @@ use super::InFile;
 use crate::model::config::{DEFAULT_HARNESS, EVERY_AGENT, Row};
 use crate::model::journal::Change;
 use crate::model::scope::MAIN;
-use crate::model::setting::Key;
+use crate::model::setting::{Key, RESERVED, THEME};
 use crate::model::{Failure, Result};
 use crate::ops::{Context, Operation, Unasked, harness};
-use crate::store::{Project, config};
-
-/// Keys that a config may hold for parts of pm that are yet to come.
-const RESERVED: [&str; 3] = ["home", "serve.port", "upgrade.restart_agents"];
+use crate::store::{Project, config, themes};
 
 /// Set a key in this project's config, or in the global one. Comments are kept
 #[derive(Args)]
@@ -59,6 +56,9 @@ impl Operation for Set {
         let project = writing(cx, &self.file)?;
         if key.as_row().is_some_and(|(table, _)| table == "harness") && !self.value.is_empty() {
             harness::check_known(&cx.config(project.as_ref()).unwrap_or_default(), &self.value)?;
+        }
+        if key.setting.pattern == THEME {
+            themes::find(&cx.dirs, &self.value)?;
         }
         let mut changed = change(cx, project.as_ref(), &key.path, Some(key.value(&self.value)?))?;
         changed.notes = notes(cx, project.as_ref(), &key);

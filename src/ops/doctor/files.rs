@@ -62,10 +62,10 @@ pub fn check(cx: &Context, project: Option<&Project>) -> Vec<Finding> {
 }
 
 fn missing_harnesses(subject: &str, config: &File) -> impl Iterator<Item = Finding> {
-    config.agents.harness.iter().filter_map(move |(row, name)| {
-        which::which(crate::harness::built_in(name)?.facts().program).is_err().then(|| {
-            let text = format!("the [agents.harness] row \"{row}\" names {name}, which is not installed");
-            Finding::warning(subject, text, "install it, or change that row")
-        })
+    let is_missing =
+        |name: &str| crate::harness::built_in(name).is_some_and(|known| which::which(known.facts().program).is_err());
+    config.agents.harness.iter().filter(move |(_, name)| is_missing(name)).map(move |(row, name)| {
+        let text = format!("the [agents.harness] row \"{row}\" names {name}, which is not installed");
+        Finding::warning(subject, text, "install it, or change that row")
     })
 }

@@ -12,7 +12,14 @@ pub fn check() -> Vec<Finding> {
         "gh",
         which::which("gh").map_or("not installed; only the pull request commands need it", |_| "installed"),
     );
-    required.into_iter().chain([gh]).chain(Listed::built_in().into_iter().map(harness)).collect()
+    let notifier = crate::sys::desktop::notification("", "").get_program().display().to_string();
+    let has_notifier =
+        which::which(&notifier).map_or("not installed; only desktop notifications need it", |_| "installed");
+    required
+        .into_iter()
+        .chain([gh, Finding::ok(notifier, has_notifier)])
+        .chain(Listed::built_in().into_iter().map(harness))
+        .collect()
 }
 
 fn at_least(tool: &str, version: Result<String>, minimum: [u32; 2]) -> Finding {

@@ -18,6 +18,7 @@ use crate::ops::agent::launch::{Plan, Starting};
 use crate::ops::agent::{Started, team};
 use crate::ops::hold::Hold;
 use crate::ops::{Context, harness, msg, session, sideline, snapshot};
+use crate::store::attachments::Attachment;
 use crate::store::hooks::Hook;
 use crate::store::{Project, file, ports};
 
@@ -32,6 +33,9 @@ pub struct Team {
     /// The brief for the team; `-` reads standard input
     #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
     pub context: Option<String>,
+    /// A file to go with the brief, such as a screenshot; may be given several times
+    #[arg(long, value_name = "FILE", requires = "context")]
+    pub attach: Vec<PathBuf>,
 }
 
 #[derive(Debug, Serialize)]
@@ -60,7 +64,9 @@ pub fn create(
 ) -> Result<Created> {
     Git::check_branch_name(&scope.branch)?;
     team.context.as_deref().map_or(Ok(()), message::check_body)?;
-    let workflow = workflow(cx, project, team)?;
+    let (workflow, attachments) = (workflow(cx, project, team)?, project.plan_attachments(&scope, &team.attach)?);
+    let listed: String = attachments.iter().map(|file| format!("\n\nAttached: {}", file.copy.display())).collect();
+    let brief = team.context.as_ref().map(|context| format!("{context}{listed}"));
     let members = workflow
         .iter()
         .flat_map(|workflow| &workflow.team.agents)
@@ -72,8 +78,9 @@ pub fn create(
     check_room(cx, project, &scope.name)?;
     let mut creation = Creation { make_at: origin(&hold.git(MAIN), &mut scope)?, scope, is_doomed: false };
     hold.intend(&Intent::Create(Box::new(creation.clone())))?;
-    let brief = workflow.as_ref().zip(team.context.as_deref());
-    let starting = build(&hold, &creation, brief).and_then(|()| finish(&hold, &creation.scope));
+    let starting = (attachments.iter().try_for_each(Attachment::store))
+        .and_then(|()| build(&hold, &creation, workflow.as_ref().zip(brief.as_deref())))
+        .and_then(|()| finish(&hold, &creation.scope));
     // Others may go on while the agents come up.
     let hold = starting.is_err().then_some(hold);
     let agents = starting
@@ -168,6 +175,7 @@ fn roll_back(hold: &Hold, Creation { scope, make_at, .. }: &Creation) -> Result<
         return retire::retire_now(hold, scope, &retirement).map(drop);
     }
     project.scopes().remove(&scope.name)?;
+    project.remove_attachments(scope)?;
     standing.registered().map_or(Ok(()), |worktree| standing.main.destroy_worktree(&worktree.path))?;
     if make_at.is_some() && standing.tip.is_some() {
         standing.main.delete_branch(&scope.branch)?;

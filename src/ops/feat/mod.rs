@@ -16,6 +16,7 @@ mod rename;
 pub(super) mod retire;
 mod rewind;
 mod run;
+mod snooze;
 pub mod spare;
 mod status;
 pub mod summary;
@@ -36,6 +37,7 @@ pub use rename::{Rename, Renamed, resume_rename};
 pub use retire::{Removed, finish_retirement, resume_retirement};
 pub use rewind::{Rewind, Rewound};
 pub use run::{Run, Running};
+pub use snooze::{Snooze, Snoozed, end_snoozes};
 pub use status::{Status, unblock};
 
 use clap::Args;

@@ -1,5 +1,6 @@
 //! Messages. Sending and reading need nothing but files.
 
+pub mod history;
 mod list;
 mod read;
 mod reply;

@@ -16,7 +16,7 @@ use crate::store::{Project, file};
 ///
 /// pm creates NAME-pm beside the repository. It holds pm's state, the features' worktrees, and a
 /// link named main. Nothing inside the repository changes.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Register {
     /// The repository, or the root of a project that has moved
     #[arg(default_value = ".")]
@@ -27,6 +27,9 @@ pub struct Register {
     /// Make the repository's directory the root instead, and move the repository to main/ inside it
     #[arg(long = "move")]
     pub move_inside: bool,
+    /// If the directory is no repository, make it one, with an empty first commit
+    #[arg(long)]
+    pub git_init: bool,
     /// Do not start the orchestrator
     #[arg(long)]
     pub no_main: bool,
@@ -47,6 +50,14 @@ impl Operation for Register {
 
     fn run(self, cx: &Context) -> Result<Added> {
         let lock = crate::ops::hold::hold_registry(cx)?;
+        if self.git_init && self.lacks_repository() {
+            super::check_name_is_free(
+                cx,
+                &super::name_for(self.name.clone(), &self.path.canonicalize().cannot_at("find", &self.path)?)?,
+            )?;
+            let git = Git::at(&self.path);
+            git.init().and_then(|()| git.commit_nothing("Start the project"))?;
+        }
         let Proposal { project, checkout, main_branch } = self.propose(cx)?;
         if Project::is_root(&project.root) {
             let link = project.root.join(MAIN);
@@ -80,6 +91,12 @@ impl Operation for Register {
 }
 
 impl Register {
+    pub fn lacks_repository(&self) -> bool {
+        !Project::is_root(&self.path)
+            && !file::is_occupied(&self.path.join(".git"))
+            && Git::at(&self.path).worktrees().is_err()
+    }
+
     /// Checks everything and changes nothing.
     pub fn propose(&self, cx: &Context) -> Result<Proposal> {
         let path = self.path.canonicalize().cannot_at("find", &self.path)?;
@@ -130,8 +147,9 @@ impl Register {
 
 fn main_checkout(dir: &Path) -> Result<PathBuf> {
     let git = Git::at(dir);
-    let worktrees =
-        git.worktrees().map_err(|failure| failure.hint("run `git init` there, or start with `pm init DIR`"))?;
+    let worktrees = git
+        .worktrees()
+        .map_err(|failure| failure.hint("add --git-init to run `git init` there, or start with `pm init DIR`"))?;
     if worktrees.first().is_none_or(|main| main.is_bare) {
         return Err(Failure::invalid(
             format!("{} belongs to a bare repository, which has no main checkout", dir.display()),

@@ -67,8 +67,13 @@ impl Operation for Gc {
         }
         for project in named.map_or_else(|| cx.projects(), |project| Ok(vec![project]))? {
             let (hold, limits) = (Hold::take(cx, &project)?, cx.config(Some(&project))?.trash_limits());
-            collected
-                .extend(self.sweep(cx, &project.trash(), &limits, |bin| unregister(&hold.git(MAIN), bin, &bin.dir))?);
+            let let_go = |bin: &Bin| {
+                if let What::Feature(shelved) = &bin.entry.what {
+                    project.remove_attachments(&shelved.scope)?;
+                }
+                unregister(&hold.git(MAIN), bin, &bin.dir)
+            };
+            collected.extend(self.sweep(cx, &project.trash(), &limits, let_go)?);
         }
         Ok(collected)
     }

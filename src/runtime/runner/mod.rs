@@ -244,7 +244,8 @@ impl Runner {
             return;
         }
         let (was, is) = (self.published.evidence.state().0, self.record.evidence.state().0);
-        if was != is {
+        // A parked agent has been waiting since it fell idle.
+        if was != is && is != State::Parked {
             self.record.since = self.cx.now();
         }
         if self.files.write_record(&self.record).is_ok() {
@@ -255,8 +256,11 @@ impl Runner {
             let _ =
                 self.family.run_beside(Command::new(&self.launch.pm).arg("checkpoint"), String::new(), |_, _, _| {});
         }
-        // Chores wait for agents to fall quiet. This also brings back a driver that was killed.
-        if was != is && is != State::Busy && self.project.chores().any() {
+        // Chores wait for agents to fall quiet, and it takes a driver to tell of a need.
+        if was != is
+            && is != State::Busy
+            && (self.project.chores().any() || (is.is_running() && !chores::has_driver(&self.cx)))
+        {
             let _ = chores::summon_driver(&self.cx);
         }
     }

@@ -5,8 +5,11 @@ use crate::ops::{Operation, feat};
 use crate::tui::app::App;
 use crate::tui::overlay::confirm::Confirm;
 
-pub const DELETE: Action =
-    Action::on_row("delete", "Remove the feature without merging it", |app| super::feature(app).map(drop), run);
+pub const ACTIONS: &[Action] = &[DELETE];
+
+pub const DELETE: Action = Action::new("delete", "Remove the feature without merging it", &["d"], run)
+    .chip("delete")
+    .on_row(super::has_feature);
 
 fn run(app: &mut App) {
     let Ok(target) = super::feature(app) else { return };

@@ -1,43 +1,40 @@
 use super::Action;
-use crate::tui::app::{App, Focus};
+use crate::tui::app::App;
+use crate::tui::cursor::Motion;
+use crate::tui::views::{self, agents};
 
-pub const DOWN: Action = Action::plain("down", "Move down", |app| step(app, 1));
-pub const UP: Action = Action::plain("up", "Move up", |app| step(app, -1));
-pub const HALF_PAGE_DOWN: Action =
-    Action::plain("half-page-down", "Move half a page down", |app| step(app, half_page(app, app.focus)));
-pub const HALF_PAGE_UP: Action =
-    Action::plain("half-page-up", "Move half a page up", |app| step(app, -half_page(app, app.focus)));
+pub const ACTIONS: &[Action] = &[
+    moving("down", "Move down", &["j", "down"], Motion::Lines(1)),
+    moving("up", "Move up", &["k", "up"], Motion::Lines(-1)),
+    moving("left", "Move left", &["h", "left"], Motion::Across(-1)),
+    moving("right", "Move right", &["l", "right"], Motion::Across(1)),
+    moving("first", "Go to the top", &["g", "home"], Motion::Start),
+    LAST,
+    moving("half-page-down", "Move half a page down", &["ctrl-d"], Motion::HalfPages(1)),
+    moving("half-page-up", "Move half a page up", &["ctrl-u"], Motion::HalfPages(-1)),
+    NEXT_PANEL,
+    NEXT_NEED,
+];
 
-pub const FIRST: Action = Action::plain("first", "Go to the top", |app| match app.focus {
-    Focus::List => app.list.step(isize::MIN),
-    Focus::Conversation => app.conversation.go_to_start(),
-});
+pub const LAST: Action = moving("last", "Go to the end, and follow a conversation", &["G", "end"], Motion::End);
+pub const NEXT_PANEL: Action = moving("next-panel", "Go to the next panel", &["tab", "backtab"], Motion::NextPanel);
 
-pub const LAST: Action = Action::plain("last", "Go to the end, and follow a conversation", |app| match app.focus {
-    Focus::List if app.conversation.is_following() => app.list.step(isize::MAX),
-    _ => app.conversation.go_to_end(),
-});
+pub const NEXT_NEED: Action =
+    Action::new("next-need", "Go to the most urgent need, or from one to the next", &["."], next_need)
+        .when(|app| app.snapshot.needs().first().map(drop).ok_or_else(|| "Nothing needs you.".into()));
 
-pub const NEXT_PANEL: Action = Action::plain("next-panel", "Switch between the list and the conversation", |app| {
-    app.focus = if app.focus == Focus::List { Focus::Conversation } else { Focus::List };
-});
-
-pub const SCROLL_DOWN: Action = Action::plain("scroll-down", "Scroll the conversation down", |app| {
-    app.conversation.scroll(half_page(app, Focus::Conversation));
-});
-
-pub const SCROLL_UP: Action = Action::plain("scroll-up", "Scroll the conversation up", |app| {
-    app.conversation.scroll(-half_page(app, Focus::Conversation));
-});
-
-fn step(app: &mut App, by: isize) {
-    match app.focus {
-        Focus::List => app.list.step(by),
-        Focus::Conversation => app.conversation.scroll(by),
-    }
+const fn moving(name: &'static str, about: &'static str, keys: &'static [&'static str], motion: Motion) -> Action {
+    Action { motion: Some(motion), ..Action::new(name, about, keys, |_| {}) }
 }
 
-fn half_page(app: &App, panel: Focus) -> isize {
-    let height = if panel == Focus::List { app.list.height } else { app.conversation.height() };
-    (height / 2).max(1).cast_signed()
+fn next_need(app: &mut App) {
+    if !app.views.shows_rows() {
+        views::show(app, agents::TITLE);
+    }
+    if app.list.needs() == 0 {
+        app.set_filter("");
+    }
+    let next = Some(app.list.cursor + 1).filter(|&next| next < app.list.needs()).unwrap_or_default();
+    app.list.step(next.cast_signed() - app.list.cursor.cast_signed());
+    app.views.get::<agents::Agents>().is_in_detail = false;
 }

@@ -1,31 +1,76 @@
-use super::{ATTACH, Action, RESTART};
+use super::Action;
+use super::attach::ATTACH;
 use crate::model::agent::State;
+use crate::model::text;
+use crate::ops::context::OnAgent;
+use crate::ops::{Operation, agent, msg};
 use crate::tui::app::App;
 use crate::tui::overlay::card::Card;
-use crate::tui::overlay::reply::Reply;
+use crate::tui::overlay::form::{self, Form, Part};
+use crate::tui::theme::Role;
 
-pub const REPLY: Action = Action::on_row("reply", "Answer the agent, or tell it something", check, run);
+pub const ACTIONS: &[Action] = &[REPLY, MESSAGE];
+
+pub const REPLY: Action =
+    Action::new("reply", "Answer the agent or tell it something; with marks, message them all", &["s"], reply)
+        .chip("reply")
+        .on_row(check);
+
+pub const MESSAGE: Action =
+    Action::new("message", "Send mail to the agent or to those marked, to be read between turns", &["S"], message)
+        .on_row(super::marks::has_agents);
 
 fn check(app: &App) -> Result<(), String> {
-    let (_, agent) = super::agent(app)?;
-    let name = &agent.name;
+    if !app.list.marked.is_empty() {
+        return Ok(());
+    }
+    let (_, agent) = super::running_agent(app)?;
     match agent.state {
-        State::Stopped | State::Dead => {
-            Err(format!("{name} is not running. Press {} to start it.", app.keys.first(&RESTART)))
-        }
-        State::Starting => Err(format!("{name} is still starting.")),
+        State::Starting => Err(format!("{} is still starting.", agent.name)),
         State::Asking if agent.dialog.is_none() => {
-            Err(format!("That can be answered only in its pane. Press {} to go there.", app.keys.first(&ATTACH)))
+            Err(format!("That can be answered only in its pane. Press {} to go there.", app.look.keys.first(&ATTACH)))
         }
         _ => Ok(()),
     }
 }
 
-fn run(app: &mut App) {
-    let Ok((target, agent)) = super::agent(app) else { return };
-    let Some(address) = target.address() else { return };
-    match agent.dialog.clone() {
-        Some(dialog) => app.open(Card::new(address, dialog, app)),
-        None => app.open(Reply::new(address, target.scope.question.clone(), app)),
+fn reply(app: &mut App) {
+    if !app.list.marked.is_empty() {
+        return message(app);
     }
+    let Some((target, (to, agent))) = app.target().zip(super::agent(app).ok()) else { return };
+    if let Some(dialog) = agent.dialog.clone() {
+        return app.open(Card::new(to, dialog, app));
+    }
+    let (title, question, meets_need) =
+        (format!("To {}", super::describe(&to)), target.scope.question.clone(), target.scope.attention.is_some());
+    let submit = move |[text]: [String; 1], app: &mut App| {
+        form::required("Reply", &text, "There is nothing to send.")?;
+        if meets_need {
+            app.list.select_next_need();
+        }
+        let reply = agent::Reply { agent: OnAgent::at(&to), text };
+        form::task(format!("Replying to {}", to.name), |cx| Ok(format!("Sent to {}.", reply.run(cx)?.to)))
+    };
+    let form = Form::new(title, "send", [Part::text("Reply", "Your words reach it as a prompt")], submit);
+    form.introduced(Role::Urgent, question).open(app);
+}
+
+fn message(app: &mut App) {
+    let all = super::marks::agents(app);
+    let (title, names) = match &all[..] {
+        [one] => (format!("Mail to {}", super::describe(one)), None),
+        _ => (format!("Mail to {}", text::count(all.len(), "agent")), Some(super::marks::names(&all))),
+    };
+    let submit = move |[body]: [String; 1], app: &mut App| {
+        form::required("Message", &body, "There is nothing to send.")?;
+        app.list.marked.clear();
+        let all = all.clone();
+        form::task("Sending", move |cx| {
+            let sent = super::marks::each(cx, &all, |to| msg::Send::now(to, body.clone()).run(cx))?;
+            Ok(format!("Sent to {}.", text::count(sent, "agent")))
+        })
+    };
+    let form = Form::new(title, "send", [Part::text("Message", "It is read once the present turn is over")], submit);
+    form.introduced(Role::Muted, names).open(app);
 }

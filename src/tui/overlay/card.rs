@@ -2,21 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use crossterm::event::{Event, KeyCode};
-use ratatui::Frame;
+use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::{Constraint, Layout};
 use ratatui::text::Line;
-use ratatui::widgets::Paragraph;
 
-use super::field::Field;
 use super::{Flow, Overlay};
 use crate::model::address::Address;
-use crate::model::dialog::{Answer, Dialog, Kind, Question};
+use crate::model::dialog::{Answer, Choice, Dialog, Kind, Question};
 use crate::model::text;
 use crate::ops::agent;
+use crate::store::drafts::Draft;
 use crate::tui::app::App;
+use crate::tui::canvas::{Canvas, Click, cells};
+use crate::tui::input::Stroke;
 use crate::tui::theme::{Role, Theme};
-use crate::tui::view::parts;
+use crate::tui::widgets::field::Field;
+use crate::tui::widgets::{markdown, parts};
 
 const FIELD_LINES: u16 = 5;
 
@@ -28,6 +29,7 @@ pub struct Card {
     picked: BTreeSet<usize>,
     own_words: Option<Field>,
     scroll: usize,
+    height: usize,
     /// How many other agents of the project ask the same, and whether the answer is theirs too.
     alike: usize,
     for_all: bool,
@@ -35,53 +37,46 @@ pub struct Card {
 
 impl Card {
     pub fn new(agent: Address, dialog: Dialog, app: &App) -> Self {
-        let alike = app
-            .snapshot
-            .asking_alike(&dialog)
-            .filter(|(other, _)| other.project == agent.project && *other != agent)
-            .count();
-        Self {
-            agent,
-            dialog,
-            answers: Vec::new(),
-            picked: BTreeSet::new(),
-            own_words: None,
-            scroll: 0,
-            alike,
-            for_all: false,
-        }
+        let others =
+            app.snapshot.asking_alike(&dialog).filter(|(other, _)| other.project == agent.project && *other != agent);
+        let (alike, answers, picked) = (others.count(), Vec::new(), BTreeSet::new());
+        Self { agent, dialog, answers, picked, own_words: None, scroll: 0, height: 0, alike, for_all: false }
     }
 
     fn question(&self) -> Option<&Question> {
         self.dialog.questions.get(self.answers.len())
     }
 
-    fn options(&self, question: &Question, width: u16, theme: &Theme) -> Vec<Line<'static>> {
+    fn draft(&self, app: &App) -> Draft {
+        app.cx.dirs.draft(&format!("answer {}", self.agent.seen_from("")))
+    }
+
+    /// Each line, with what a click on it does.
+    fn options(&self, question: &Question, width: u16, theme: &Theme) -> Vec<(Line<'static>, Click)> {
+        let tick = |is_ticked| if is_ticked { "[x] " } else { "[ ] " };
+        let label = |(index, Choice { label, description }): (usize, &Choice)| {
+            let mark = if question.multiple { tick(self.picked.contains(&index)) } else { "" };
+            format!("{mark}{label}{}{description}", if description.is_empty() { "" } else { ": " })
+        };
         let own = if self.dialog.kind == Kind::Question { "Something else…" } else { "No, and why…" };
-        let label = |(index, option): (usize, &crate::model::dialog::Choice)| {
-            let mark =
-                [["", ""], ["[ ] ", "[x] "]][usize::from(question.multiple)][usize::from(self.picked.contains(&index))];
-            let separator = if option.description.is_empty() { "" } else { ": " };
-            format!("{mark}{}{separator}{}", option.label, option.description)
+        let labels = question.options.iter().enumerate().map(label).chain([own.into()]).enumerate();
+        let numbered = labels.map(|(index, label)| ((index + 1).to_string(), label, Click::Item(index)));
+        let others =
+            format!("{}Also for the {} asking the same", tick(self.for_all), text::count(self.alike, "other agent"));
+        let toggle = (self.alike > 0).then(|| ("a".into(), others, Click::Key(KeyEvent::from(KeyCode::Char('a')))));
+        let lines = |(key, label, click): (String, String, Click)| {
+            let lines = parts::hang((&format!("{key}  "), theme[Role::Accent]), &label, width, theme[Role::Base]);
+            lines.into_iter().map(move |line| (line, click.clone()))
         };
-        let labels = question.options.iter().enumerate().map(label).chain([own.into()]);
-        let lines = |(number, label): (usize, String)| {
-            parts::hang((&format!("{number}  "), theme[Role::Accent]), &label, width, theme[Role::Base])
-        };
-        let others = format!(
-            "[{}] Also for the {} asking the same",
-            if self.for_all { 'x' } else { ' ' },
-            text::count(self.alike, "other agent")
-        );
-        let toggle =
-            (self.alike > 0).then(|| parts::hang(("a  ", theme[Role::Accent]), &others, width, theme[Role::Base]));
-        (1..).zip(labels).flat_map(lines).chain(toggle.into_iter().flatten()).collect()
+        numbered.chain(toggle).flat_map(lines).collect()
     }
 
     fn pick(&mut self, index: usize, app: &mut App) -> Flow {
         let Some(question) = self.question() else { return Flow::Close };
         if index == question.options.len() {
-            self.own_words = Some(Field::new(None, ""));
+            let mut field = Field::text_box("");
+            field.set(&self.draft(app).text().unwrap_or_default());
+            self.own_words = Some(field);
         } else if index < question.options.len() && !question.multiple {
             return self.give(Answer::Picked(vec![index]), app);
         } else if index < question.options.len() && !self.picked.remove(&index) {
@@ -93,74 +88,103 @@ impl Card {
     fn give(&mut self, answer: Answer, app: &mut App) -> Flow {
         self.answers.push(answer);
         (self.picked, self.own_words, self.scroll) = (BTreeSet::new(), None, 0);
+        let _ = self.draft(app).keep("");
         if self.question().is_some() {
             return Flow::Stay;
         }
         let (agent, dialog, answers, alike) =
             (self.agent.clone(), self.dialog.clone(), self.answers.clone(), self.for_all);
-        let work = move |cx: &_| {
+        app.perform("Answering", move |cx| {
             let answered = agent::Answer::give(cx, &agent, &dialog, answers, alike)?;
-            Ok(format!("Answered {}: {}", answered.to.join(", "), answered.answer))
-        };
-        app.jobs.start("Answering", work, App::report);
+            Ok(format!("Answered {}: {}", answered.to.join(", "), text::summary(&answered.answer)))
+        });
         app.list.select_next_need();
         Flow::Close
     }
 }
 
+/// What a dialog is about. A command or an edit is shown to the letter.
+pub fn detail(kind: Kind, question: &Question, width: u16, theme: &Theme) -> Vec<Line<'static>> {
+    match kind {
+        Kind::Plan => markdown::lay_out(&question.detail, width, theme, false),
+        Kind::Permission | Kind::Question => parts::detail(&question.detail, width, theme),
+    }
+}
+
 impl Overlay for Card {
-    fn draw(&mut self, frame: &mut Frame, theme: &Theme) {
+    fn draw(&mut self, canvas: &mut Canvas, _: &App) {
         let Some(question) = self.question() else { return };
-        let width = super::text_width(frame);
-        let mut text = parts::wrap(&question.title, width, theme[Role::Urgent]);
-        text.extend(parts::detail(&question.detail, width, theme));
-        let (text, options) = (parts::padded(text), self.options(question, width, theme));
-        let below =
-            if self.own_words.is_some() { FIELD_LINES } else { u16::try_from(options.len() + 1).unwrap_or(u16::MAX) };
+        let (width, theme) = (super::text_width(canvas), canvas.theme);
+        let text = [
+            parts::wrap(&question.title, width, theme[Role::Urgent]),
+            detail(self.dialog.kind, question, width, theme),
+        ];
+        let (text, options) = (parts::padded(text.concat()), self.options(question, width, theme));
+        let below = if self.own_words.is_some() { FIELD_LINES } else { cells(options.len() + 1) };
         let height = text.len() + usize::from(below);
 
         let mut hints = match &self.own_words {
-            Some(_) => vec![("enter", "send"), ("esc", "back")],
+            Some(_) => vec![("enter", "send"), ("ctrl-g", "editor"), ("esc", "back")],
             None if question.multiple => vec![("number", "tick"), ("enter", "send"), ("esc", "later")],
             None => vec![("number", "answer"), ("esc", "later")],
         };
-        let is_cut = height + usize::from(super::FRAME.1) > frame.area().height.into();
-        hints.extend(is_cut.then_some(("j k", "scroll: there is more")));
+        let is_cut = height + usize::from(super::FRAME.1) > canvas.buffer.area.height.into();
+        hints.extend(is_cut.then_some(("pagedown", "there is more")));
         let Address { name, scope, project } = &self.agent;
-        let progress = Some(self.dialog.questions.len())
-            .filter(|&all| all > 1)
-            .map(|all| format!(" ({} of {all})", self.answers.len() + 1));
-        let title = format!("{name} in {project}/{scope} asks{}", progress.unwrap_or_default());
+        let all = self.dialog.questions.len();
+        let progress = if all > 1 { format!(" ({} of {all})", self.answers.len() + 1) } else { String::new() };
 
-        let inside = super::window(frame, theme, &title, &hints, height);
+        let inside = super::window(canvas, &format!("{name} in {project}/{scope} asks{progress}"), &hints, height);
         let [above, below] = inside.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(below)]));
-        self.scroll = self.scroll.min(text.len().saturating_sub(above.height.into()));
-        frame.render_widget(Paragraph::new(text[self.scroll..].to_vec()), above);
-        match &mut self.own_words {
-            Some(field) => field.draw(frame, below, "Your words", true, theme),
-            None => frame.render_widget(Paragraph::new(options), below),
+        self.height = above.height.into();
+        self.scroll = self.scroll.min(text.len().saturating_sub(self.height));
+        canvas.lines(text.into_iter().skip(self.scroll), above);
+        if let Some(field) = &mut self.own_words {
+            let inside = canvas.panel("Your words", true, below);
+            return field.draw(canvas, inside, true);
+        }
+        for (row, (line, click)) in below.rows().zip(options) {
+            // Only the words themselves, so that a click to focus the window approves nothing.
+            canvas.on_click(ratatui::layout::Rect { width: cells(line.width()).min(row.width), ..row }, click);
+            canvas.put(line, row);
         }
     }
 
-    fn handle(&mut self, event: &Event, app: &mut App) -> Flow {
-        match (super::plain_key(event), &mut self.own_words) {
+    fn handle(&mut self, stroke: &Stroke, app: &mut App) -> Flow {
+        match (stroke.plain(), &mut self.own_words) {
             (Some(KeyCode::Esc), None) => return Flow::Close,
-            (Some(KeyCode::Esc), Some(_)) => self.own_words = None,
+            (Some(KeyCode::Esc), Some(_)) => self.dismiss(app),
             (Some(KeyCode::Enter), Some(field)) if field.text().is_empty() => {}
             (Some(KeyCode::Enter), Some(field)) => {
                 let words = Answer::Text(field.text());
                 return self.give(words, app);
             }
-            (_, Some(field)) => field.handle(event),
+            (_, Some(field)) => field.handle(stroke, app),
             (Some(KeyCode::Enter), None) if !self.picked.is_empty() => {
                 return self.give(Answer::Picked(self.picked.iter().copied().collect()), app);
             }
             (Some(KeyCode::Char(digit @ '1'..='9')), None) => return self.pick(digit as usize - '1' as usize, app),
             (Some(KeyCode::Char('a')), None) => self.for_all = !self.for_all && self.alike > 0,
-            (Some(KeyCode::Down | KeyCode::Char('j')), None) => self.scroll += 1,
-            (Some(KeyCode::Up | KeyCode::Char('k')), None) => self.scroll = self.scroll.saturating_sub(1),
-            _ => {}
+            (_, None) => match (stroke, stroke.free_motion(app)) {
+                (Stroke::Item(index), _) => return self.pick(*index, app),
+                (_, Some(motion)) => self.scroll = self.scroll.saturating_add_signed(motion.distance(self.height)),
+                _ => {}
+            },
         }
         Flow::Stay
+    }
+
+    /// Not while the person is typing, or their next letters would be taken for commands.
+    fn outdated(&self, app: &App) -> Option<String> {
+        let Address { name, scope, project } = &self.agent;
+        let open = app.snapshot.scope(project, scope).and_then(|scope| scope.agent(name)?.dialog.as_ref());
+        let is_gone = open.is_none_or(|open| open.id != self.dialog.id) && self.own_words.is_none();
+        is_gone.then(|| format!("{name}'s question was answered elsewhere."))
+    }
+
+    fn dismiss(&mut self, app: &mut App) {
+        if let Some(Err(failure)) = self.own_words.take().map(|field| self.draft(app).keep(&field.text())) {
+            app.fail(failure);
+        }
     }
 }

@@ -1,13 +1,15 @@
 //! A yes-or-no question that names its target.
 
-use crossterm::event::{Event, KeyCode};
-use ratatui::Frame;
-use ratatui::widgets::Paragraph;
+use crossterm::event::KeyCode;
 
 use super::{Flow, Overlay};
+use crate::model::Result;
+use crate::ops::Context;
 use crate::tui::app::App;
-use crate::tui::theme::{Role, Theme};
-use crate::tui::view::parts;
+use crate::tui::canvas::Canvas;
+use crate::tui::input::Stroke;
+use crate::tui::theme::Role;
+use crate::tui::widgets::parts;
 
 pub type Then = Box<dyn FnOnce(&mut App)>;
 
@@ -31,6 +33,16 @@ impl Confirm {
         }
     }
 
+    /// One whose yes starts `work`, with `label` for its progress.
+    pub fn of_work(
+        question: String,
+        consequence: impl Into<String>,
+        label: String,
+        work: impl FnOnce(&Context) -> Result<String> + Send + 'static,
+    ) -> Self {
+        Self::new(question, consequence, |app| app.perform(label, work))
+    }
+
     /// One with answers of its own, none of which is the obvious one.
     pub fn choice(question: String, consequence: String, answers: Vec<(&'static str, &'static str, Then)>) -> Self {
         Self { question, consequence, enter_confirms: false, answers, on_no: |_| {} }
@@ -47,15 +59,15 @@ impl Confirm {
 }
 
 impl Overlay for Confirm {
-    fn draw(&mut self, frame: &mut Frame, theme: &Theme) {
-        let lines = parts::padded(parts::wrap(&self.consequence, super::text_width(frame), theme[Role::Base]));
+    fn draw(&mut self, canvas: &mut Canvas, _: &App) {
+        let lines = parts::padded(parts::wrap(&self.consequence, super::text_width(canvas), canvas.theme[Role::Base]));
         let hints: Vec<_> = self.answers.iter().map(|(key, word, _)| (*key, *word)).chain([("n", "no")]).collect();
-        let inside = super::window(frame, theme, &self.question, &hints, lines.len());
-        frame.render_widget(Paragraph::new(lines), inside);
+        let inside = super::window(canvas, &self.question, &hints, lines.len());
+        canvas.lines(lines, inside);
     }
 
-    fn handle(&mut self, event: &Event, app: &mut App) -> Flow {
-        let picked = match super::plain_key(event) {
+    fn handle(&mut self, stroke: &Stroke, app: &mut App) -> Flow {
+        let picked = match stroke.plain() {
             Some(KeyCode::Char('n' | 'N' | 'q') | KeyCode::Esc) => {
                 (self.on_no)(app);
                 return Flow::Close;

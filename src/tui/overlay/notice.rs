@@ -1,56 +1,71 @@
-//! Something to read and dismiss: a failure, or the list of keys.
+//! Something to read and dismiss.
 
-use crossterm::event::{Event, KeyCode};
-use ratatui::Frame;
-use ratatui::widgets::Paragraph;
+use crossterm::event::KeyCode;
 
 use super::{Flow, Overlay};
 use crate::model::Failure;
-use crate::tui::actions;
 use crate::tui::app::App;
-use crate::tui::keys::Keys;
-use crate::tui::theme::{Role, Theme};
-use crate::tui::view::parts;
+use crate::tui::canvas::Canvas;
+use crate::tui::input::Stroke;
+use crate::tui::theme::Role;
+use crate::tui::widgets::parts;
+
+pub struct Paragraph {
+    /// What stands to the left of it, such as a key.
+    pub mark: String,
+    pub role: Role,
+    pub text: String,
+}
+
+impl Paragraph {
+    pub fn new(role: Role, text: impl Into<String>) -> Self {
+        Self { mark: String::new(), role, text: text.into() }
+    }
+}
 
 pub struct Notice {
-    title: &'static str,
-    paragraphs: Vec<(Role, String)>,
+    title: String,
+    paragraphs: Vec<Paragraph>,
     scroll: usize,
+    height: usize,
 }
 
 impl Notice {
-    pub fn of_failure(failure: &Failure) -> Self {
-        let paragraphs = vec![(Role::Error, failure.cause.clone()), (Role::Base, format!("\nNext: {}", failure.hint))];
-        Self { title: "That did not work", paragraphs, scroll: 0 }
+    pub fn new(title: &str, paragraphs: Vec<Paragraph>) -> Self {
+        Self { title: title.into(), paragraphs, scroll: 0, height: 0 }
     }
 
-    pub fn of_keys(keys: &Keys, tmux_key: &str) -> Self {
-        let line = |keys: String, about| (Role::Base, format!("{keys:<16}{about}"));
-        let actions =
-            actions::ALL.iter().map(|action| line(keys.of(action).collect::<Vec<_>>().join(" "), action.about));
-        let back = line(format!("prefix {tmux_key}"), "In tmux, after the first attach: come back here");
-        Self { title: "Keys", paragraphs: actions.chain([back]).collect(), scroll: 0 }
+    pub fn of_failure(Failure { cause, hint, .. }: &Failure) -> Self {
+        let paragraphs =
+            vec![Paragraph::new(Role::Error, cause), Paragraph::new(Role::Base, format!("\nNext: {hint}"))];
+        Self::new("That did not work", paragraphs)
+    }
+
+    pub fn of_text(title: &str, text: &str) -> Self {
+        Self::new(title, vec![Paragraph::new(Role::Base, text.trim_end())])
     }
 }
 
 impl Overlay for Notice {
-    fn draw(&mut self, frame: &mut Frame, theme: &Theme) {
-        let width = super::text_width(frame);
-        let lines = parts::padded(
-            self.paragraphs.iter().flat_map(|(role, text)| parts::wrap(text, width, theme[*role])).collect(),
-        );
-        let inside = super::window(frame, theme, self.title, &[("esc", "close")], lines.len());
-        self.scroll = self.scroll.min(lines.len().saturating_sub(inside.height.into()));
-        frame.render_widget(Paragraph::new(lines[self.scroll..].to_vec()), inside);
+    fn draw(&mut self, canvas: &mut Canvas, _: &App) {
+        let (width, theme) = (super::text_width(canvas), canvas.theme);
+        let lines = |Paragraph { mark, role, text }: &Paragraph| {
+            parts::hang((mark, theme[Role::Accent]), text, width, theme[*role])
+        };
+        let lines = parts::padded(self.paragraphs.iter().flat_map(lines).collect());
+        let is_cut = lines.len() + usize::from(super::FRAME.1) > canvas.buffer.area.height.into();
+        let hints = [("esc", "close"), ("pagedown", "more"), ("pageup", "back")];
+        let inside = super::window(canvas, &self.title, &hints[..if is_cut { 3 } else { 1 }], lines.len());
+        self.height = inside.height.into();
+        self.scroll = self.scroll.min(lines.len().saturating_sub(self.height));
+        canvas.lines(lines.into_iter().skip(self.scroll), inside);
     }
 
-    fn handle(&mut self, event: &Event, _: &mut App) -> Flow {
-        match super::plain_key(event) {
-            Some(KeyCode::Esc | KeyCode::Enter | KeyCode::Char('q' | '?')) => return Flow::Close,
-            Some(KeyCode::Down | KeyCode::Char('j')) => self.scroll += 1,
-            Some(KeyCode::Up | KeyCode::Char('k')) => self.scroll = self.scroll.saturating_sub(1),
-            _ => {}
+    fn handle(&mut self, stroke: &Stroke, app: &mut App) -> Flow {
+        if let Some(motion) = stroke.free_motion(app) {
+            self.scroll = self.scroll.saturating_add_signed(motion.distance(self.height));
         }
-        Flow::Stay
+        let closes = matches!(stroke.plain(), Some(KeyCode::Esc | KeyCode::Enter | KeyCode::Char('q' | '?')));
+        if closes { Flow::Close } else { Flow::Stay }
     }
 }

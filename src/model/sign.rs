@@ -1,0 +1,91 @@
+//! Every state has its own sign, so that none is told by colour alone.
+
+use serde::Deserialize;
+
+use super::agent::State;
+use super::attention::Attention;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Glyphs {
+    #[default]
+    Unicode,
+    /// Needs a Nerd Font.
+    Nerd,
+}
+
+/// How much a sign matters, which decides its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Urgent,
+    Broken,
+    Done,
+    Warning,
+    Working,
+    Quiet,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sign {
+    pub glyph: char,
+    pub word: String,
+    pub tone: Tone,
+}
+
+impl std::fmt::Display for Sign {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {}", self.glyph, self.word)
+    }
+}
+
+impl Glyphs {
+    pub fn of_state(self, state: State) -> Sign {
+        let (glyphs, tone) = match state {
+            State::Starting => (['◌', '\u{f110}'], Tone::Working),
+            State::Busy => (['●', '\u{f013}'], Tone::Working),
+            State::Background => (['◐', '\u{f042}'], Tone::Working),
+            State::Idle => (['○', '\u{f10c}'], Tone::Quiet),
+            State::Parked => (['◦', '\u{f186}'], Tone::Quiet),
+            State::Stopped => (['■', '\u{f04d}'], Tone::Quiet),
+            State::Asking => (['?', '\u{f059}'], Tone::Urgent),
+            State::Limited => (['‖', '\u{f04c}'], Tone::Warning),
+            State::Unarmed => (['◇', '\u{f1f6}'], Tone::Warning),
+            State::Dead => (['✗', '\u{f057}'], Tone::Broken),
+        };
+        self.sign(glyphs, state, tone)
+    }
+
+    pub fn of_attention(self, attention: Attention) -> Sign {
+        let (glyphs, tone) = match attention {
+            Attention::Asking => return self.of_state(State::Asking),
+            Attention::Dead => return self.of_state(State::Dead),
+            Attention::Unarmed => return self.of_state(State::Unarmed),
+            Attention::Blocked => (['!', '\u{f256}'], Tone::Urgent),
+            Attention::Failing => (['✗', '\u{f188}'], Tone::Broken),
+            Attention::Cleanup => (['⌫', '\u{f1f8}'], Tone::Warning),
+            Attention::Ready => (['✓', '\u{f058}'], Tone::Done),
+            Attention::Denied => (['⊘', '\u{f05e}'], Tone::Warning),
+            Attention::Paused => (['‖', '\u{f04c}'], Tone::Warning),
+            Attention::Stalled => (['…', '\u{f254}'], Tone::Warning),
+        };
+        self.sign(glyphs, attention, tone)
+    }
+
+    /// What needs the person there, or else the state of the agent that speaks for it.
+    pub fn of_scope(self, scope: &super::snapshot::ScopeView) -> Sign {
+        match (scope.attention, scope.lead()) {
+            (Some(attention), _) => self.of_attention(attention),
+            _ if scope.snoozed_until.is_some() => self.sign(['z', '\u{f236}'], "snoozed", Tone::Quiet),
+            (None, Some(lead)) => self.of_state(lead.state),
+            (None, None) => self.sign(['·', '·'], "no agents", Tone::Quiet),
+        }
+    }
+
+    pub fn mail(self) -> char {
+        ['✉', '\u{f0e0}'][self as usize]
+    }
+
+    fn sign(self, glyphs: [char; 2], word: impl ToString, tone: Tone) -> Sign {
+        Sign { glyph: glyphs[self as usize], word: word.to_string(), tone }
+    }
+}
