@@ -14,6 +14,9 @@ const SUMMARY: &str = "#{@pm_summary}";
 const BADGES: &str = "#{P:#{@pm_badge}}";
 const RIGHT: &str = "#{T;=/#{status-right-length}:status-right}";
 const WINDOWS: [&str; 2] = ["#{T:window-status-format}", "#{T:window-status-current-format}"];
+/// Where the user may have placed the summary or the badges themselves.
+const OWN_FORMATS: [&str; 5] =
+    ["status-left", "status-right", "status-format", "window-status-format", "window-status-current-format"];
 
 const TREE_NOTE: &str = "Choose from pm's tree";
 const TREE_FORMAT: &str = "#{?pane_format,#{?@pm_state,#{@pm_state},#{pane_current_command}},\
@@ -51,19 +54,16 @@ impl Tmux {
         if !WINDOWS.iter().chain([&RIGHT]).all(|part| before.contains(part)) {
             return Ok(Some(format!("your status-format; put {SUMMARY} and {BADGES} in it")));
         }
+        let badged = |window| format!("{window}{BADGES}");
         let mut format = before.replace(&format!("{SUMMARY}{RIGHT}"), RIGHT);
-        let own =
-            ["status-left", "status-right", "status-format", "window-status-format"].map(|name| self.option(name));
-        let own = own.into_iter().collect::<Result<String>>()?.replace(&before, "");
-        if wanted.summary && !own.contains("@pm_summary") && !format.contains("@pm_summary") {
+        WINDOWS.iter().for_each(|window| format = format.replace(&badged(window), window));
+        let own = OWN_FORMATS.iter().map(|name| self.option(name)).collect::<Result<String>>()?;
+        let own = own.replace(&before, &format);
+        if wanted.summary && !own.contains("@pm_summary") {
             format = format.replace(RIGHT, &format!("{SUMMARY}{RIGHT}"));
         }
-        for window in WINDOWS {
-            let badged = format!("{window}{BADGES}");
-            format = format.replace(&badged, window);
-            if wanted.badges && !own.contains("@pm_badge") {
-                format = format.replace(window, &badged);
-            }
+        if wanted.badges && !own.contains("@pm_badge") {
+            WINDOWS.iter().for_each(|window| format = format.replace(window, &badged(window)));
         }
         (format != before).then(|| self.set_option(STATUS_FORMAT, Some(&format))).transpose().map(|_| None)
     }

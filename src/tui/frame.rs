@@ -81,10 +81,8 @@ fn header(canvas: &mut Canvas, area: Rect, app: &App) {
 
 fn problem(canvas: &mut Canvas, area: Rect, problems: &[&Failure]) {
     let Some((&first, others)) = problems.split_first() else { return };
-    let (first, more) = (
-        first.clone(),
-        if others.is_empty() { String::new() } else { format!("({} more in `pm doctor`) ", others.len()) },
-    );
+    let (first, more) =
+        (first.clone(), if others.is_empty() { String::new() } else { format!("(1 of {}) ", problems.len()) });
     canvas.put(parts::cell(&format!("✗ {more}{first}"), area.width.into(), canvas.theme[Role::Error]), area);
     canvas.on_click(area, Click::Do(Rc::new(move |app| app.fail(first.clone()))));
 }

@@ -54,24 +54,24 @@ impl Default for Keys {
 }
 
 impl Keys {
-    pub fn load(own: &Table, locate: &dyn Fn(&[&str]) -> String) -> Result<Self> {
-        let mut bindings = Vec::new();
+    /// An entry that is wrong is left out, and given back as a fault.
+    pub fn load(own: &Table, locate: &dyn Fn(&[&str]) -> String) -> (Self, Vec<Failure>) {
+        let (mut bindings, mut remapped, mut faults) = (Vec::new(), Vec::new(), Vec::new());
         for (name, keys) in own {
-            let wrong = |what: &str, hint| Failure::invalid(format!("{}: {what}", locate(&["keys", name])), hint);
-            let action = actions::all().find(|action| action.name == name);
-            let action = action.ok_or_else(|| wrong("there is no such action", "the Settings view lists them all"))?;
-            for written in keys {
-                let hint = "write keys like x, X, ctrl-x, alt-x, enter or f2";
-                let key = parse(written).ok_or_else(|| wrong(&format!("`{written}` is not a key"), hint))?;
-                bindings.push(Binding { written: written.clone(), key, action });
+            match bindings_of(name, keys) {
+                Ok(entry) => {
+                    bindings.extend(entry);
+                    remapped.push(name.as_str());
+                }
+                Err(fault) => faults.push(fault.context(locate(&["keys", name]))),
             }
         }
         let is_taken =
             |default: &Binding| bindings.iter().any(|own| own.key == default.key && own.action.only_in.is_none());
         let mut defaults = Self::default().0;
-        defaults.retain(|default| !own.contains_key(default.action.name) && !is_taken(default));
+        defaults.retain(|default| !remapped.contains(&default.action.name) && !is_taken(default));
         bindings.extend(defaults);
-        Ok(Self(bindings))
+        (Self(bindings), faults)
     }
 
     /// An action of the view itself comes before one that is for every view.
@@ -95,6 +95,18 @@ impl Keys {
     }
 }
 
+fn bindings_of(name: &str, keys: &[String]) -> Result<Vec<Binding>> {
+    let action = actions::all().find(|action| action.name == name);
+    let action =
+        action.ok_or_else(|| Failure::invalid("there is no such action", "the Settings view lists them all"))?;
+    let bind = |written: &String| {
+        let hint = "write keys like x, X, ctrl-x, alt-x, enter or f2";
+        let key = parse(written).ok_or_else(|| Failure::invalid(format!("`{written}` is not a key"), hint))?;
+        Ok(Binding { written: written.clone(), key, action })
+    };
+    keys.iter().map(bind).collect()
+}
+
 pub fn parse(written: &str) -> Option<(KeyModifiers, KeyCode)> {
     for (prefix, modifier) in [("ctrl-", KeyModifiers::CONTROL), ("alt-", KeyModifiers::ALT)] {
         if let Some(rest) = written.strip_prefix(prefix) {
@@ -110,10 +122,6 @@ pub fn parse(written: &str) -> Option<(KeyModifiers, KeyCode)> {
 mod tests {
     use super::*;
 
-    fn load(own: &Table) -> Result<Keys> {
-        Keys::load(own, &|key| key.join("."))
-    }
-
     #[test]
     fn no_two_actions_share_a_name_or_a_key() {
         let keys = Keys::default();
@@ -126,10 +134,11 @@ mod tests {
     }
 
     #[test]
-    fn the_users_key_wins() {
-        let keys = load(&Table::from([("quit".into(), vec!["m".into()])])).unwrap();
+    fn the_users_key_wins_also_beside_a_wrong_entry() {
+        let own = Table::from([("quit".into(), vec!["m".into()]), ("leave".into(), vec![])]);
+        let (keys, faults) = Keys::load(&own, &|key| key.join("."));
         assert_eq!(keys.action(&KeyCode::Char('m').into(), "Agents").unwrap().name, "quit");
         assert!(keys.action(&KeyCode::Char('q').into(), "Agents").is_none());
-        assert!(load(&Table::from([("leave".into(), vec![])])).is_err());
+        assert_eq!(faults[0].cause, "keys.leave: there is no such action");
     }
 }

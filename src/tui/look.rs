@@ -31,10 +31,12 @@ impl Look {
                 if failure.kind == Kind::NotFound { failure.context(locate(&["dashboard", "theme"])) } else { failure }
             },
         );
+        let (keys, faults) = Keys::load(&config.keys, &locate);
+        faults.into_iter().for_each(|fault| cx.warn(fault));
         Self {
             theme: Arc::new(cx.or_warn(theme).unwrap_or_else(|| Theme::standard(depth))),
             glyphs: config.dashboard.glyphs,
-            keys: cx.or_warn(Keys::load(&config.keys, &locate)).unwrap_or_default(),
+            keys,
             tmux_key: config.dashboard.tmux_key().into(),
             takes_mouse: config.dashboard.mouse != Some(false),
             faults: cx.take_warnings(),

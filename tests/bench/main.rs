@@ -14,11 +14,12 @@ use table::Table;
 
 type Group = (&'static str, fn(&mut Table));
 
-const GROUPS: [Group; 6] = [
+const GROUPS: [Group; 7] = [
     ("mail", messaging::commands),
     ("wake", messaging::wake),
     ("fleet", dashboard::fleet),
     ("transcript", dashboard::transcript),
+    ("code", dashboard::code),
     ("features", features::small),
     ("large", features::large),
 ];

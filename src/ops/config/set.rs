@@ -9,7 +9,7 @@ use crate::model::journal::Change;
 use crate::model::scope::MAIN;
 use crate::model::setting::{Key, RESERVED, THEME};
 use crate::model::{Failure, Result};
-use crate::ops::{Context, Operation, Unasked, harness};
+use crate::ops::{Context, Operation, Unasked, harness, tmux};
 use crate::store::{Project, config, themes};
 
 /// Set a key in this project's config, or in the global one. Comments are kept
@@ -105,6 +105,9 @@ fn change(cx: &Context, project: Option<&Project>, key: &[String], after: Option
         project.map_or(Ok(()), |project| {
             cx.record(project, MAIN, Change::SettingChanged { key: name.clone(), from, to })
         })?;
+        if (key[0] == "tmux" || name == "dashboard.tmux_key") && cx.tmux.has_plugin() {
+            cx.or_warn(tmux::Init {}.run(cx));
+        }
     }
     Ok(Changed { key: name, path, before, after, notes: Vec::new() })
 }

@@ -20,6 +20,8 @@ use crate::tui::widgets::field::Field;
 use crate::tui::widgets::{markdown, parts};
 
 const FIELD_LINES: u16 = 5;
+/// The key of each option.
+const KEYS: &str = "1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 pub struct Card {
     agent: Address,
@@ -47,6 +49,11 @@ impl Card {
         self.dialog.questions.get(self.answers.len())
     }
 
+    fn option_of(&self, key: KeyCode) -> Option<usize> {
+        let (index, question) = (KEYS.find(key.as_char()?)?, self.question()?);
+        (self.own_words.is_none() && index <= question.options.len()).then_some(index)
+    }
+
     fn draft(&self, app: &App) -> Draft {
         app.cx.dirs.draft(&format!("answer {}", self.agent.seen_from("")))
     }
@@ -60,7 +67,8 @@ impl Card {
         };
         let own = if self.dialog.kind == Kind::Question { "Something else…" } else { "No, and why…" };
         let labels = question.options.iter().enumerate().map(label).chain([own.into()]).enumerate();
-        let numbered = labels.map(|(index, label)| ((index + 1).to_string(), label, Click::Item(index)));
+        let numbered =
+            labels.map(|(index, label)| (KEYS.get(index..=index).unwrap_or(" ").into(), label, Click::Item(index)));
         let others =
             format!("{}Also for the {} asking the same", tick(self.for_all), text::count(self.alike, "other agent"));
         let toggle = (self.alike > 0).then(|| ("a".into(), others, Click::Key(KeyEvent::from(KeyCode::Char('a')))));
@@ -151,6 +159,9 @@ impl Overlay for Card {
     }
 
     fn handle(&mut self, stroke: &Stroke, app: &mut App) -> Flow {
+        if let Some(index) = stroke.plain().and_then(|key| self.option_of(key)) {
+            return self.pick(index, app);
+        }
         match (stroke.plain(), &mut self.own_words) {
             (Some(KeyCode::Esc), None) => return Flow::Close,
             (Some(KeyCode::Esc), Some(_)) => self.dismiss(app),
@@ -163,7 +174,6 @@ impl Overlay for Card {
             (Some(KeyCode::Enter), None) if !self.picked.is_empty() => {
                 return self.give(Answer::Picked(self.picked.iter().copied().collect()), app);
             }
-            (Some(KeyCode::Char(digit @ '1'..='9')), None) => return self.pick(digit as usize - '1' as usize, app),
             (Some(KeyCode::Char('a')), None) => self.for_all = !self.for_all && self.alike > 0,
             (_, None) => match (stroke, stroke.free_motion(app)) {
                 (Stroke::Item(index), _) => return self.pick(*index, app),

@@ -55,7 +55,7 @@ fn type_value(app: &mut App, key: String, (value, about): (&str, &str), file: In
 fn check_keys(key: &str, typed: &str) -> crate::model::Result<()> {
     let Some(action) = key.strip_prefix("keys.") else { return Ok(()) };
     let keys = Key::parse(key)?.value(typed)?.try_into().unwrap_or_default();
-    Keys::load(&BTreeMap::from([(action.into(), keys)]), &|key| key.join(".")).map(drop)
+    Keys::load(&BTreeMap::from([(action.into(), keys)]), &|key| key.join(".")).1.pop().map_or(Ok(()), Err)
 }
 
 pub fn pick_theme(app: &mut App) {
