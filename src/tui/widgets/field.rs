@@ -81,7 +81,7 @@ impl Field {
         match self.area.placeholder_text() {
             _ if area.is_empty() => {}
             // Its own would start after the cell of a cursor that is not shown.
-            hint if self.area.is_empty() && !has_focus => canvas.invitation(&hint, area),
+            hint if self.area.is_empty() && !has_focus => canvas.invitation(hint, area),
             _ => canvas.put(&self.area, area),
         }
     }
