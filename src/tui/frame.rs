@@ -34,10 +34,12 @@ pub fn draw(frame: &mut Frame, app: &mut App) {
     app.views.current().borrow_mut().draw(&mut canvas, body, app);
     progress(&mut canvas, body, app);
     problem(&mut canvas, trouble, &problems);
-    footer(&mut canvas, below, app);
-    if let Some(top) = &mut top {
-        canvas.spots = Spots::default();
-        top.draw(&mut canvas, app);
+    match &mut top {
+        Some(top) => {
+            canvas.spots = Spots::default();
+            top.draw(&mut canvas, app);
+        }
+        None => footer(&mut canvas, below, app),
     }
     app.spots = canvas.spots;
     app.overlays.extend(top);
@@ -102,7 +104,8 @@ fn footer(canvas: &mut Canvas, area: Rect, app: &App) {
     let narrowing = match (app.list.marked.len(), &*app.list.filter) {
         (0, "") => None,
         (0, filter) => Some(format!("clear /{}", text::fit(&text::summary(filter), 20))),
-        (marked, _) => Some(format!("clear {marked} marked")),
+        (marked, "") => Some(format!("clear {marked} marked")),
+        (marked, filter) => Some(format!("clear {marked} marked in /{}", text::fit(&text::summary(filter), 20))),
     };
     // In a view of other things than scopes, only its own actions and the searches are worth the room.
     let is_offered = |action: &&actions::Action| match action.only_in {

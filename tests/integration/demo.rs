@@ -16,7 +16,7 @@ fn the_demo_plays_the_story_and_cleans_up() {
         .await_line(&["✓ ready", "shop/search"])
         .await_line(&["✓ ready", "shop/cart"]);
     terminal.press("g").await_line(&["▸ ! blocked", "shop/login"]).press("s").type_text("30 days").press("Enter");
-    terminal.await_line(&["▸ ✓ ready", "shop/search"]).press("m y").await_text("Merged search into main.");
+    terminal.await_line(&["▸ ✓ ready", "shop/search"]).press("m y").await_text("Merged shop/search into main.");
     assert!(sandbox.sh("../tmp", "git -C pm-demo-*/shop log --format=%s").ok().contains("Build search"));
     terminal.await_line(&["✓ ready", "shop/login"]).press("q").await_text("left 0");
     assert_nothing_is_left(&sandbox);

@@ -75,7 +75,7 @@ fn a_feature_goes_from_the_dashboard_to_main() {
     terminal.press("g Enter").await_text("manual mode on").await_text("pm bound C-b a");
     terminal.press("C-b a").await_text("Needs you");
 
-    terminal.press("m").await_text("Merge app/login into main?").press("y").await_text("Merged login into main.");
+    terminal.press("m").await_text("Merge app/login into main?").press("y").await_text("Merged app/login into main.");
     terminal.await_line(&["main", "idle", "Triaged login."]);
     assert!(sandbox.sh("app", "git log --format=%s main").ok().lines().any(|subject| subject == "Add the login page"));
     assert_eq!(sandbox.read("app/login.txt"), "EdDSA\n");

@@ -40,7 +40,8 @@ fn main() -> io::Result<()> {
 
     let (paper, mut grounds, mut texts) = (ink_and_ground(cell(0, 0)).1, String::new(), String::new());
     for line in 0..size[1] {
-        let cells: Vec<_> = (0..size[0]).map(|column| (MARGIN + usize::from(column) * CELL.0, cell(line, column))).collect();
+        let cells: Vec<_> =
+            (0..size[0]).map(|column| (MARGIN + usize::from(column) * CELL.0, cell(line, column))).collect();
         let y = MARGIN + usize::from(line) * CELL.1;
         for run in cells.chunk_by(|(_, one), (_, other)| ink_and_ground(one).1 == ink_and_ground(other).1) {
             let (x, width, fill) = (run[0].0, run.len() * CELL.0, ink_and_ground(run[0].1).1);
@@ -49,13 +50,17 @@ fn main() -> io::Result<()> {
             }
         }
         // Signs may come from another font, so each is placed by itself.
-        let is_plain = |cell: &Cell| cell.contents().chars().all(|c| c.is_ascii_graphic() || c == '─') && cell.has_contents();
-        for run in cells.chunk_by(|(_, one), (_, other)| attributes(one) == attributes(other) && is_plain(one) && is_plain(other)) {
+        let is_plain =
+            |cell: &Cell| cell.contents().chars().all(|c| c.is_ascii_graphic() || c == '─') && cell.has_contents();
+        for run in cells
+            .chunk_by(|(_, one), (_, other)| attributes(one) == attributes(other) && is_plain(one) && is_plain(other))
+        {
             let text: String = run.iter().map(|(_, cell)| cell.contents()).collect();
             let (x, width, escaped) = (run[0].0, run.len() * CELL.0, text.replace('&', "&amp;").replace('<', "&lt;"));
             let length = if run.len() > 1 { format!(" textLength='{width}'") } else { String::new() };
             if !text.trim().is_empty() {
-                writeln!(texts, "<text x='{x}' y='{}'{length} {}>{escaped}</text>", y + 14, attributes(run[0].1)).unwrap();
+                writeln!(texts, "<text x='{x}' y='{}'{length} {}>{escaped}</text>", y + 14, attributes(run[0].1))
+                    .unwrap();
             }
         }
     }

@@ -30,7 +30,7 @@ fn delete(app: &mut App, label: String, place: InScope, force: bool) {
                 let again = Confirm::new(format!("Discard the work in {label}?"), consequence, move |app| {
                     delete(app, label, place, true)
                 });
-                app.open_behind(again.only_by_letter());
+                app.open_behind(again);
             }
             outcome => app.report(outcome.map(|_| format!("Deleted {label}."))),
         },

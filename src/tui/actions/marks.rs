@@ -57,7 +57,7 @@ pub(super) fn has_agents(app: &App) -> Result<(), String> {
 }
 
 pub(super) fn names(agents: &[Address]) -> String {
-    text::some_of(&agents.iter().map(ToString::to_string).collect::<Vec<_>>())
+    text::some_of(&agents.iter().map(super::describe).collect::<Vec<_>>())
 }
 
 /// Does `work` for each and says for how many it went well. It fails only if it did for none.

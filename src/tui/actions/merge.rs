@@ -16,6 +16,7 @@ fn run(app: &mut App) {
     let caution = if target.scope.status == Status::Ready { "" } else { "Its team has not said that it is ready.\n" };
     let consequence = format!("{caution}Its agents are stopped, and its worktree, branch and session removed.");
     let merge = feat::Merge { feature: target.feature(), ..Default::default() };
-    let work = |cx: &_| merge.run(cx).map(|merged| format!("Merged {} into {}.", merged.removed.name, merged.base));
+    let done = format!("Merged {label} into {base}.");
+    let work = |cx: &_| merge.run(cx).map(|_| done);
     app.open(Confirm::of_work(format!("Merge {label} into {base}?"), consequence, format!("Merging {label}"), work));
 }

@@ -52,7 +52,8 @@ fn new(app: &mut App) {
     ];
     let submit = |[url, typed]: [String; 2], app: &mut App| {
         form::required("Directory", &typed, "Name a directory.")?;
-        let (path, url) = (app.cx.dirs.expand(typed.as_ref()), given(url));
+        let expand = |typed: String| app.cx.dirs.expand(typed.as_ref());
+        let (path, url) = (expand(typed), given(url).map(|url| expand(url).display().to_string()));
         let is_empty = !path.is_file() && !path.read_dir().is_ok_and(|mut entries| entries.next().is_some());
         let offer = match url {
             _ if path == app.cx.dirs.home => {
@@ -80,7 +81,7 @@ fn offer_to_start(app: &App, path: PathBuf, git: Option<String>) -> Confirm {
     let first = git.as_ref().map_or_else(|| "run git init".into(), |url| format!("clone {url}"));
     let plan = format!("pm will {first} in main/ inside it, and keep its own state and the worktrees beside that.");
     let init = Init { path: Some(path), git, name: None, no_main: false };
-    Confirm::new(format!("Start a project in {short}?"), plan, |app| set_up(app, |cx| init.run(cx)))
+    Confirm::new(format!("Start a project in {short}?"), plan, |app| set_up(app, |cx| init.run(cx))).also_by_enter()
 }
 
 fn offer_to_register(app: &App, path: PathBuf) -> Result<Confirm> {
@@ -105,7 +106,7 @@ fn offer_to_register(app: &App, path: PathBuf) -> Result<Confirm> {
         ];
         (format!("Make {} a pm project?", project.name), plan.join("\n"))
     };
-    Ok(Confirm::new(question, plan, |app| set_up(app, |cx| register.run(cx))))
+    Ok(Confirm::new(question, plan, |app| set_up(app, |cx| register.run(cx))).also_by_enter())
 }
 
 fn set_up(app: &mut App, add: impl FnOnce(&Context) -> Result<Added> + Send + 'static) {

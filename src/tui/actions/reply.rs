@@ -24,14 +24,14 @@ fn check(app: &App) -> Result<(), String> {
     if !app.list.marked.is_empty() {
         return Ok(());
     }
-    let (_, agent) = super::running_agent(app)?;
-    match agent.state {
-        State::Starting => Err(format!("{} is still starting.", agent.name)),
-        State::Asking if agent.dialog.is_none() => {
-            Err(format!("That can be answered only in its pane. Press {} to go there.", app.look.keys.first(&ATTACH)))
-        }
-        _ => Ok(()),
+    let (_, agent) = super::agent(app)?;
+    if agent.state == State::Asking && agent.dialog.is_none() {
+        return Err(format!(
+            "That can be answered only in its pane. Press {} to go there.",
+            app.look.keys.first(&ATTACH)
+        ));
     }
+    Ok(())
 }
 
 fn reply(app: &mut App) {
@@ -44,15 +44,24 @@ fn reply(app: &mut App) {
     }
     let (title, question, meets_need) =
         (format!("To {}", super::describe(&to)), target.scope.question.clone(), target.scope.attention.is_some());
+    let is_running = agent.state.is_running();
     let submit = move |[text]: [String; 1], app: &mut App| {
         form::required("Reply", &text, "There is nothing to send.")?;
         if meets_need {
             app.list.select_next_need();
         }
         let reply = agent::Reply { agent: OnAgent::at(&to), text };
-        form::task(format!("Replying to {}", to.name), |cx| Ok(format!("Sent to {}.", reply.run(cx)?.to)))
+        let sent = format!("Sent to {}.", super::describe(&to));
+        form::task(format!("Replying to {}", to.name), move |cx| {
+            if !is_running {
+                let OnAgent { name, place } = reply.agent.clone();
+                agent::Spawn { name, place, agent: None }.run(cx)?;
+            }
+            reply.run(cx).map(|_| sent)
+        })
     };
-    let form = Form::new(title, "send", [Part::text("Reply", "Your words reach it as a prompt")], submit);
+    let verb = if is_running { "send" } else { "start it and send" };
+    let form = Form::new(title, verb, [Part::text("Reply", "Your words reach it as a prompt")], submit);
     form.introduced(Role::Urgent, question).open(app);
 }
 

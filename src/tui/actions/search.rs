@@ -46,7 +46,7 @@ fn filter(app: &mut App) {
         return app.open(Bar {
             label: "Find",
             field: Field::line(""),
-            hints: &[("up", "older"), ("down", "newer"), ("enter", "stay here"), ("esc", "clear")],
+            hints: &[("ctrl-p", "older"), ("ctrl-n", "newer"), ("enter", "stay here"), ("esc", "clear")],
             on_change: |app, words| agents::with_reader(app, |reader| reader.find.look_for(words)),
             on_move: |app, motion| agents::with_reader(app, |reader| reader.find.step(motion.distance(1) < 0)),
         });

@@ -27,7 +27,7 @@ impl Confirm {
         Self {
             question,
             consequence: consequence.into(),
-            enter_confirms: true,
+            enter_confirms: false,
             answers: vec![("y", "yes", Box::new(on_yes))],
             on_no: |_| {},
         }
@@ -48,9 +48,9 @@ impl Confirm {
         Self { question, consequence, enter_confirms: false, answers, on_no: |_| {} }
     }
 
-    /// For a question that may appear just as the person presses Enter for something else.
-    pub fn only_by_letter(self) -> Self {
-        Self { enter_confirms: false, ..self }
+    /// For an offer that costs nothing if a stray Enter takes it.
+    pub fn also_by_enter(self) -> Self {
+        Self { enter_confirms: true, ..self }
     }
 
     pub fn otherwise(self, on_no: fn(&mut App)) -> Self {

@@ -136,7 +136,8 @@ fn invitation(column: &Column, app: &App) -> String {
 fn draw_card(canvas: &mut Canvas, area: Rect, (row, target): (&Row, Target), is_selected: bool, app: &App) {
     let (theme, glyphs, scope) = (canvas.theme, canvas.look.glyphs, target.scope);
     let (sign, width) = (glyphs.of_scope(scope), usize::from(area.width).saturating_sub(3));
-    let name = if target.label().len() > width && !target.is_main() { scope.name.clone() } else { target.label() };
+    let project = text::fit(&target.project.name, width.saturating_sub(scope.name.len() + 1).max(width / 4));
+    let name = format!("{project}/{}", scope.name);
     let mark = if app.list.is_marked(row, &app.snapshot) { "✚ " } else { "" };
     let age = scope.attention.map(|_| duration::age(scope.waiting_since(), app.cx.now())).unwrap_or_default();
     let said = scope.reason.as_deref().or(target.agent.map(|agent| agent.line())).unwrap_or_default();

@@ -40,8 +40,12 @@ fn changes_show_as_they_happen() {
 
     let runner = sandbox.tmux(&["display-message", "-p", "-t", &sandbox.pane("plain@login"), "#{pane_pid}"]).ok();
     sandbox.sh("", &format!("kill -9 {runner}")).ok();
-    terminal.await_line(&["✗ dead", "app/login"]).press("s").await_text("plain is not running");
+    terminal.await_line(&["✗ dead", "app/login"]).press("p").await_text("plain is not running");
     terminal.press("r").await_text("Restart plain in app/login?").press("y").await_line(&["plain", "○ idle"]);
+    sandbox.sh("app", "pm agent stop plain@login; pm feat status login blocked 'Which?'").ok();
+    terminal.await_text("■ stopped").press("g s").await_text("start it and send").type_text("This.").press("Enter");
+    terminal.await_text("Sent to plain in app/login.");
+    assert_eq!(sandbox.scope("login")["status"], "wip");
 }
 
 #[test]

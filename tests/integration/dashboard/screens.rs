@@ -66,7 +66,7 @@ fn each_view_looks_as_it_should() {
         for (columns, lines) in SIZES {
             let path = format!("{}/tests/screens/{name}-{columns}x{lines}.txt", env!("CARGO_MANIFEST_DIR"));
             terminal.resize(columns, lines).await_screen("a whole frame", |screen| {
-                let last = screen.lines().nth(usize::from(lines) - 1).unwrap_or_default();
+                let last = screen.lines().nth(usize::from(lines) - 2).unwrap_or_default();
                 screen.contains(sign) && (usize::from(columns) - 1..=columns.into()).contains(&last.chars().count())
             });
             let mut alike = 0;

@@ -34,7 +34,7 @@ fn no_size_breaks_any_view_or_overlay() {
             terminal.resize(columns, lines);
             if columns > 40 {
                 let is_redrawn =
-                    |screen: &str| screen.lines().nth(usize::from(lines) - 1).is_some_and(|last| !last.is_empty());
+                    |screen: &str| screen.lines().nth(usize::from(lines) - 2).is_some_and(|last| !last.is_empty());
                 terminal.await_screen("a frame of that size", is_redrawn);
             }
         }

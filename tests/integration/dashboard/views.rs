@@ -84,7 +84,7 @@ fn the_mouse_does_what_the_keys_do() {
     terminal
         .click("reviewer")
         .await_text("app/login · reviewer")
-        .mouse("reviewer  ", 64, 1)
+        .mouse("▸   reviewer", 64, 1)
         .await_text("app/login · implementer");
     terminal.click("Mail").await_text("pm → implementer").click("d delete").await_text("Delete app/login?");
     terminal.click("n no").await_gone("Delete app/login?").click("2 Board").await_text("Working 1");
@@ -95,7 +95,7 @@ fn the_mouse_does_what_the_keys_do() {
         .mouse("▸ attach", 65, 24)
         .click("new-project")
         .await_text("New project");
-    terminal.click("~/app-pm/").await_line(&["Directory", "~/app-pm/"]).click("esc later").await_gone("New project");
+    terminal.click("~/app/").await_line(&["Directory", "~/app/"]).click("esc later").await_gone("New project");
     terminal.click("0 Settings").mouse("dashboard.glyphs", 0, 2).click("nerd  ").await_text("Set dashboard.glyphs");
     terminal.click("1 Agents").await_text("\u{f10c} idle").mouse("reviewer  ", 0, 2).await_text("pane of reviewer");
     terminal.press("C-b a").await_text("Needs you");

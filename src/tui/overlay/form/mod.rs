@@ -10,7 +10,7 @@ use ratatui::text::{Line, Span};
 pub use self::part::Part;
 pub use self::paths::Paths;
 use super::{Flow, Overlay};
-use crate::model::Result;
+use crate::model::{Failure, Result};
 use crate::ops::Context;
 use crate::store::drafts::Draft;
 use crate::tui::app::App;
@@ -48,6 +48,7 @@ pub struct Form<const N: usize> {
     /// What the parts held at first, which is not worth a draft.
     initial: [String; N],
     focus: usize,
+    is_resumed: bool,
     complaint: Option<String>,
     submit: Submit<N>,
 }
@@ -68,6 +69,7 @@ impl<const N: usize> Form<N> {
             parts,
             initial,
             focus: 0,
+            is_resumed: false,
             complaint: None,
             submit: Box::new(submit),
         }
@@ -83,7 +85,7 @@ impl<const N: usize> Form<N> {
 
     pub fn open(mut self, app: &mut App) {
         for (place, (draft, _)) in self.drafts(app).into_iter().enumerate() {
-            draft.text().inspect(|text| self.parts[place].set(text));
+            self.is_resumed |= draft.text().inspect(|text| self.parts[place].set(text)).is_some();
             self.parts[place].list_paths(app);
         }
         app.open(self);
@@ -115,7 +117,16 @@ impl<const N: usize> Form<N> {
         let drafts = self.drafts(app);
         drafts.iter().for_each(|(draft, _)| drop(draft.keep("")));
         if let Some(Task(label, work)) = task {
-            app.perform(label, move |cx| work(cx).inspect_err(|_| _ = cx.or_warn(keep(&drafts))));
+            let note_kept = |failure: Failure| Failure {
+                hint: format!("{}. What you typed is kept as a draft", failure.hint),
+                ..failure
+            };
+            app.perform(label, move |cx| {
+                work(cx).map_err(|failure| match cx.or_warn(keep(&drafts)) {
+                    Some(()) => note_kept(failure),
+                    None => failure,
+                })
+            });
         }
         Flow::Close
     }
@@ -130,6 +141,7 @@ impl<const N: usize> Form<N> {
             (true, ("enter", if is_last { self.verb } else { "next" })),
             (!is_last, ("ctrl-s", self.verb)),
             (true, ("esc", "later")),
+            (self.is_resumed, ("ctrl-x", "start afresh")),
             (part.paths.is_some(), ("tab", "complete")),
             (!part.options.is_empty(), ("↑ ↓", "choose")),
             (part.is_tall(), ("alt-enter", "new line")),
@@ -184,7 +196,8 @@ impl<const N: usize> Overlay for Form<N> {
         let heights = self.parts.each_ref().map(|part| if part.is_tall() { TALL_LINES } else { 1 });
         let all = intro.len() + complaint.len() + usize::from(options + heights.iter().sum::<u16>());
 
-        let inside = super::window(canvas, &self.title, &self.hints(), all);
+        let title = format!("{}{}", self.title, if self.is_resumed { " (your draft)" } else { "" });
+        let inside = super::window(canvas, &title, &self.hints(), all);
         let of_parts = heights.map(|lines| if lines > 1 { Constraint::Min(2) } else { Constraint::Length(1) });
         let bands = [Constraint::Max(cells(intro.len()))].into_iter().chain(of_parts);
         let bands = inside.layout_vec(&Layout::vertical(
@@ -210,6 +223,10 @@ impl<const N: usize> Overlay for Form<N> {
             (_, Some(key @ (KeyCode::Enter | KeyCode::Tab))) if part.complete(key == KeyCode::Tab, app) => {}
             (_, Some(KeyCode::Enter)) if focus + 1 == N => return self.send(app),
             _ if stroke.is_ctrl('s') => return self.send(app),
+            _ if stroke.is_ctrl('x') && self.is_resumed => {
+                self.is_resumed = false;
+                self.parts.iter_mut().zip(&self.initial).for_each(|(part, initial)| part.set(initial));
+            }
             (_, Some(KeyCode::Enter | KeyCode::Tab)) => self.turn_to(focus + 1),
             (_, Some(KeyCode::Down)) if !has_use_for_arrows => self.turn_to(focus + 1),
             (_, Some(KeyCode::Up)) if !has_use_for_arrows => self.turn_to(focus + N - 1),

@@ -111,6 +111,10 @@ impl Part {
             (Some(motion), _) => self.cursor.steer(motion, self.options.len()),
             (None, Some(field)) => {
                 field.handle(stroke, app);
+                // A whole path, typed after the home that the field began with.
+                let whole =
+                    field.typed().strip_prefix("~/").filter(|rest| rest.starts_with(['~', '/'])).map(String::from);
+                whole.filter(|_| self.paths.is_some()).inspect(|whole| field.set(whole));
                 self.list_paths(app);
             }
             (None, None) => {}

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::store::Dirs;
+use crate::store::{Dirs, Project};
 
 /// More than anyone scrolls through, and few enough to list between two keys.
 const MAX_ENTRIES: usize = 5000;
@@ -26,6 +26,7 @@ impl Paths {
             let fits =
                 name.to_lowercase().starts_with(&start.to_lowercase()) && (!name.starts_with('.') || !start.is_empty());
             match (fits && !name.contains(char::is_control)).then(|| entry.path().is_dir())? {
+                true if matches!(self, Self::Directory) && Project::is_root(&entry.path()) => None,
                 true => Some(format!("{dir}{name}/")),
                 false => matches!(self, Self::Files).then(|| format!("{dir}{name}")),
             }

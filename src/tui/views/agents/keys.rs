@@ -27,6 +27,10 @@ pub const ACTIONS: &[Action] = &[
             reader.folds.toggled.clear();
         });
     }),
+    own("older-match", "Go to the match before, of what was found in the detail", &["ctrl-p"], |app| {
+        with_reader(app, |reader| reader.find.step(true));
+    }),
+    own("newer-match", "Go to the match after", &["ctrl-n"], |app| with_reader(app, |reader| reader.find.step(false))),
     PASS_KEYS,
     RELEASE_KEYS,
 ];

@@ -11,9 +11,11 @@ use strum::IntoEnumIterator;
 
 use self::entries::Entry;
 use super::{Kind, View};
-use crate::model::text;
+use crate::model::{IoContext, text};
 use crate::ops::config::InFile;
 use crate::ops::context::InProject;
+use crate::store::{Project, config, file};
+use crate::sys::interactive;
 use crate::tui::actions::{Action, movement::NEXT_PANEL};
 use crate::tui::app::App;
 use crate::tui::canvas::{self, Canvas, Chip, Click, row_width};
@@ -35,6 +37,9 @@ pub const VIEW: Kind = Kind {
         })
         .only_in(TITLE)
         .chip("unset"),
+        Action::new("edit-file", "Open the config file in your editor", &["e"], edit_file)
+            .only_in(TITLE)
+            .chip("edit file"),
         Action::new("theme", "Choose a theme, seeing each as you go", &[], edit::pick_theme),
     ],
 };
@@ -64,6 +69,13 @@ fn file_of(project: Option<String>) -> InFile {
 fn selected(app: &App) -> Option<(Entry, InFile)> {
     let view = app.views.get::<Settings>();
     Some((view.entries(app).get(view.cursor.at)?.clone(), file_of(view.project.clone())))
+}
+
+fn edit_file(app: &mut App) {
+    let name = app.views.get::<Settings>().project.clone();
+    let project = app.snapshot.projects.iter().find(|view| Some(&view.name) == name.as_ref()).map(Project::of);
+    let (path, dir) = (config::path(&app.cx.dirs, project.as_ref()), app.cx.dirs.config.clone());
+    app.lend(move || file::create_dir(&dir).and_then(|()| interactive::edit(&path)).cannot_at("edit", &path));
 }
 
 impl Settings {
@@ -107,10 +119,13 @@ impl View for Settings {
         let (inside, entries) = (canvas.panel(&title, true, table), self.entries(app));
         canvas.chip_at_end(Chip::of_action(&NEXT_PANEL, "next file", canvas.look), canvas::upper_edge(table));
         self.draw_table(canvas, inside, &entries);
-        if entries.is_empty() && !app.list.filter.is_empty() {
-            canvas.invitation("No setting fits the filter.", inside.inner(Margin::new(1, 0)));
+        match answer.as_ref().and_then(|answer| answer.fault.as_ref()) {
+            Some(fault) if entries.is_empty() => canvas.invitation(&fault.to_string(), inside.inner(Margin::new(1, 0))),
+            None if entries.is_empty() && !app.list.filter.is_empty() => {
+                canvas.invitation("No setting fits the filter.", inside.inner(Margin::new(1, 0)));
+            }
+            fault => canvas.fault(fault, table),
         }
-        canvas.fault(answer.as_ref().and_then(|answer| answer.fault.as_ref()), table);
 
         let Some(entry) = entries.get(self.cursor.at) else {
             canvas.panel("About", false, below);
