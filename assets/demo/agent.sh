@@ -21,8 +21,28 @@ send() {
 
 commit() {
     printf '%s\n' "$1" >>"$PM_FEATURE.md"
-    git add "$PM_FEATURE.md"
+    git add --all
     git commit --quiet --message "$2"
+}
+
+edit() {
+    sed "$1" "$2" >"$2.new" && mv "$2.new" "$2"
+}
+
+# Every feature adds its page at the same place, so they all conflict.
+add_route() {
+    grep -q "/$PM_FEATURE" routes.js || edit "s|^};|  \"/$PM_FEATURE\": \"$PM_FEATURE\",\\
+};|" routes.js
+}
+
+catch_up() {
+    git merge-base --is-ancestor main HEAD && return
+    pm feat status wip >/dev/null
+    work 'Merging main, and keeping the routes of both sides.'
+    [ -e "$(git rev-parse --git-path MERGE_HEAD)" ] || git merge --quiet --no-edit main >/dev/null
+    edit '/^[<=>]\{7\}/d' routes.js
+    git commit --quiet --all --no-edit
+    set_ready
 }
 
 on_team() {
@@ -74,6 +94,14 @@ implement() {
         commit 'An empty value is refused.' 'Refuse an empty value'
         hand_off "$sender"
         ;;
+    pm:'Your work and that of'*) ;;
+    pm:*'git merge'* | pm:'A merge of'*) catch_up ;;
+    *:'I have reviewed'*)
+        work 'Seeing to your comments.'
+        [ ! -e search.js ] || edit 's/name.includes(words)/name.toLowerCase().includes(words.toLowerCase())/' search.js
+        commit 'The review has been seen to.' 'See to the review'
+        set_ready
+        ;;
     pm:*'log in'*)
         work 'Reading the code to see where sessions could live.'
         work "$(cat "$HOME/demo/finding.md")"
@@ -84,6 +112,7 @@ implement() {
         pm feat status wip >/dev/null
         work "Working on: $body"
         work 'Running the tests.'
+        add_route
         commit "$body" "Build $PM_FEATURE"
         hand_off qa reviewer
         ;;

@@ -28,10 +28,30 @@ TMUX
 git init --quiet shop
 cd shop
 echo '# A very small shop' >README.md
-git add README.md
+cat >routes.js <<'JS'
+// Every page of the shop.
+export const routes = {
+  "/": "home",
+};
+JS
+git add README.md routes.js
 git commit --quiet --message 'Open the shop'
 
 pm register
+pm config set checks.command 'sleep 2; ! grep -n "^<<<<<<<" routes.js'
 pm feat new login --workflow implement-and-review --context 'Let customers log in.'
-pm feat new search --workflow implement-and-review --context 'Add product search.'
+
+# Search has a first commit already, with a review comment that is yet to be sent.
+pm feat new search --workflow implement-and-review
+cat >../shop-pm/search/search.js <<'JS'
+/** The products whose names hold the words. */
+export function search(products, words) {
+  return products.filter((product) => product.name.includes(words));
+}
+JS
+git -C ../shop-pm/search add search.js
+git -C ../shop-pm/search commit --quiet --message 'Start on search'
+pm feat comment add search.js:3 'This should ignore letter case.' --scope search
+pm msg send implementer@search 'Add product search.'
+
 pm feat new cart --workflow implement-qa-review --context 'Keep the cart between visits.'

@@ -17,7 +17,9 @@ use crate::model::failure::Kind;
 const JSON: &str = "json";
 
 /// The words that only lead to other commands.
-const GROUPS: [(&str, &str); 11] = [
+const GROUPS: [(&str, &str); 13] = [
+    ("feat comment", "Comment on a feature's change, and send that to its team"),
+    ("queue", "Land features one at a time, each only if the merged result passes the checks"),
     ("tmux", "Put what needs you into tmux itself"),
     ("feat pr", "Open and update a feature's GitHub pull request"),
     ("config", "Read and change settings"),

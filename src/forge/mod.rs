@@ -1,5 +1,7 @@
 //! The only code that touches GitHub, through the `gh` command.
 
+mod feedback;
+
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
@@ -7,6 +9,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+pub use self::feedback::Feedback;
 use crate::model::pull_request::{PullRequest, State};
 use crate::model::{Failure, Result, text};
 use crate::sys::process;
@@ -90,8 +93,7 @@ impl GitHub {
     }
 
     fn json<T: DeserializeOwned>(&self, args: &[&str]) -> Result<T> {
-        serde_json::from_str(&self.run(args, "")?)
-            .map_err(|error| Failure::system(format!("cannot read gh's answer: {error}"), "install gh 2.23 or later"))
+        serde_json::from_str(&self.run(args, "")?).map_err(unreadable)
     }
 
     fn run(&self, args: &[&str], input: &str) -> Result<String> {
@@ -114,4 +116,8 @@ impl GitHub {
             _ => Err(Failure::system(format!("gh failed: {said}"), "fix what gh reports, then retry")),
         }
     }
+}
+
+fn unreadable(error: serde_json::Error) -> Failure {
+    Failure::system(format!("cannot read gh's answer: {error}"), "install gh 2.23 or later")
 }

@@ -57,11 +57,11 @@ impl Git {
     pub fn save_checkpoint(&self, series: &str, note: &str) -> Result<Saved> {
         let (head, (_scratch, copy)) = (self.head()?, self.with_copy_of_index()?);
         // An index with conflicts has no tree.
-        let staged = copy.run(["write-tree"]).or_else(|_| self.run(["rev-parse", "HEAD^{tree}"]))?;
+        let staged = copy.run(["write-tree"]).or_else(|_| self.tree_of("HEAD"))?;
         let (files, earlier) = (copy.add_everything()?, self.checkpoints(series)?);
         if let Some(Checkpoint { number, commit, tree, parents, .. }) = earlier.last()
             && (tree, &parents[0]) == (&files, &head)
-            && self.run(["rev-parse", &format!("{commit}^2^{{tree}}")])? == staged
+            && self.tree_of(&format!("{commit}^2"))? == staged
         {
             return Ok(Saved { number: *number, commit: commit.clone() });
         }
@@ -76,6 +76,11 @@ impl Git {
             .skip(KEPT - 1)
             .try_for_each(|old| self.run(["update-ref", "-d", &name(old.number)]).map(drop))?;
         Ok(Saved { number, commit })
+    }
+
+    /// A tree of the worktree's files as they are now.
+    pub fn present_tree(&self) -> Result<String> {
+        self.with_copy_of_index().and_then(|(_scratch, copy)| copy.add_everything())
     }
 
     pub(super) fn with_copy_of_index(&self) -> Result<(TempDir, Self)> {

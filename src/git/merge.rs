@@ -1,10 +1,12 @@
 //! Merging, and knowing beforehand what a merge would do.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Git, fields, stdout};
 use crate::model::Result;
 use crate::model::config::MergeStyle;
+use crate::model::diff::{FileChange, Version};
 
 #[derive(Debug, PartialEq)]
 pub enum Forecast {
@@ -24,7 +26,11 @@ impl Git {
         let mut fields = fields(&printed).map(String::from);
         match (output.status.code(), fields.next()) {
             (Some(0), Some(tree)) => Ok(Forecast::Clean { tree }),
-            (Some(1), Some(_)) => Ok(Forecast::Conflicts(fields.collect())),
+            (Some(1), Some(_)) => {
+                // A file that a directory displaces is named after the side that it came from.
+                let real = |path: String| path.replace(&format!("~{base}"), "").replace(&format!("~{commit}"), "");
+                Ok(Forecast::Conflicts(fields.map(real).collect::<BTreeSet<_>>().into_iter().collect()))
+            }
             _ => Err(self.failure(&output)),
         }
     }
@@ -35,13 +41,50 @@ impl Git {
             return Ok(true);
         }
         match self.forecast(base, commit)? {
-            Forecast::Clean { tree } => Ok(tree == self.run(["rev-parse", &format!("{base}^{{tree}}")])?),
+            Forecast::Clean { tree } => Ok(tree == self.tree_of(base)?),
             Forecast::Conflicts(_) => Ok(false),
         }
     }
 
     pub fn merge_base(&self, one: &str, other: &str) -> Result<Option<String>> {
         self.ask(["merge-base", one, other])
+    }
+
+    /// Where the own work of `commit` starts. `inherited` ends the commits of a parent that landed under other ids.
+    pub fn fork_point(&self, base: &str, commit: &str, inherited: Option<&str>) -> Result<Option<String>> {
+        let shared = self.merge_base(base, commit)?;
+        let is_later = |inherited: &&str| {
+            let follows = |earlier: &str, later| self.is_ancestor(earlier, later) == Ok(true);
+            follows(inherited, commit) && shared.as_ref().is_some_and(|shared| follows(shared, inherited))
+        };
+        Ok(inherited.filter(is_later).map(Into::into).or(shared))
+    }
+
+    /// `base`, or where it has `fork` only under other ids, a commit of its files that has it for real.
+    pub fn holding_fork(&self, base: &str, fork: &str) -> Result<String> {
+        if self.is_ancestor(fork, base)? {
+            return Ok(base.into());
+        }
+        self.synthesize(base, &[base, fork], "Record that the base has this branch's parent")
+    }
+
+    /// Merges `commit` into the branch that is checked out. If files conflict it names them, and stays half done.
+    pub fn take_in(&self, commit: &str, message: &str) -> Result<Vec<String>> {
+        let how =
+            ["--quiet", "--no-autostash", "--no-overwrite-ignore", "--ff", "--no-edit", "--no-squash", "--commit"];
+        let Err(failure) = self.run(["merge"].into_iter().chain(how).chain(["--message", message, commit])) else {
+            return Ok(Vec::new());
+        };
+        let unmerged = self.unmerged()?;
+        if unmerged.is_empty() {
+            self.unfinished().map(|_| self.run(["merge", "--abort"])).transpose()?;
+            return Err(failure);
+        }
+        Ok(unmerged)
+    }
+
+    fn unmerged(&self) -> Result<Vec<String>> {
+        Ok(fields(&self.run(["diff", "--name-only", "-z", "--diff-filter=U"])?).map(Into::into).collect())
     }
 
     /// The untracked things here that going from the tree `from` to `tree` would replace.
@@ -68,13 +111,9 @@ impl Git {
 
     /// Each submodule that differs between two trees, with the commit that the second wants.
     pub fn submodule_changes(&self, from: &str, to: &str) -> Result<Vec<(String, String)>> {
-        let listing = self.run(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to])?;
-        let listing: Vec<_> = fields(&listing).collect();
-        let submodule = |pair: &[&str]| match pair[0].split(' ').collect::<Vec<_>>()[..] {
-            [_, "160000", _, commit, _] => Some((pair[1].into(), commit.into())),
-            _ => None,
-        };
-        Ok(listing.chunks_exact(2).filter_map(submodule).collect())
+        let submodule =
+            |FileChange { path, versions: [_, new], .. }| Some((path, new.filter(Version::is_submodule)?.object));
+        Ok(self.changed_files(from, to)?.into_iter().filter_map(submodule).collect())
     }
 
     /// The commit between `before` and `tip` that has exactly `tree`, if there is one.
@@ -96,6 +135,10 @@ impl Git {
 
     pub fn staged(&self) -> Result<Vec<String>> {
         Ok(fields(&self.run(["diff-index", "--cached", "--name-only", "-z", "HEAD"])?).map(Into::into).collect())
+    }
+
+    pub fn tree_of(&self, commit: &str) -> Result<String> {
+        self.run(["rev-parse", &format!("{commit}^{{tree}}")])
     }
 
     pub fn head(&self) -> Result<String> {
@@ -162,8 +205,7 @@ impl Git {
             upstream,
         ];
         let Err(failure) = self.run(rebase) else { return self.head().map(Ok) };
-        let unmerged: Vec<String> =
-            fields(&self.run(["diff", "--name-only", "-z", "--diff-filter=U"])?).map(Into::into).collect();
+        let unmerged = self.unmerged()?;
         if unmerged.is_empty() { Err(failure) } else { Ok(Err(unmerged)) }
     }
 

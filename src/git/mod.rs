@@ -4,12 +4,14 @@
 //! signing, filters and sparse checkouts. git2 serves the reads that must start no process.
 
 mod checkpoint;
+mod diff;
 mod merge;
 mod refs;
 mod remote;
 mod repository;
 mod rewind;
 mod spare;
+mod work;
 mod worktree;
 
 use std::ffi::OsStr;
@@ -18,8 +20,9 @@ use std::process::{Command, Output, Stdio};
 use std::sync::Arc;
 
 pub use checkpoint::Checkpoint;
+pub use diff::{changed_lines, line_text};
 pub use merge::Forecast;
-pub use refs::{Branches, main_checkout};
+pub use refs::{Branches, is_ref, main_checkout};
 pub use worktree::Worktree;
 
 use crate::model::{Failure, Result, text};

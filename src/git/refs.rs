@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use git2::{ErrorCode, Repository};
 
-use super::head_ref;
+use super::{Git, head_ref};
 
 /// The main checkout of the repository that `dir` is in, through any linked worktree.
 pub fn main_checkout(dir: &Path) -> Option<PathBuf> {
@@ -30,9 +30,39 @@ impl Branches {
         if self.checkout.join(".git").join(&name).is_file() {
             return false;
         }
-        let repository = self.repository.get_or_init(|| Repository::open(&self.checkout).ok());
-        repository
-            .as_ref()
-            .is_some_and(|repo| repo.find_reference(&name).is_err_and(|e| e.code() == ErrorCode::NotFound))
+        self.repository().is_some_and(|repo| repo.find_reference(&name).is_err_and(|e| e.code() == ErrorCode::NotFound))
     }
+
+    /// None if the branch is gone, or only the `git` command can tell.
+    pub fn tip(&self, branch: &str) -> Option<String> {
+        let name = head_ref(branch);
+        let loose = std::fs::read_to_string(self.checkout.join(".git").join(&name)).ok();
+        loose.map(|id| id.trim().into()).or_else(|| Some(self.repository()?.refname_to_id(&name).ok()?.to_string()))
+    }
+
+    fn repository(&self) -> Option<&Repository> {
+        self.repository.get_or_init(|| Repository::open(&self.checkout).ok()).as_ref()
+    }
+}
+
+impl Git {
+    /// The directories in which a move of one of `branches`, or a checkpoint in one of `series`, causes an event.
+    pub fn dirs_of_refs<'a>(
+        &self,
+        branches: impl Iterator<Item = &'a str>,
+        series: impl Iterator<Item = &'a str>,
+    ) -> Vec<PathBuf> {
+        let git_dir = self.git_dir();
+        if git_dir.join("reftable").is_dir() {
+            return vec![git_dir.join("reftable")];
+        }
+        let of_branches = branches.filter_map(|branch| Some(git_dir.join(head_ref(branch)).parent()?.into()));
+        of_branches.chain(series.map(|series| git_dir.join("refs/pm/checkpoints").join(series))).collect()
+    }
+}
+
+/// Whether `path` is in one of [`Git::dirs_of_refs`].
+pub fn is_ref(path: &Path) -> bool {
+    path.ancestors()
+        .any(|dir| ["refs/heads", "refs/pm", ".git/refs", ".git/reftable"].iter().any(|end| dir.ends_with(end)))
 }

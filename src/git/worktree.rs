@@ -69,6 +69,20 @@ impl Git {
         self.run(add.into_iter().chain([path.as_ref(), commit.as_ref()])).map(drop)
     }
 
+    /// Makes pm's own worktree at `path` hold just `commit`, besides ignored files such as a build's.
+    pub fn check_out_for_tests(&self, path: &Path, commit: &str) -> Result<()> {
+        let (own, quietly) = (self.beside(path), ["-c", "checkout.workers=0", "-c", "core.hooksPath=/dev/null"]);
+        // Without this file, git would go up to whatever repository is around it.
+        if !path.join(".git").is_file() {
+            let add = ["worktree", "add", "--quiet", "--force", "--detach"];
+            return self
+                .run(quietly.into_iter().chain(add).map(OsStr::new).chain([path.as_ref(), commit.as_ref()]))
+                .map(drop);
+        }
+        own.run(quietly.into_iter().chain(["checkout", "--quiet", "--force", "--detach", commit]))?;
+        own.run(["clean", "--quiet", "-ffd"]).map(drop)
+    }
+
     pub fn set_worktree_lock(&self, path: &Path, locked: bool) -> Result<()> {
         let verb: &[&str] = if locked { &["worktree", "lock", "--reason", "pm"] } else { &["worktree", "unlock"] };
         self.run(verb.iter().map(OsStr::new).chain([path.as_ref()])).map(drop)

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::agent::State;
+use super::check::Verdict;
+use super::forecast::Outlook;
 use super::scope::{Scope, Status};
 use super::snapshot::AgentView;
 use super::text;
@@ -42,8 +44,18 @@ impl Need {
     }
 }
 
-/// The first need that applies. `stale` says what of a feature has vanished, if anything has.
-pub fn need(scope: &Scope, stale: Option<&str>, agents: &[AgentView]) -> Option<Need> {
+/// What is known of a scope besides its record and its agents.
+#[derive(Default)]
+pub struct Situation {
+    /// What of a feature has vanished, if anything has.
+    pub stale: Option<&'static str>,
+    /// Its place in the merge queue, from 1.
+    pub queued: Option<usize>,
+    pub outlook: Outlook,
+}
+
+/// The first need that applies.
+pub fn need(scope: &Scope, &Situation { stale, queued, .. }: &Situation, agents: &[AgentView]) -> Option<Need> {
     let of_scope = |kind, reason: &str| Need::new(kind, text::summary(reason), scope.set_by.clone(), &scope.since);
     let of_agent = |kind, agent: &AgentView, reason: Option<&str>| {
         let reason = reason.map_or_else(|| format!("{} is {}", agent.name, agent.state), Into::into);
@@ -58,16 +70,18 @@ pub fn need(scope: &Scope, stale: Option<&str>, agents: &[AgentView]) -> Option<
         let question = scope.reason.as_deref().unwrap_or("waiting for your answer");
         (scope.status == Status::Blocked).then(|| of_scope(Attention::Blocked, question))
     };
+    let is_with_pm = queued.is_some() || scope.checked.as_ref().is_some_and(|run| run.verdict == Verdict::Running);
     let ready = || {
         let approved = scope.pr.as_ref().filter(|pr| pr.is_approved).map(|pr| format!("PR #{} is approved", pr.number));
         let reason = approved.or_else(|| (scope.status == Status::Ready).then(|| "waiting for your merge".into()))?;
-        agents
-            .iter()
-            .all(|agent| agent.state != State::Busy && agent.retries_at.is_none())
-            .then(|| of_scope(Attention::Ready, &reason))
+        let is_quiet = agents.iter().all(|agent| agent.state != State::Busy && agent.retries_at.is_none());
+        (is_quiet && !is_with_pm && scope.setback.is_none()).then(|| of_scope(Attention::Ready, &reason))
     };
     let failing = || {
-        scope.failed_hooks.iter().next().map(|(hook, why)| of_scope(Attention::Failing, &format!("{hook}.sh {why}")))
+        let hook = scope.failed_hooks.iter().next().map(|(hook, why)| format!("{hook}.sh {why}"));
+        let is_seen_to = is_with_pm || agents.iter().any(AgentView::has_work);
+        let setback = scope.setback.as_ref().filter(|_| !is_seen_to).map(|setback| setback.reason.clone());
+        Some(of_scope(Attention::Failing, &hook.or(setback)?))
     };
     let ended_pr = || scope.pr.as_ref().and_then(|pr| pr.ending()).map(|ending| of_scope(Attention::Cleanup, &ending));
     let denied = || {
@@ -79,7 +93,7 @@ pub fn need(scope: &Scope, stale: Option<&str>, agents: &[AgentView]) -> Option<
         let last = team().max_by_key(|agent| agent.since)?;
         let at_rest = team().all(|agent| matches!(agent.state, State::Idle | State::Parked) && agent.unread == 0);
         let reason = last.reason.as_deref().unwrap_or("the team stopped without saying why");
-        (at_rest && scope.status == Status::Wip && !scope.is_main())
+        (at_rest && scope.status == Status::Wip && !scope.is_main() && !is_with_pm)
             .then(|| of_agent(Attention::Stalled, last, Some(reason)))
     };
 
@@ -108,9 +122,9 @@ mod tests {
         AgentView::without_record(&member, state)
     }
 
-    fn kind(name: &str, status: Status, stale: Option<&str>, agents: &[AgentView]) -> Option<Attention> {
+    fn kind(name: &str, status: Status, stale: Option<&'static str>, agents: &[AgentView]) -> Option<Attention> {
         let scope = Scope { status, ..Scope::new(name, name, Timestamp::UNIX_EPOCH) };
-        need(&scope, stale, agents).map(|need| need.kind)
+        need(&scope, &Situation { stale, ..Situation::default() }, agents).map(|need| need.kind)
     }
 
     #[test]

@@ -1,11 +1,13 @@
 //! Settings, and how a project's file and the global one combine.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU8;
 use std::time::Duration;
 
 use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
+use super::check::Recipe;
 use super::duration;
 use super::sign::Glyphs;
 use super::trash::Limits;
@@ -22,6 +24,7 @@ pub struct File {
     pub agents: Agents,
     pub project: Project,
     pub merge: Merge,
+    pub checks: Checks,
     pub run: Run,
     pub trash: Trash,
     pub bundled: Bundled,
@@ -81,6 +84,17 @@ pub enum MergeStyle {
     Commit,
     Squash,
     Rebase,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Checks {
+    pub command: Option<String>,
+    pub setup: Option<String>,
+    pub timeout: Option<Period>,
+    pub parallel: Option<NonZeroU8>,
+    pub rounds: Option<usize>,
+    pub poll_github: Option<Period>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -254,6 +268,30 @@ impl Config {
                 .map_or(Some(Duration::from_secs(7 * 24 * 60 * 60)), |period| period.0),
             max_bytes: self.first(|file| file.trash.max_size).unwrap_or(ByteSize::gb(20)).as_u64(),
         }
+    }
+
+    /// None if the project has no checks.
+    pub fn recipe(&self) -> Option<Recipe> {
+        let script =
+            |get: fn(&File) -> Option<&String>| self.first(get).filter(|text| !text.trim().is_empty()).cloned();
+        Some(Recipe {
+            command: script(|file| file.checks.command.as_ref())?,
+            setup: script(|file| file.checks.setup.as_ref()),
+            timeout: self.first(|file| file.checks.timeout).map_or(Some(Duration::from_mins(30)), |period| period.0),
+            parallel: self.first(|file| file.checks.parallel).map_or(1, Into::into),
+        })
+    }
+
+    pub fn rounds(&self) -> usize {
+        self.first(|file| file.checks.rounds).unwrap_or(3)
+    }
+
+    pub fn poll_github(&self) -> Option<Duration> {
+        self.first(|file| file.checks.poll_github).map_or(Some(Duration::from_mins(5)), |period| period.0)
+    }
+
+    pub fn merge_style(&self) -> MergeStyle {
+        self.first(|file| file.merge.style).unwrap_or_default()
     }
 
     pub fn park_after(&self) -> Option<Duration> {

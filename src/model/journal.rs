@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::check::Verdict;
 use super::scope::Status;
 use super::text;
 use super::trash::{self, What};
@@ -46,6 +47,24 @@ pub enum Change {
     Rewound {
         from: String,
         to: String,
+    },
+    FeatureUpdated {
+        base: String,
+        conflicts: Vec<String>,
+    },
+    Reviewed {
+        comments: usize,
+    },
+    Checked {
+        commit: String,
+        verdict: Verdict,
+    },
+    Queued {
+        commit: String,
+    },
+    Dequeued,
+    SentBack {
+        reason: String,
     },
     Undone {
         what: String,
@@ -107,6 +126,15 @@ impl Change {
             Self::FeatureRemoved { .. } => "removed the feature".into(),
             Self::FeatureRenamed { from } => format!("renamed it from {from}"),
             Self::Rewound { .. } => "rewound it to a checkpoint".into(),
+            Self::FeatureUpdated { base, conflicts } if conflicts.is_empty() => format!("merged {base} into it"),
+            Self::FeatureUpdated { base, .. } => {
+                format!("began to merge {base} into it, and left the conflicts to its team")
+            }
+            Self::Reviewed { comments } => format!("reviewed it, with {}", text::count(*comments, "comment")),
+            Self::Checked { commit, verdict } => format!("checked {}: its checks {verdict}", text::short_id(commit)),
+            Self::Queued { commit } => format!("queued {} for merging", text::short_id(commit)),
+            Self::Dequeued => "took it out of the queue".into(),
+            Self::SentBack { reason } => format!("sent it back: {reason}"),
             Self::Undone { what } => format!("undid {what}"),
             Self::PullRequestLinked { url } => format!("linked {url}"),
             Self::BaseMoved { from, to } => format!("moved its base from {from} to {to}"),

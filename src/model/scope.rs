@@ -1,11 +1,12 @@
 //! A scope is `main` or a feature: a worktree, a tmux session and a team.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
+use super::check::{Checked, Setback};
 use super::pull_request::PullRequest;
 use super::{Failure, Result, text};
 
@@ -50,6 +51,14 @@ pub struct Scope {
     /// Why each lifecycle hook that failed did, by its name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub failed_hooks: BTreeMap<String, String>,
+    /// How often in a row failed checks have gone back to the team.
+    #[serde(default)]
+    pub rounds: usize,
+    /// What the team has been told of, so that each thing is told once.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub heard: BTreeSet<String>,
+    pub checked: Option<Checked>,
+    pub setback: Option<Setback>,
     pub pr: Option<PullRequest>,
     pub snooze: Option<Snooze>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -91,6 +100,10 @@ impl Scope {
             announced: None,
             awaits_review: false,
             failed_hooks: BTreeMap::new(),
+            rounds: 0,
+            heard: BTreeSet::new(),
+            checked: None,
+            setback: None,
             pr: None,
             snooze: None,
             team: Vec::new(),
@@ -99,6 +112,18 @@ impl Scope {
 
     pub fn is_main(&self) -> bool {
         self.name == MAIN
+    }
+
+    /// The scopes that it is stacked on, the nearest first.
+    pub fn ancestors<'a>(&'a self, all: &'a [Self]) -> impl Iterator<Item = &'a Self> {
+        let parent = move |scope: &Self| all.iter().find(|other| Some(&other.branch) == scope.base.as_ref());
+        std::iter::successors(parent(self), move |scope| parent(scope)).take(all.len())
+    }
+
+    /// Forgets what was found of any other commit than `tip`.
+    pub fn lapse(&mut self, tip: &str) {
+        self.checked.take_if(|checked| checked.commit != tip);
+        self.setback.take_if(|setback| setback.commit != tip);
     }
 
     pub fn member(&self, name: &str) -> Result<&Member> {

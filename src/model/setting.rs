@@ -44,6 +44,7 @@ const fn global(pattern: &'static str, shape: Shape, default: &'static str, abou
     Setting { is_global_only: true, ..anywhere(pattern, shape, default, about) }
 }
 
+pub const CHECKS: &str = "checks.command";
 pub const THEME: &str = "dashboard.theme";
 /// Keys that a config may hold for parts of pm that are yet to come.
 pub const RESERVED: [&str; 3] = ["home", "serve.port", "upgrade.restart_agents"];
@@ -66,6 +67,12 @@ pub const ALL: &[Setting] = &[
     anywhere("project.fresh_base", Switch, "false", "Start features from the remote's main branch, fetched first"),
     anywhere("project.spare_checkout", Switch, "true", "Keep a checkout ready where making one is slow"),
     anywhere("merge.style", OneOf(&["commit", "squash", "rebase"]), "commit", "How a feature joins its base"),
+    anywhere(CHECKS, Text, "", "The shell command that tests a commit before it is merged"),
+    anywhere("checks.setup", Text, "", "A shell command to run before it, such as npm ci"),
+    anywhere("checks.timeout", Text, "30m", "How long the two may take, or off"),
+    anywhere("checks.parallel", Number, "1", "How many checks of a project run at once"),
+    anywhere("checks.rounds", Number, "3", "How often in a row a failure goes back to the team before it is yours"),
+    anywhere("checks.poll_github", Text, "5m", "How often open pull requests are asked for CI and comments, or off"),
     anywhere("run.command", Text, "", "The shell command that runs the app, with its port in PM_PORT"),
     anywhere("trash.keep", Text, "7d", "How long a merge or a delete can be undone, or off for ever"),
     anywhere("trash.max_size", Text, "20GB", "The size past which the oldest things leave the trash"),

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::agent::State;
 use super::attention::Attention;
+use super::check::Verdict;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -76,6 +77,9 @@ impl Glyphs {
         match (scope.attention, scope.lead()) {
             (Some(attention), _) => self.of_attention(attention),
             _ if scope.snoozed_until.is_some() => self.sign(['z', '\u{f236}'], "snoozed", Tone::Quiet),
+            _ if scope.queued == Some(1) => self.sign(['⇣', '\u{f126}'], "landing", Tone::Working),
+            _ if scope.queued.is_some() => self.sign(['⇣', '\u{f126}'], "queued", Tone::Done),
+            _ if scope.checks == Some(Verdict::Running) => self.sign(['◔', '\u{f0c3}'], "checking", Tone::Working),
             (None, Some(lead)) => self.of_state(lead.state),
             (None, None) => self.sign(['·', '·'], "no agents", Tone::Quiet),
         }

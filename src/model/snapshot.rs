@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Failure;
 use super::address::Address;
 use super::agent::{Conversation, Pane, Record, Report, State};
-use super::attention::{self, Attention};
+use super::attention::{self, Attention, Situation};
+use super::check::{Setback, Verdict};
 use super::dialog::Dialog;
+use super::forecast::Conflict;
 use super::pull_request::PullRequest;
 use super::scope::{Member, Scope, Status};
+use super::{Failure, diff, text};
 
 /// Raised only if a field is removed or changes its meaning.
 pub const VERSION: u32 = 1;
@@ -29,6 +31,8 @@ pub struct ProjectView {
     pub name: String,
     pub root: PathBuf,
     pub scopes: Vec<ScopeView>,
+    /// The features in the merge queue, the next to land first.
+    pub queue: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,12 +56,16 @@ pub struct ScopeView {
     pub workflow: Option<String>,
     pub pr: Option<PullRequest>,
     pub since: Timestamp,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Conflict {
-    pub with: String,
-    pub files: Vec<String>,
+    /// Stays through a rename.
+    pub id: String,
+    /// Lines, against where it left its base.
+    pub added: u64,
+    pub removed: u64,
+    /// Of the commit that its branch is at.
+    pub checks: Option<Verdict>,
+    pub setback: Option<Setback>,
+    /// Its place in the merge queue, from 1.
+    pub queued: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,8 +129,8 @@ impl Snapshot {
 }
 
 impl ScopeView {
-    pub fn new(scope: Scope, stale: Option<&str>, agents: Vec<AgentView>, now: Timestamp) -> Self {
-        let need = attention::need(&scope, stale, &agents);
+    pub fn new(scope: Scope, situation: Situation, agents: Vec<AgentView>, now: Timestamp) -> Self {
+        let need = attention::need(&scope, &situation, &agents);
         let snooze = scope
             .snooze
             .filter(|snooze| now < snooze.until && need.as_ref().is_some_and(|need| need.id == snooze.need));
@@ -135,7 +143,13 @@ impl ScopeView {
             attention: need.as_ref().map(|need| need.kind),
             attention_agent: need.as_ref().and_then(|need| need.agent.clone()),
             reason: need.map(|need| need.reason),
-            conflicts: Vec::new(),
+            conflicts: situation.outlook.conflicts,
+            added: situation.outlook.added,
+            removed: situation.outlook.removed,
+            queued: situation.queued,
+            checks: scope.checked.map(|checked| checked.verdict),
+            setback: scope.setback,
+            id: scope.id,
             agents,
             question: scope.reason,
             branch: scope.branch,
@@ -162,6 +176,25 @@ impl ScopeView {
         format!("{project}/{} · {kind}: {}", self.name, self.reason.as_deref().unwrap_or_default())
     }
 
+    /// What bears on merging it, such as `+12 −3 · checks passed · conflicts with cart`.
+    pub fn prospects(&self) -> String {
+        let rivals: Vec<_> = self.conflicts.iter().map(|conflict| &conflict.with).collect();
+        let facts = [
+            (self.added + self.removed > 0).then(|| diff::size(self.added, self.removed)),
+            (!rivals.is_empty()).then(|| format!("conflicts with {}", text::some_of(&rivals))),
+            self.checks.map(|verdict| format!("checks {verdict}")),
+            self.queued.map(|place| format!("number {place} in the queue")),
+            self.pr.as_ref().map(|pr| format!("PR {}", pr.standing())),
+        ];
+        facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    }
+
+    /// Why it needs the person. For one that is ready, what they would want to know first.
+    pub fn gist(&self) -> String {
+        let prospects = (self.attention == Some(Attention::Ready)).then(|| self.prospects());
+        prospects.filter(|line| !line.is_empty()).or(self.reason.clone()).unwrap_or_default()
+    }
+
     pub fn waiting_since(&self) -> Timestamp {
         match self.attention {
             Some(Attention::Blocked | Attention::Failing | Attention::Cleanup | Attention::Ready) | None => self.since,
@@ -178,6 +211,13 @@ impl AgentView {
 
     pub fn live_pane(&self) -> Option<Pane> {
         Some(Pane { server: self.server.clone()?, id: self.pane.clone()? })
+    }
+
+    /// Whether it is at work, or about to be woken.
+    pub fn has_work(&self) -> bool {
+        self.state.is_working()
+            || self.retries_at.is_some()
+            || (matches!(self.state, State::Idle | State::Parked) && self.unread > 0)
     }
 
     /// Whether a restart would cut something short.

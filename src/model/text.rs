@@ -11,6 +11,22 @@ pub fn printable(text: &str) -> String {
     clean
 }
 
+/// A line of code with a mark for each thing in it that a terminal would obey, so that a reviewer sees those.
+pub fn visible(line: &str) -> String {
+    line.replace('\t', "    ").replace(|c: char| c.is_control() || reorders_text(c), "\u{fffd}")
+}
+
+/// `code` as a Markdown block that nothing in it can end.
+pub fn fenced(code: &str, language: &str) -> String {
+    let fence = "`".repeat(code.split(|c| c != '`').map(str::len).max().unwrap_or_default().max(2) + 1);
+    format!("{fence}{language}\n{code}\n{fence}\n")
+}
+
+/// A commit's id, as short as people write it.
+pub fn short_id(commit: &str) -> &str {
+    head(commit, 10)
+}
+
 fn reorders_text(c: char) -> bool {
     matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

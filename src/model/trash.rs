@@ -109,6 +109,15 @@ impl Entry {
         }
     }
 
+    /// The merge of the scope with that id, even one that had nothing to bring.
+    pub fn merge_of(&self, id: &str) -> Option<&Landing> {
+        match &self.what {
+            What::Feature(shelved) if shelved.scope.id == id => shelved.landing.as_ref(),
+            What::Merge { feature, landing } if feature.id == id => Some(landing),
+            _ => None,
+        }
+    }
+
     /// The merge that it holds, if that moved the base.
     pub fn landing(&self) -> Option<&Landing> {
         let landing = match &self.what {

@@ -3,16 +3,20 @@
 
 pub mod activity;
 pub mod agent;
+pub mod checks;
 pub mod chores;
 pub mod config;
 pub mod context;
 pub mod doctor;
 pub mod feat;
+pub mod forecast;
 pub mod harness;
 pub mod hold;
 pub mod msg;
 pub mod pr;
 pub mod project;
+pub mod queue;
+pub mod review;
 pub mod search;
 pub mod session;
 pub mod sideline;
@@ -89,6 +93,14 @@ macro_rules! catalog {
             feat::summary::Path,
             feat::summary::Write,
             feat::summary::Clear,
+            review::Diff,
+            review::comment::Add,
+            review::comment::List,
+            review::comment::Send,
+            checks::Check,
+            checks::Log,
+            forecast::Conflicts,
+            feat::Update,
             feat::Merge,
             feat::Delete,
             feat::Rename,
@@ -101,6 +113,10 @@ macro_rules! catalog {
             pr::Edit,
             pr::Ready,
             pr::Sync,
+            queue::Add,
+            queue::List,
+            queue::Remove,
+            queue::Wait,
             agent::Spawn,
             agent::List,
             agent::Restart,
@@ -171,8 +187,15 @@ mod tests {
             "gc",
             "delete",
             "feat rewind",
+            "feat check",
+            "feat comment",
+            "queue add",
+            "queue remove",
         ] {
-            assert!(!unasked(true).iter().any(|allowed| name.starts_with(allowed)), "{name}");
+            assert!(
+                !unasked(true).iter().any(|allowed| format!("{name} ").starts_with(&format!("{allowed} "))),
+                "{name}"
+            );
         }
         assert!(unasked(true).contains(&"feat new".into()));
         assert!(!unasked(false).contains(&"feat new".into()));

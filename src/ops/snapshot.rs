@@ -3,6 +3,10 @@
 use super::Context;
 use crate::git::Branches;
 use crate::model::agent::State;
+use crate::model::attention::Situation;
+use crate::model::check::Verdict;
+use crate::model::forecast::Outlooks;
+use crate::model::queue::Entry;
 use crate::model::scope::{MAIN, Member, Scope};
 use crate::model::snapshot::{AgentView, ProjectView, ScopeView, Snapshot, VERSION};
 use crate::model::{Failure, Result};
@@ -13,6 +17,13 @@ use crate::store::agent::Presence;
 #[derive(Default)]
 struct Survey {
     problems: Vec<Failure>,
+}
+
+/// What is read once for all scopes of a project.
+struct Common {
+    branches: Branches,
+    outlooks: Outlooks,
+    queue: Vec<Entry>,
 }
 
 pub fn of_all(cx: &Context) -> Snapshot {
@@ -35,7 +46,8 @@ pub fn of_project(project: &Project, only: Option<&str>) -> Snapshot {
 
 pub fn of_scope(cx: &Context, project: &Project, scope: Scope) -> ScopeView {
     let mut survey = Survey::default();
-    let view = survey.scope(project, scope, &Branches::of(project.worktree(MAIN)));
+    let common = survey.common(project);
+    let view = survey.scope(project, scope, &common);
     survey.problems.into_iter().for_each(|problem| cx.warn(problem));
     view
 }
@@ -69,26 +81,58 @@ impl Survey {
     }
 
     fn project(&mut self, project: &Project, only: Option<&str>) -> ProjectView {
-        let (scopes, branches) = (project.scopes(), Branches::of(project.worktree(MAIN)));
+        let (scopes, common) = (project.scopes(), self.common(project));
         let names = only.map_or_else(|| self.note(scopes.names()).unwrap_or_default(), |name| vec![name.into()]);
         let view = |name: &String| {
             let scope = self.note(scopes.find(name))??;
-            Some(self.scope(project, scope, &branches))
+            Some(self.scope(project, scope, &common))
         };
         ProjectView {
             name: project.name.clone(),
             root: project.root.clone(),
             scopes: names.iter().filter_map(view).collect(),
+            queue: common.queue.into_iter().map(|entry| entry.name).collect(),
         }
     }
 
-    fn scope(&mut self, project: &Project, scope: Scope, branches: &Branches) -> ScopeView {
+    fn common(&mut self, project: &Project) -> Common {
+        let outlooks = project.landing().outlooks();
+        let queue = self.note(project.landing().queue()).filter(|queue| !queue.entries.is_empty());
+        let scopes = || project.scopes().all().into_iter().flatten().flatten().collect::<Vec<_>>();
+        let queue = queue.map(|queue| queue.in_order(&scopes(), &outlooks)).unwrap_or_default();
+        Common { branches: Branches::of(project.worktree(MAIN)), outlooks, queue }
+    }
+
+    fn scope(
+        &mut self,
+        project: &Project,
+        mut scope: Scope,
+        Common { branches, outlooks, queue }: &Common,
+    ) -> ScopeView {
+        if let Some(tip) =
+            (scope.checked.is_some() || scope.setback.is_some()).then(|| branches.tip(&scope.branch)).flatten()
+        {
+            scope.lapse(&tip);
+        }
+        if scope
+            .checked
+            .as_ref()
+            .is_some_and(|run| run.verdict == Verdict::Running && !project.checks().is_claimed(&scope))
+        {
+            scope.checked = None;
+        }
+        let mut outlook = outlooks.get(&scope.id).cloned().unwrap_or_default();
+        outlook
+            .conflicts
+            .retain(|conflict| Some(&conflict.with) == scope.base.as_ref() || project.scopes().exists(&conflict.with));
+        let queued = queue.iter().position(|entry| entry.id == scope.id).map(|place| place + 1);
+        let situation = Situation { stale: staleness(project, &scope, branches), queued, outlook };
         let view = |member: &Member| {
             let tally = self.note(project.inbox(&scope.name, &member.name).tally()).unwrap_or_default();
             AgentView { unread: tally.unread(), ..self.agent(project, &scope.name, member) }
         };
-        let (agents, stale) = (scope.team.iter().map(view).collect(), staleness(project, &scope, branches));
-        ScopeView::new(scope, stale, agents, jiff::Timestamp::now())
+        let agents = scope.team.iter().map(view).collect();
+        ScopeView::new(scope, situation, agents, jiff::Timestamp::now())
     }
 
     fn agent(&mut self, project: &Project, scope: &str, member: &Member) -> AgentView {

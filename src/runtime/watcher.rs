@@ -10,7 +10,9 @@ use notify::event::ModifyKind;
 use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use strum::{EnumCount, EnumIter, IntoEnumIterator};
 
-use crate::model::snapshot::Snapshot;
+use crate::git::{self, Git};
+use crate::model::scope::MAIN;
+use crate::model::snapshot::{ProjectView, Snapshot};
 use crate::model::{Failure, Result};
 use crate::ops::Context;
 use crate::store::{Project, themes};
@@ -28,6 +30,10 @@ pub enum Change {
     Transcript,
     Summary,
     Journal,
+    /// A branch moved, or a checkpoint was saved.
+    Refs,
+    /// Of a review, the forecast or the queue.
+    Landing,
     Config,
     /// No file changed, but another thread wants the waiting to end.
     Knock,
@@ -63,19 +69,28 @@ impl Watcher {
     }
 
     pub fn knocker(&self) -> impl Fn() + Clone + Send + use<> {
+        self.teller(Change::Knock)
+    }
+
+    /// For another thread to say that `change` has happened.
+    pub fn teller(&self, change: Change) -> impl Fn() + Clone + Send + Sync + use<> {
         let sender = self.sender.clone();
-        move || sender.send(Change::Knock).unwrap_or_default()
+        move || sender.send(change).unwrap_or_default()
     }
 
     /// Watches what `snapshot` was made from, and one transcript. What is newly watched counts as
     /// changed, since a change to it may just have been missed.
     pub fn follow(&mut self, cx: &Context, snapshot: &Snapshot, transcript: Option<&Path>) {
-        let dirs = snapshot.projects.iter().flat_map(|view| Project::of(view).watched_dirs());
+        let dirs = snapshot
+            .projects
+            .iter()
+            .flat_map(|view| Project::of(view).watched_dirs().into_iter().chain(dirs_of_refs(view)));
         let dirs = dirs.chain([cx.registry().dir(), cx.dirs.config.clone(), themes::dir(&cx.dirs)]);
         // Until a directory exists, its nearest ancestor tells when it appears.
         let nearest = |dir: &Path| dir.ancestors().find(|dir| dir.is_dir()).map(Path::to_owned);
         let of_transcript = transcript.and_then(nearest);
-        let wanted: BTreeSet<_> = dirs.filter_map(|dir| nearest(&dir)).chain(of_transcript.clone()).collect();
+        let wanted: BTreeSet<_> =
+            dirs.collect::<BTreeSet<_>>().iter().filter_map(|dir| nearest(dir)).chain(of_transcript.clone()).collect();
         let before = std::mem::replace(
             &mut *self.transcript.lock().unwrap_or_else(PoisonError::into_inner),
             transcript.map(Into::into),
@@ -105,11 +120,21 @@ impl Watcher {
         if changes.contains(&Change::Lock) {
             self.lock_settles_at = Some(Instant::now() + LOCK_SETTLES);
         }
-        if has_settled || changes.contains(&Change::Lock) || changes.contains(&Change::Mail) {
+        if has_settled
+            || [Change::Lock, Change::Mail, Change::Refs, Change::Landing].iter().any(|change| changes.contains(change))
+        {
             changes.insert(Change::State);
         }
         changes
     }
+}
+
+fn dirs_of_refs(view: &ProjectView) -> Vec<PathBuf> {
+    let features = || view.scopes.iter().filter(|scope| scope.base.is_some());
+    let branches = features().flat_map(|scope| scope.base.iter().chain([&scope.branch])).map(String::as_str);
+    // Checkpoints are saved at the ends of agents' turns.
+    let series = features().filter(|scope| !scope.agents.is_empty()).map(|scope| scope.id.as_str());
+    Git::at(Project::of(view).worktree(MAIN)).dirs_of_refs(branches, series)
 }
 
 fn classify(path: &Path, kind: EventKind, transcript: Option<&Path>) -> Option<Change> {
@@ -122,7 +147,9 @@ fn classify(path: &Path, kind: EventKind, transcript: Option<&Path>) -> Option<C
         Some(transcript) if transcript.starts_with(file) && !name.is_empty() => grows.then_some(Change::Transcript),
         Some(transcript) if transcript.parent() == path.parent() => None,
         _ if name.starts_with(".tmp") => None,
+        _ if git::is_ref(path) => (!name.ends_with(".lock")).then_some(Change::Refs),
         _ if name.ends_with(".lock") => Some(Change::Lock),
+        _ if is_in("local/landing") => Some(Change::Landing),
         _ if is_in("local/mail") => Some(Change::Mail),
         _ if is_in(".pm/summaries") => Some(Change::Summary),
         _ if is_in(".pm/journal") => Some(Change::Journal),

@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod assets;
 pub mod attachments;
+pub mod checks;
 pub mod chores;
 pub mod config;
 pub mod dirs;
@@ -13,6 +14,7 @@ pub mod hooks;
 pub mod inbox;
 pub mod intents;
 pub mod journal;
+pub mod landing;
 pub mod library;
 pub mod lines;
 pub mod ports;

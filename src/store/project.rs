@@ -104,9 +104,18 @@ impl Project {
     }
 
     /// The directories in which anything that the dashboard shows will cause an event.
-    pub fn watched_dirs(&self) -> [PathBuf; 7] {
-        let (root, scopes) = (self.root.clone(), self.scopes().dir);
-        [root, self.state(), scopes, self.agents_dir(), self.mail_dir(), self.summaries_dir(), self.journal_dir()]
+    pub fn watched_dirs(&self) -> [PathBuf; 8] {
+        let (root, scopes, landing) = (self.root.clone(), self.scopes().dir, self.landing().dir);
+        [
+            root,
+            self.state(),
+            scopes,
+            landing,
+            self.agents_dir(),
+            self.mail_dir(),
+            self.summaries_dir(),
+            self.journal_dir(),
+        ]
     }
 
     fn marker(&self) -> PathBuf {

@@ -49,6 +49,11 @@ impl Scopes<'_> {
         })
     }
 
+    /// For slow work, during which a feature may be renamed or removed.
+    pub fn by_id(&self, id: &str) -> Result<Option<Scope>> {
+        Ok(self.all()?.into_iter().flatten().find(|scope| scope.id == id))
+    }
+
     pub fn create(&self, scope: &Scope) -> Result<()> {
         file::write_toml(&self.path(&scope.name), scope)
     }

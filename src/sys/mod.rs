@@ -11,6 +11,7 @@ pub mod keypress;
 pub mod lock;
 pub mod platform;
 pub mod process;
+pub mod script;
 pub mod socket;
 
 use std::collections::BTreeMap;

@@ -239,12 +239,17 @@ mod tests {
         let view = |&(name, status): &(&str, _)| {
             ScopeView::new(
                 Scope { status, ..Scope::new(name, name, Timestamp::UNIX_EPOCH) },
-                None,
+                Default::default(),
                 Vec::new(),
                 Timestamp::UNIX_EPOCH,
             )
         };
-        let project = ProjectView { name: "p".into(), root: "/p".into(), scopes: scopes.iter().map(view).collect() };
+        let project = ProjectView {
+            name: "p".into(),
+            root: "/p".into(),
+            scopes: scopes.iter().map(view).collect(),
+            queue: Vec::new(),
+        };
         Snapshot { projects: vec![project], ..Snapshot::default() }
     }
 

@@ -16,8 +16,16 @@ fn the_demo_plays_the_story_and_cleans_up() {
         .await_line(&["✓ ready", "shop/search"])
         .await_line(&["✓ ready", "shop/cart"]);
     terminal.press("g").await_line(&["▸ ! blocked", "shop/login"]).press("s").type_text("30 days").press("Enter");
-    terminal.await_line(&["▸ ✓ ready", "shop/search"]).press("m y").await_text("Merged shop/search into main.");
-    assert!(sandbox.sh("../tmp", "git -C pm-demo-*/shop log --format=%s").ok().contains("Build search"));
+    terminal.await_line(&["▸ ✓ ready", "shop/search"]).await_text("Conflicts with cart in routes.js.");
+    terminal.press("D").await_text("3 files").press("}").await_text("✎ 3: This should ignore letter case.");
+    terminal.press("C").await_text("Sent 1 comment").await_text("toLowerCase").await_line(&["✓ ready", "shop/search"]);
+    terminal.press("Q").await_text("Queue shop/search for merging?").press("y").await_text("⇣ landing");
+    until("search to land", || {
+        sandbox.sh("../tmp", "git -C pm-demo-*/shop log --format=%s").ok().contains("See to the review")
+    });
+    until("cart to catch up", || {
+        sandbox.sh("../tmp", "git -C pm-demo-*/shop grep -q /search cart routes.js").succeeded
+    });
     terminal.await_line(&["✓ ready", "shop/login"]).press("q").await_text("left 0");
     assert_nothing_is_left(&sandbox);
 }

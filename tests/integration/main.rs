@@ -20,6 +20,7 @@ mod features;
 mod github;
 #[cfg(debug_assertions)]
 mod histories;
+mod landing;
 mod lifecycle;
 mod merging;
 mod messaging;

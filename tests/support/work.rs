@@ -19,6 +19,28 @@ impl Sandbox {
         self.sh(dir, &format!("git add '{file}' && git commit -qm '{message}'")).ok();
     }
 
+    /// A feature with the agent `plain`, and a commit of what `script` does.
+    pub fn feature(&self, name: &str, flags: &str, script: &str) {
+        self.pm(&format!("feat new {name} --workflow solo {flags}")).ok();
+        self.sh(&format!("app-pm/{name}"), &format!("{script}; git add -A; git commit -qm {name}")).ok();
+    }
+
+    pub fn set_ready(&self, feature: &str) {
+        self.pm_as(&format!("plain@{feature}"), "feat summary write Done").ok();
+        self.pm_as(&format!("plain@{feature}"), "feat status ready").ok();
+    }
+
+    /// Reads all of an agent's unread mail.
+    pub fn mail(&self, agent: &str) -> String {
+        let next = || Some(self.pm_as(agent, "msg read --json").json()["message"]["body"].as_str()?.to_owned() + "\n");
+        std::iter::from_fn(next).collect()
+    }
+
+    /// The process of this sandbox's driver.
+    pub fn driver(&self) -> String {
+        self.sh("", "pgrep -f \"^[^ ]*pm driver $TMPDIR/\"").stdout.trim().replace('\n', " ")
+    }
+
     /// Gives `login` a staged, an unstaged, an untracked and an ignored change.
     pub fn leave_unsaved_work(&self) {
         self.sh("app", "echo .env >> .git/info/exclude").ok();

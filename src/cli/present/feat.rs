@@ -37,7 +37,7 @@ impl Present for Merged {
     fn present(&self) -> String {
         let (name, base) = (&self.removed.name, &self.base);
         let merged = match &self.commit {
-            Some(commit) => format!("Merged {name} into {base} as {}.", text::head(commit, 10)),
+            Some(commit) => format!("Merged {name} into {base} as {}.", text::short_id(commit)),
             None => format!("{base} already had everything in {name}."),
         };
         lines([merged, self.removed.present()])
@@ -85,6 +85,11 @@ impl Present for Described {
             ("Commits", format!("{} ahead{behind}", self.commits.len())),
             ("Change", self.size.clone().unwrap_or_else(|| "none".into())),
             ("Uncommitted", text::some_of(&self.uncommitted)),
+            ("Checks", scope.checks.map_or_else(|| "not run on this commit".into(), |verdict| verdict.to_string())),
+            (
+                "Conflicts with",
+                text::some_of(&scope.conflicts.iter().map(|conflict| &conflict.with).collect::<Vec<_>>()),
+            ),
             ("Stacked on it", text::some_of(&self.children)),
             ("Worktree", self.worktree.display().to_string()),
             ("Ports", format!("from {}", self.port)),
@@ -120,7 +125,7 @@ impl Present for Vec<Checkpoint> {
     fn present(&self) -> String {
         let now = jiff::Timestamp::now();
         let row = |one: &Checkpoint| {
-            [one.number.to_string(), duration::age(one.at, now), text::head(&one.commit, 10).into(), one.note.clone()]
+            [one.number.to_string(), duration::age(one.at, now), text::short_id(&one.commit).into(), one.note.clone()]
         };
         table(
             self.iter().map(row),

@@ -6,6 +6,7 @@ mod config;
 mod doctor;
 mod feat;
 mod harness;
+mod landing;
 mod msg;
 mod project;
 mod search;

@@ -24,7 +24,9 @@ fn rows<'a>(project: &ProjectView, scope: &'a ScopeView) -> impl Iterator<Item =
         None if scope.snoozed_until.is_some() => format!("{}, snoozed", scope.status),
         None => scope.status.to_string(),
     };
-    let head = [format!("{}/{}", project.name, scope.name), standing, scope.reason.clone().unwrap_or_default()];
+    let details: Vec<_> =
+        scope.reason.clone().into_iter().chain([scope.prospects()]).filter(|part| !part.is_empty()).collect();
+    let head = [format!("{}/{}", project.name, scope.name), standing, details.join(" · ")];
     let agents =
         scope.agents.iter().map(|a| [format!("  {}", a.name), agent::state(a), text::fit(a.line(), LINE_COLUMNS)]);
     [head].into_iter().chain(agents)

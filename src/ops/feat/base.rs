@@ -3,7 +3,7 @@ use serde::Serialize;
 
 use super::create;
 use crate::model::journal::Change;
-use crate::model::scope::MAIN;
+use crate::model::scope::{MAIN, Scope};
 use crate::model::{Failure, Result};
 use crate::ops::context::InScope;
 use crate::ops::hold::Hold;
@@ -39,9 +39,11 @@ impl Operation for Base {
             return Err(Failure::not_found(format!("there is no branch `{base}`"), "name a feature or a local branch"));
         }
         let scopes = cx.readable(project.scopes().all()?);
-        let owner = |branch: &String| scopes.iter().find(|other| other.branch == *branch);
-        let mut below = std::iter::successors(owner(&base), |other| owner(other.base.as_ref()?)).take(scopes.len());
-        if below.any(|other| if scope.is_main() { !other.is_main() } else { other.name == scope.name }) {
+        let moved = Scope { base: Some(base.clone()), ..scope.clone() };
+        if moved
+            .ancestors(&scopes)
+            .any(|other| if scope.is_main() { !other.is_main() } else { other.name == scope.name })
+        {
             return Err(Failure::conflict(
                 format!("`{base}` itself merges into `{}`", scope.name),
                 "name another branch",

@@ -1,7 +1,7 @@
 //! Bringing a feature into being, for `new`, `adopt` and `review`. If a step fails, nothing is left.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde::Serialize;
@@ -17,7 +17,7 @@ use crate::model::{Failure, IoContext, Result, message, name, text};
 use crate::ops::agent::launch::{Plan, Starting};
 use crate::ops::agent::{Started, team};
 use crate::ops::hold::Hold;
-use crate::ops::{Context, harness, msg, session, sideline, snapshot};
+use crate::ops::{Context, chores, harness, msg, session, sideline, snapshot};
 use crate::store::attachments::Attachment;
 use crate::store::hooks::Hook;
 use crate::store::{Project, file, ports};
@@ -130,18 +130,31 @@ fn finish(hold: &Hold, scope: &Scope) -> Result<Vec<Result<Starting>>> {
     let (branch, base) = (scope.branch.clone(), scope.base.clone().unwrap_or_default());
     cx.record(project, &scope.name, Change::FeatureCreated { branch, base, commit: scope.start.clone() })?;
     cx.or_warn(spare::replenish(cx, project));
+    if scope.team.is_empty() {
+        // The forecast takes a driver, which a runner would otherwise call.
+        cx.or_warn(chores::summon_driver(cx));
+    }
     hold.done().map(|()| starting)
 }
 
 /// Gives a fresh worktree the files of main's that git does not bring.
 pub fn furnish(project: &Project, scope: &Scope) -> Result<()> {
-    let (main, worktree) = (project.worktree(MAIN), project.worktree(&scope.name));
+    copy_included(project, &project.worktree(&scope.name), false)?;
+    harness::copy_customs(project, scope).map(drop)
+}
+
+/// Copies what `.worktreeinclude` names. With `replaces`, also over a copy that differs.
+pub fn copy_included(project: &Project, worktree: &Path, replaces: bool) -> Result<()> {
+    let main = project.worktree(MAIN);
     let included =
         main.join(INCLUDE_FILE).is_file().then(|| Git::at(&main).ignored_and_named_in(INCLUDE_FILE)).transpose()?;
     for name in included.into_iter().flatten() {
         let (source, target) = (main.join(&name), worktree.join(&name));
+        if replaces && fs::read(&source).ok() != fs::read(&target).ok() {
+            file::remove(&target)?;
+        }
         let copy = || {
-            fs::create_dir_all(target.parent().unwrap_or(&worktree))?;
+            fs::create_dir_all(target.parent().unwrap_or(worktree))?;
             if source.is_symlink() {
                 std::os::unix::fs::symlink(source.read_link()?, &target)
             } else {
@@ -152,7 +165,7 @@ pub fn furnish(project: &Project, scope: &Scope) -> Result<()> {
             copy().cannot_at("copy", &source)?;
         }
     }
-    harness::copy_customs(project, scope).map(drop)
+    Ok(())
 }
 
 /// Anything that an agent or a person managed to do meanwhile goes to the trash instead.

@@ -31,6 +31,12 @@ impl<'a> Standing<'a> {
         self.worktrees.iter().skip(1).find(|worktree| worktree.path == self.own.dir)
     }
 
+    /// Its own and its base's.
+    pub fn tips(&self) -> Result<(String, String)> {
+        let tip = self.tip.clone().ok_or_else(|| lost_branch(self.scope))?;
+        Ok((tip, self.base_tip.clone().ok_or_else(|| lost_base(self.scope))?))
+    }
+
     pub fn has_worktree(&self) -> bool {
         self.registered().is_some() && self.own.dir.join(".git").is_file()
     }
@@ -91,24 +97,34 @@ impl<'a> Standing<'a> {
             return Ok(());
         }
         if self.base_tip.is_none() {
-            return Err(self.lost_base());
+            return Err(lost_base(self.scope));
         }
         Err(Failure::conflict(
             format!("`{name}` has commits that are not in `{}`", self.base),
             format!("merge them with `pm feat merge {name}`"),
         ))
     }
+}
 
-    pub fn lost_base(&self) -> Failure {
-        let name = &self.scope.name;
-        let drop_parent = self.scope.start.as_ref().map(|start| {
-            format!(", after `git rebase --onto BRANCH {}` to leave its base's commits out", text::head(start, 10))
-        });
-        Failure::conflict(
-            format!("`{}`, the base of `{name}`, is gone", self.base),
-            format!("run `pm feat base BRANCH --scope {name}`{}", drop_parent.unwrap_or_default()),
-        )
-    }
+/// The tips of a feature and of its base, for work that holds no lock.
+pub fn tips(git: &Git, scope: &Scope) -> Result<(String, String)> {
+    let mut tips = git.tips(&[&scope.branch, scope.base.as_deref().unwrap_or_default()])?.into_iter();
+    let tip = tips.next().flatten().ok_or_else(|| lost_branch(scope))?;
+    Ok((tip, tips.next().flatten().ok_or_else(|| lost_base(scope))?))
+}
+
+fn lost_branch(Scope { name, branch, .. }: &Scope) -> Failure {
+    Failure::not_found(format!("the branch `{branch}` is gone"), format!("run `pm feat delete {name}`"))
+}
+
+fn lost_base(Scope { name, base, start, .. }: &Scope) -> Failure {
+    let drop_parent = start.as_ref().map(|start| {
+        format!(", after `git rebase --onto BRANCH {}` to leave its base's commits out", text::short_id(start))
+    });
+    Failure::conflict(
+        format!("`{}`, the base of `{name}`, is gone", base.as_deref().unwrap_or_default()),
+        format!("run `pm feat base BRANCH --scope {name}`{}", drop_parent.unwrap_or_default()),
+    )
 }
 
 /// Refuses unless a checkout's branch can move to `tree` without costing the person anything there.

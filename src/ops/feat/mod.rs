@@ -7,6 +7,7 @@ mod checkpoints;
 pub(super) mod create;
 mod delete;
 pub(super) mod guard;
+mod handback;
 mod hook;
 mod info;
 mod list;
@@ -20,6 +21,7 @@ mod snooze;
 pub mod spare;
 mod status;
 pub mod summary;
+mod update;
 
 pub use adopt::Adopt;
 pub use announce::{announce_ready, note_answer, tell_orchestrator};
@@ -27,10 +29,11 @@ pub use base::{Base, Based};
 pub use checkpoints::{Checkpoints, save_checkpoint};
 pub use create::{Created, Team, resume_creation};
 pub use delete::Delete;
+pub use handback::{contact, hand_back};
 pub use hook::{HookStarted, RunHook};
 pub use info::{Described, Info};
 pub use list::{List, Listed};
-pub(super) use merge::land;
+pub(super) use merge::{Attempt, attempt_merge, land};
 pub use merge::{Merge, Merged, resume_merge};
 pub use new::New;
 pub use rename::{Rename, Renamed, resume_rename};
@@ -38,7 +41,8 @@ pub use retire::{Removed, finish_retirement, resume_retirement};
 pub use rewind::{Rewind, Rewound};
 pub use run::{Run, Running};
 pub use snooze::{Snooze, Snoozed, end_snoozes};
-pub use status::{Status, unblock};
+pub use status::{Status, set as set_status, unblock};
+pub use update::{Update, Updated};
 
 use clap::Args;
 

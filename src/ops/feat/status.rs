@@ -77,7 +77,7 @@ fn usage(word: &str) -> Failure {
     Failure::invalid(format!("`{word}` is not a status"), "use wip, ready, or blocked with the question in quotes")
 }
 
-pub(super) fn set(
+pub fn set(
     cx: &Context,
     project: &Project,
     scope: &Scope,
@@ -110,6 +110,9 @@ pub(super) fn set(
         std::mem::replace(&mut scope.status, status)
     })?;
     cx.record(project, name, Change::StatusSet { from, to: status, reason: question })?;
+    if status == scope::Status::Ready {
+        cx.or_warn(ops::checks::call_for(cx, project, name));
+    }
     if status == scope::Status::Ready && !super::announce_ready(cx, project, name)? {
         cx.or_warn(chores::leave(cx, project, &Chore::AnnounceReady { feature: name.clone() }));
     }

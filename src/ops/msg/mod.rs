@@ -18,6 +18,7 @@ pub use wait::{Wait, Waited};
 use super::Context;
 use super::context::InScope;
 use crate::model::message::Envelope;
+use crate::model::scope::Scope;
 use crate::model::{Result, name};
 use crate::store::Project;
 use crate::store::inbox::Inbox;
@@ -30,7 +31,14 @@ fn own_inbox(cx: &Context, place: &InScope) -> Result<Inbox> {
 
 /// Leaves a message from pm, about the scope `about`, whether or not its reader is running.
 pub fn notify(cx: &Context, project: &Project, (scope, reader): (&str, &str), about: &str, body: &str) -> Result<()> {
-    let envelope =
-        Envelope { from: project.address(about, name::PM).to_string(), sent: cx.now(), reply_to: None, held_as: None };
-    project.inbox(scope, reader).deliver(&envelope, body).map(drop)
+    project.inbox(scope, reader).deliver(&from_pm(cx, project, about), body).map(drop)
+}
+
+/// Like [`notify`], about the reader's own scope, and bringing the reader back if it is dead.
+pub fn call_on(cx: &Context, project: &Project, scope: &Scope, reader: &str, body: &str) -> Result<()> {
+    send::deliver(cx, project, scope, reader, (&from_pm(cx, project, &scope.name), body), reader.into()).map(drop)
+}
+
+fn from_pm(cx: &Context, project: &Project, about: &str) -> Envelope {
+    Envelope { from: project.address(about, name::PM).to_string(), sent: cx.now(), reply_to: None, held_as: None }
 }

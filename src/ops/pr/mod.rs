@@ -2,6 +2,7 @@
 
 mod create;
 mod edit;
+mod feedback;
 mod ready;
 mod review;
 mod sync;

@@ -7,7 +7,7 @@ use crate::ops::context::InProject;
 use crate::ops::feat::{Created, Team, create};
 use crate::ops::{Context, Operation, Unasked};
 
-const WORKFLOW: &str = "pr-review";
+pub const WORKFLOW: &str = "pr-review";
 
 /// Check out a pull request as the feature pr-N, and have a reviewer report on it to you
 #[derive(Args)]

@@ -6,6 +6,8 @@ use crate::ops::feat::OnFeature;
 use crate::ops::{Context, Operation, Unasked};
 
 /// Ask GitHub how each feature's pull request stands. Approved ones show as ready, ended ones as cleanup
+///
+/// Failed CI and new review comments go to the team. The driver does the same for open pull requests by itself.
 #[derive(Args)]
 #[command(mut_arg("feature", |feature| feature.help("Only this feature [default: all]")))]
 pub struct Sync {
@@ -24,7 +26,10 @@ impl Operation for Sync {
         let mut scopes = if is_named { vec![self.only.find(cx)?.1] } else { cx.readable(project.scopes().all()?) };
         scopes.retain(|scope| !scope.is_main());
         let sync = |scope| {
-            super::current(&project, scope)?.map(|pull| super::link(cx, &project, scope, pull.standing())).transpose()
+            let Some(pull) = super::current(&project, scope)? else { return Ok(None) };
+            let linked = project.check_is_here().and_then(|()| super::link(cx, &project, scope, pull.standing()))?;
+            cx.or_warn(super::feedback::relay(cx, &project, scope, &linked.pr));
+            Result::<_>::Ok(Some(linked))
         };
         let results: Vec<_> = scopes.chunks(8).flat_map(|some| crate::sys::in_parallel(some, sync)).collect();
         // If none worked the fault is gh's, and is said once.

@@ -70,6 +70,8 @@ impl Operation for Gc {
             let let_go = |bin: &Bin| {
                 if let What::Feature(shelved) = &bin.entry.what {
                     project.remove_attachments(&shelved.scope)?;
+                    project.landing().forget(&shelved.scope)?;
+                    project.checks().forget(&shelved.scope)?;
                 }
                 unregister(&hold.git(MAIN), bin, &bin.dir)
             };

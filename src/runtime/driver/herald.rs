@@ -1,4 +1,4 @@
-//! The driver's thread that follows the snapshot, for the plugin's labels and for notifications.
+//! The driver's thread that follows the snapshot, for the plugin's labels, notifications and the steward.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -7,11 +7,13 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::notifier::Notifier;
+use super::steward::{Round, Steward};
 use crate::model::config::File;
-use crate::model::snapshot::Snapshot;
+use crate::model::snapshot::{ScopeView, Snapshot};
 use crate::model::{Failure, Result};
 use crate::ops::{Context, chores, snapshot};
 use crate::runtime::watcher::{Change, Watcher};
+use crate::store::Project;
 use crate::sys::{bell, platform};
 use crate::tmux::labels::Labels;
 
@@ -32,6 +34,7 @@ struct Lookout {
     cx: Context,
     watcher: Watcher,
     notifier: Notifier,
+    steward: Steward,
     config: File,
     /// What tmux has been given, if it has the plugin.
     labels: Option<Labels>,
@@ -39,13 +42,14 @@ struct Lookout {
 
 impl Herald {
     pub fn is_wanted(cx: &Context) -> bool {
-        cx.tmux.has_plugin() || (has_running_agent(&snapshot::of_all(cx)) && cx.tmux.is_running())
+        cx.tmux.has_plugin() || (has_work(&snapshot::of_all(cx)) && cx.tmux.is_running())
     }
 
     pub fn start(cx: &Context, log: fn(&Failure)) -> Result<Self> {
         let (watcher, is_dismissed) = (Watcher::new()?, Arc::<AtomicBool>::default());
         let (knock, notifier) = (Box::new(watcher.knocker()), Notifier::new(cx));
-        let lookout = Lookout { cx: cx.clone(), watcher, notifier, config: File::default(), labels: None };
+        let steward = Steward::new(cx, log, watcher.teller(Change::State));
+        let lookout = Lookout { cx: cx.clone(), watcher, notifier, steward, config: File::default(), labels: None };
         let dismissal = is_dismissed.clone();
         let thread = std::thread::spawn(move || lookout.run(&dismissal, log));
         Ok(Self { knock, is_dismissed, thread: Some(thread), sentinel: None })
@@ -71,15 +75,19 @@ impl Drop for Herald {
 
 impl Lookout {
     fn run(mut self, is_dismissed: &AtomicBool, log: fn(&Failure)) {
-        let (mut changes, mut shown) = ([Change::Config].into(), Snapshot::default());
+        let (mut changes, mut shown, mut had_work) = ([Change::Config].into(), Snapshot::default(), true);
         loop {
             let is_last = is_dismissed.load(Ordering::Relaxed);
-            let now = snapshot::of_all(&self.cx);
+            let mut now = snapshot::of_all(&self.cx);
             self.watcher.follow(&self.cx, &now, None);
+            let round = if is_last { Round::default() } else { self.steward.tend(&now, &changes) };
+            if round.is_outdated {
+                now = snapshot::of_all(&self.cx);
+            }
             self.look(&now, &changes, now != shown);
             let due = self.notifier.tend(&self.cx, &now, &self.config, self.labels.is_some());
             self.cx.take_warnings().iter().for_each(log);
-            if has_running_agent(&shown) && !has_running_agent(&now) {
+            if std::mem::replace(&mut had_work, has_work(&now)) && !had_work {
                 bell::ring(&chores::driver_dir(&self.cx));
             }
             if is_last && due.is_none() {
@@ -87,7 +95,7 @@ impl Lookout {
             }
             shown = now;
             std::thread::sleep(BREATHER);
-            changes = self.watcher.wait(due);
+            changes = self.watcher.wait(due.into_iter().chain(round.due).min());
         }
     }
 
@@ -111,8 +119,11 @@ impl Lookout {
     }
 }
 
-fn has_running_agent(snapshot: &Snapshot) -> bool {
+fn has_work(snapshot: &Snapshot) -> bool {
+    let is_open = |(view, scope): (_, &ScopeView)| scope.base.is_some() && !Project::of(view).is_closed(&scope.name);
     snapshot.agents().any(|agent| agent.state.is_running())
+        || snapshot.projects.iter().any(|view| !view.queue.is_empty())
+        || snapshot.scopes().any(is_open)
 }
 
 fn ring_when_the_server_ends(cx: &Context) {

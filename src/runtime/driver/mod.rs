@@ -1,8 +1,9 @@
-//! The driver: one process for each tmux server. It does the chores, tells of new needs while any
-//! agent runs, keeps the plugin's labels current, and leaves when there is none of that to do.
+//! The driver: one process for each tmux server. It does the chores, tells of new needs, keeps the
+//! plugin's labels and the forecast current, runs checks and the queue, and leaves when there is none of that to do.
 
 mod herald;
 mod notifier;
+mod steward;
 
 use std::path::Path;
 use std::time::Duration;

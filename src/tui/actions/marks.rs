@@ -16,12 +16,19 @@ pub const ACTIONS: &[Action] = &[
     CLEAR,
 ];
 
-pub const CLEAR: Action = Action::new("clear", "Clear the marks, or else the filter and the search", &["esc"], |app| {
-    if std::mem::take(&mut app.list.marked).is_empty() {
-        app.set_filter("");
-        agents::with_reader(app, |reader| reader.find.look_for(""));
-    }
-});
+pub const CLEAR: Action = Action::new(
+    "clear",
+    "Clear the range or the marks, or else the filter, the search and the zoom",
+    &["esc"],
+    |app| {
+        let had_range = super::review::with_diff(app, |diff| diff.sheet.end_range()) == Some(true);
+        if !had_range && std::mem::take(&mut app.list.marked).is_empty() {
+            app.views.get::<agents::Agents>().is_zoomed = false;
+            app.set_filter("");
+            agents::with_reader(app, |reader| reader.find.look_for(""));
+        }
+    },
+);
 
 fn mark(app: &mut App) {
     let Some(row) = app.list.selected().cloned() else { return };

@@ -1,4 +1,5 @@
 use super::Action;
+use crate::model::check::Verdict;
 use crate::model::scope::Status;
 use crate::ops::{Operation, feat};
 use crate::tui::app::App;
@@ -13,9 +14,14 @@ pub const MERGE: Action = Action::new("merge", "Merge the feature into its base,
 fn run(app: &mut App) {
     let Ok(target) = super::feature(app) else { return };
     let (label, base) = (target.label(), target.scope.base.clone().unwrap_or_default());
-    let caution = if target.scope.status == Status::Ready { "" } else { "Its team has not said that it is ready.\n" };
-    let consequence = format!("{caution}Its agents are stopped, and its worktree, branch and session removed.");
-    let merge = feat::Merge { feature: target.feature(), ..Default::default() };
+    let checks = target.scope.checks.filter(|&verdict| verdict != Verdict::Passed);
+    let cautions = [
+        (target.scope.status != Status::Ready).then(|| "Its team has not said that it is ready.\n".into()),
+        checks.map(|verdict| format!("Its checks {verdict}. This merges it all the same.\n")),
+    ];
+    let cautions: String = cautions.into_iter().flatten().collect();
+    let consequence = format!("{cautions}Its agents are stopped, and its worktree, branch and session removed.");
+    let merge = feat::Merge { feature: target.feature(), force: checks.is_some(), ..Default::default() };
     let done = format!("Merged {label} into {base}.");
     let work = |cx: &_| merge.run(cx).map(|_| done);
     app.open(Confirm::of_work(format!("Merge {label} into {base}?"), consequence, format!("Merging {label}"), work));

@@ -22,6 +22,7 @@ table! {
         reply,
         dispatch,
         merge,
+        landing,
         agent,
         delete,
         undo,
@@ -29,6 +30,9 @@ table! {
         worktree,
         pull_request,
         project,
+    ;
+    "Review":
+        review,
     ;
     "Finding your way":
         movement,

@@ -41,6 +41,10 @@ impl Notice {
         Self::new("That did not work", paragraphs)
     }
 
+    pub fn at_its_end(self) -> Self {
+        Self { scroll: usize::MAX, ..self }
+    }
+
     pub fn of_text(title: &str, text: &str) -> Self {
         Self::new(title, vec![Paragraph::new(Role::Base, text.trim_end())])
     }

@@ -24,6 +24,7 @@ macro_rules! tabs {
 tabs! {
     conversation,
     pane,
+    diff,
     summary,
     mail,
 }

@@ -8,6 +8,7 @@ use ratatui::text::{Line, Span};
 use super::{Kind, View};
 use crate::model::agent::State;
 use crate::model::attention::Attention;
+use crate::model::check::Verdict;
 use crate::model::snapshot::ScopeView;
 use crate::model::{duration, text};
 use crate::tui::actions::{Action, attach::ATTACH, dispatch::NEW, project::NEW_PROJECT};
@@ -44,14 +45,21 @@ const COLUMNS: [Column; 4] = [
     Column {
         title: "Ready",
         if_empty: "Features wait here for your merge.",
-        takes: |scope| scope.attention == Some(Attention::Ready),
+        takes: |scope| scope.attention == Some(Attention::Ready) || is_queued(scope),
     },
     Column { title: "Paused", if_empty: "Nothing is stopped, parked, closed or snoozed.", takes: is_paused },
 ];
 
+fn is_queued(scope: &ScopeView) -> bool {
+    scope.attention.is_none() && scope.queued.is_some()
+}
+
 fn is_paused(scope: &ScopeView) -> bool {
     let is_resting = scope.agents.iter().all(|agent| matches!(agent.state, State::Stopped | State::Parked));
-    scope.attention.is_none() && (is_resting || scope.snoozed_until.is_some())
+    scope.attention.is_none()
+        && !is_queued(scope)
+        && scope.checks != Some(Verdict::Running)
+        && (is_resting || scope.snoozed_until.is_some())
 }
 
 #[derive(Default)]
@@ -140,7 +148,8 @@ fn draw_card(canvas: &mut Canvas, area: Rect, (row, target): (&Row, Target), is_
     let name = format!("{project}/{}", scope.name);
     let mark = if app.list.is_marked(row, &app.snapshot) { "✚ " } else { "" };
     let age = scope.attention.map(|_| duration::age(scope.waiting_since(), app.cx.now())).unwrap_or_default();
-    let said = scope.reason.as_deref().or(target.agent.map(|agent| agent.line())).unwrap_or_default();
+    let said =
+        scope.attention.map(|_| scope.gist()).or(target.agent.map(|agent| agent.line().into())).unwrap_or_default();
     let team = scope.agents.iter().flat_map(|agent| {
         let sign = glyphs.of_state(agent.state);
         [
@@ -149,7 +158,7 @@ fn draw_card(canvas: &mut Canvas, area: Rect, (row, target): (&Row, Target), is_
         ]
     });
     let style = theme[if scope.attention.is_some() { Role::Base } else { Role::Muted }];
-    let said = text::summary(said);
+    let said = text::summary(&said);
     let first = textwrap::wrap(&said, width.max(2)).swap_remove(0).into_owned();
     let rest = match said.strip_prefix(&first) {
         Some(rest) if width < ROOMY => [vec![parts::cell(&first, width, style)], vec![parts::cell(rest, width, style)]],

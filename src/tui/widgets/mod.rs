@@ -4,4 +4,4 @@ pub mod field;
 pub mod markdown;
 pub mod parts;
 pub mod passage;
-mod syntax;
+pub mod syntax;

@@ -35,7 +35,7 @@ pub fn flow(spans: &[Span], [first, others]: &[Vec<Span<'static>>; 2], width: u1
 }
 
 /// A range of the bytes of `spans`, in their styles.
-fn slice<'a>(spans: &'a [Span], range: Range<usize>) -> impl Iterator<Item = Span<'static>> + 'a {
+pub fn slice<'a>(spans: &'a [Span], range: Range<usize>) -> impl Iterator<Item = Span<'static>> + 'a {
     let placed = spans.iter().scan(0, |end, span| Some((std::mem::replace(end, *end + span.content.len()), span)));
     placed.filter_map(move |(start, span)| {
         let piece = span

@@ -9,7 +9,7 @@ use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxSet};
 use crate::tui::theme::Role;
 
 /// Minified code takes long to parse and is no easier to read for it.
-const MAX_LINE_BYTES: usize = 500;
+pub const MAX_LINE_BYTES: usize = 500;
 /// A conversation is laid out again whenever it grows, so its blocks are kept, up to this much code.
 const REMEMBERED_BYTES: usize = 256 << 10;
 

@@ -89,7 +89,7 @@ fn the_summary_and_the_mail_follow_their_files() {
     let sandbox = with_team();
     sandbox.pm("agent spawn main").ok();
     let terminal = Terminal::run(&sandbox, "app", "pm");
-    terminal.await_text("Needs you").press("G ] ]").await_text("No summary yet.");
+    terminal.await_text("Needs you").press("G ] ] ]").await_text("No summary yet.");
     sandbox.pm_as("reviewer@login", "feat summary write '# Logins work'").ok();
     terminal.await_text("│ Logins work").press("]").await_line(&["pm → implementer", "unread"]);
     sandbox.pm_as("implementer@login", "msg read").ok();

@@ -18,6 +18,10 @@ fn two_projects() -> Sandbox {
         )
         .ok();
     sandbox.pm("feat new cart --context 'Keep the cart between visits.'").ok();
+    sandbox.write("app-pm/login/auth.js", "export const lifetime = MONTH;\n");
+    sandbox.sh("app-pm/login", "git add .; git commit -qm auth; echo 'hello again' > README.md").ok();
+    sandbox.pm("feat comment add auth.js:1 'Make this a setting.' --scope login").ok();
+    sandbox.await_scope("login", "added", 1);
     let finding =
         "A **signed cookie** needs no table:\n```sh\nexport SHOP_SECRET=x # for `sign`\n```\n- 日本語 is fine too";
     for (agent, command) in [
@@ -55,6 +59,7 @@ fn each_view_looks_as_it_should() {
     for (name, keys, sign) in [
         ("agents", "1", "is fine too"),
         ("pane", "]", "type here"),
+        ("diff", "]", "hello again"),
         ("summary", "]", "auth.js"),
         ("mail", "]", "→ reviewer"),
         ("board", "2", "Paused"),

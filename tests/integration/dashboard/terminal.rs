@@ -13,7 +13,7 @@ fn no_size_breaks_any_view_or_overlay() {
     let views = [
         ("1", "╭ Blocked"),
         ("]", "type here"),
-        ("] ]", "pm → "),
+        ("] ] ]", "pm → "),
         ("2", "Working 0"),
         ("5", "added the project"),
         ("0", "dashboard.theme"),

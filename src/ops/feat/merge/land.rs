@@ -6,39 +6,43 @@ use crate::git::{Forecast, Git};
 use crate::model::config::MergeStyle;
 use crate::model::intent::{Intent, Merging};
 use crate::model::scope::{MAIN, Scope};
-use crate::model::{Failure, Result, text};
+use crate::model::{Failure, Result};
 use crate::ops::feat::guard::{self, Standing};
 use crate::ops::hold::Hold;
 use crate::store::file;
 
-/// Merges where the base is checked out, so that its ref, index and files agree. Returns its new tip.
-pub fn land(
-    hold: &Hold,
-    scope: &Scope,
-    standing: &Standing,
-    merging: &mut Merging,
-    style: MergeStyle,
-) -> Result<String> {
-    let (main, Merging { base, before, .. }) = (&standing.main, merging.clone());
-    let conflict = |files: Vec<String>| {
-        let hint = format!("merge `{base}` into the feature and resolve it there, or ask its team to");
-        Failure::conflict(format!("`{}` conflicts with `{base}` in {}", scope.name, text::some_of(&files)), hint)
-    };
-    if style == MergeStyle::Squash || (style == MergeStyle::Rebase && !main.is_ancestor(&before, &merging.tip)?) {
-        check_base_is_pulled(main, scope, merging)?;
+/// What a merge will bring in, and the files that the base will have afterwards.
+pub struct Plan {
+    pub tip: String,
+    pub tree: String,
+}
+
+/// Changes nothing. Gives the files that conflict, if any do.
+pub fn plan(hold: &Hold, scope: &Scope, merging: &Merging, style: MergeStyle) -> Result<Result<Plan, Vec<String>>> {
+    let (main, before) = (hold.git(MAIN), &merging.before);
+    if style == MergeStyle::Squash || (style == MergeStyle::Rebase && !main.is_ancestor(before, &merging.tip)?) {
+        check_base_is_pulled(&main, scope, merging)?;
     }
     let tip = match replayed(hold, scope, merging, style)? {
         Some(Ok(tip)) => tip,
-        Some(Err(files)) if style == MergeStyle::Rebase => {
-            return Err(conflict(files).hint("rebase it yourself, or merge it with --commit"));
-        }
+        Some(Err(files)) if style == MergeStyle::Rebase => return Ok(Err(files)),
         // Its team may have merged the base in since, which a replay cannot follow.
         Some(Err(_)) | None => merging.tip.clone(),
     };
-    let tree = match main.forecast(&before, &tip)? {
-        Forecast::Clean { tree } => tree,
-        Forecast::Conflicts(files) => return Err(conflict(files)),
-    };
+    Ok(match main.forecast(before, &tip)? {
+        Forecast::Clean { tree } => Ok(Plan { tip, tree }),
+        Forecast::Conflicts(files) => Err(files),
+    })
+}
+
+/// Merges where the base is checked out, so that its ref, index and files agree. Returns its new tip.
+pub fn land(
+    hold: &Hold,
+    (scope, standing): (&Scope, &Standing),
+    merging: &mut Merging,
+    (Plan { tip, tree }, style): (Plan, MergeStyle),
+) -> Result<String> {
+    let (main, Merging { base, before, .. }) = (&standing.main, merging.clone());
     if style == MergeStyle::Squash && main.holds(&before, &tip)? {
         return remove_scratch(hold).map(|()| before);
     }

@@ -10,14 +10,14 @@ use crate::model::intent::{Fate, Intent, Merging, Retirement};
 use crate::model::journal::Change;
 use crate::model::scope::{MAIN, Scope};
 use crate::model::trash::Landing;
-use crate::model::{Failure, Result};
+use crate::model::{Failure, Result, text};
 use crate::ops::hold::Hold;
-use crate::ops::{Context, Operation, Unasked};
+use crate::ops::{Context, Operation, Unasked, checks};
 
 /// Merge a feature into its base, then remove its agents, session, worktree and branch
 ///
-/// It refuses, changing nothing, if the feature has uncommitted work, conflicts with its base, or
-/// would overwrite a file in the base's checkout. `pm undo` takes a merge back.
+/// It refuses, changing nothing, if the feature has uncommitted work, has failed its checks, conflicts
+/// with its base, or would overwrite a file in the base's checkout. `pm undo` takes a merge back.
 #[derive(Args, Default)]
 pub struct Merge {
     #[command(flatten)]
@@ -31,6 +31,9 @@ pub struct Merge {
     /// Put its commits on top of the base
     #[arg(long, group = "style")]
     pub rebase: bool,
+    /// Merge it although its checks failed or are still running
+    #[arg(long)]
+    pub force: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -42,6 +45,17 @@ pub struct Merged {
     pub removed: Removed,
 }
 
+/// How far a merge got. Only the first changed anything.
+pub enum Attempt {
+    Merged(Merged),
+    Conflicts(Vec<String>),
+    /// It would have brought this onto the commit `before`.
+    Withheld {
+        before: String,
+        plan: land::Plan,
+    },
+}
+
 impl Operation for Merge {
     const NAME: &'static str = "feat merge";
     const UNASKED: Unasked = Unasked::NoAgent;
@@ -51,24 +65,57 @@ impl Operation for Merge {
         let (project, scope) = self.feature.find(cx)?;
         let flags =
             [(self.commit, MergeStyle::Commit), (self.squash, MergeStyle::Squash), (self.rebase, MergeStyle::Rebase)];
-        let by_default = cx.config(Some(&project))?.first(|file| file.merge.style).unwrap_or_default();
-        let style = flags.into_iter().find(|(is_given, _)| *is_given).map_or(by_default, |(_, style)| style);
+        let config = cx.config(Some(&project))?;
+        let style = flags.into_iter().find(|(is_given, _)| *is_given).map_or(config.merge_style(), |(_, style)| style);
 
         let hold = Hold::take(cx, &project)?;
         let scope = project.scopes().get(&scope.name)?;
-        let standing = Standing::of(&hold, &scope)?;
-        standing.check_committed()?;
-        let mut merging = describe(&hold, &scope, &standing)?;
-        hold.intend(&Intent::Merge(merging.clone()))?;
-        let after = land::land(&hold, &scope, &standing, &mut merging, style).inspect_err(|_| {
-            cx.or_warn(resume_merge(&hold, &merging));
-        })?;
-
-        let commit = (after != merging.before).then(|| after.clone());
-        let removed = retire::retire(&hold, &scope, landed(&hold, &merging, after)?)
-            .map_err(|failure| failure.context(format!("merged into `{}`, but kept the feature", merging.base)))?;
-        Ok(Merged { base: merging.base, commit, removed })
+        let vet = |tip: &str| if self.force { Ok(()) } else { checks::vet(&project, &scope, tip, &config) };
+        let files = match attempt_merge(&hold, &scope, style, vet, |_| true)? {
+            Attempt::Merged(merged) => return Ok(merged),
+            Attempt::Conflicts(files) => files,
+            Attempt::Withheld { .. } => unreachable!("every tree was allowed"),
+        };
+        let (name, base) = (&scope.name, scope.base.as_deref().unwrap_or_default());
+        let hint = match style {
+            MergeStyle::Rebase => "rebase it yourself, or merge it with --commit".into(),
+            _ => format!("run `pm feat update {name}`, which hands the conflict to its team"),
+        };
+        Err(Failure::conflict(format!("`{name}` conflicts with `{base}` in {}", text::some_of(&files)), hint))
     }
+}
+
+/// Merges and retires a feature, if `vet` has nothing against its tip and the base may have the resulting tree.
+pub fn attempt_merge(
+    hold: &Hold,
+    scope: &Scope,
+    style: MergeStyle,
+    vet: impl FnOnce(&str) -> Result<()>,
+    may_have: impl FnOnce(&str) -> bool,
+) -> Result<Attempt> {
+    let standing = Standing::of(hold, scope)?;
+    standing.check_committed()?;
+    let (tip, before) = standing.tips()?;
+    vet(&tip)?;
+    let (feature, by, base) = (scope.name.clone(), hold.cx.actor(hold.project), standing.base.into());
+    let mut merging = Merging { feature, by, tip, base, before: before.clone(), staging: None };
+    hold.intend(&Intent::Merge(merging.clone()))?;
+    let after = land::plan(hold, scope, &merging, style).and_then(|plan| match plan {
+        Ok(plan) if may_have(&plan.tree) => land::land(hold, (scope, &standing), &mut merging, (plan, style)).map(Ok),
+        Ok(plan) => Ok(Err(Attempt::Withheld { before, plan })),
+        Err(files) => Ok(Err(Attempt::Conflicts(files))),
+    });
+    if !matches!(after, Ok(Ok(_))) {
+        hold.cx.or_warn(resume_merge(hold, &merging));
+    }
+    let after = match after? {
+        Ok(after) => after,
+        Err(stopped) => return Ok(stopped),
+    };
+    let commit = (after != merging.before).then(|| after.clone());
+    let removed = retire::retire(hold, scope, landed(hold, &merging, after)?)
+        .map_err(|failure| failure.context(format!("merged into `{}`, but kept the feature", merging.base)))?;
+    Ok(Attempt::Merged(Merged { base: merging.base, commit, removed }))
 }
 
 /// Goes on with a merge that reached the base, and takes back one that did not.
@@ -98,20 +145,4 @@ fn landed(hold: &Hold, Merging { feature, by, tip, base, before, .. }: &Merging,
     )?;
     let landing = Landing { base: base.clone(), before: before.clone(), after, tip: tip.clone() };
     Ok(Retirement { feature: feature.clone(), fate: Fate::Merged, by: by.clone(), landing: Some(landing) })
-}
-
-fn describe(hold: &Hold, scope: &Scope, standing: &Standing) -> Result<Merging> {
-    let (name, base) = (&scope.name, standing.base);
-    let tip = standing.tip.clone().ok_or_else(|| {
-        Failure::not_found(format!("the branch `{}` is gone", scope.branch), format!("run `pm feat delete {name}`"))
-    })?;
-    let before = standing.base_tip.clone().ok_or_else(|| standing.lost_base())?;
-    Ok(Merging {
-        feature: name.clone(),
-        by: hold.cx.actor(hold.project),
-        tip,
-        base: base.into(),
-        before,
-        staging: None,
-    })
 }

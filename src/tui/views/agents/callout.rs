@@ -5,9 +5,14 @@ use ratatui::text::Line;
 
 use crate::model::agent::State;
 use crate::model::attention::Attention;
+use crate::model::forecast::Conflict;
+use crate::model::snapshot::ScopeView;
+use crate::model::text;
 use crate::runtime::watcher::Change;
 use crate::store::Project;
 use crate::tui::actions::agent::RESTART;
+use crate::tui::actions::landing::{CHECK_LOG, QUEUE, UPDATE};
+use crate::tui::actions::review::DIFF;
 use crate::tui::actions::{
     Action, attach::ATTACH, delete::DELETE, merge::MERGE, project::OPEN, reply::REPLY, snooze::SNOOZE,
 };
@@ -16,7 +21,7 @@ use crate::tui::canvas::{self, Canvas, Chip, cells};
 use crate::tui::list::Target;
 use crate::tui::overlay::card;
 use crate::tui::query::Query;
-use crate::tui::theme::Role;
+use crate::tui::theme::{Role, Theme};
 use crate::tui::widgets::{markdown, parts};
 
 #[derive(Default)]
@@ -28,14 +33,13 @@ struct Call {
     title: String,
     role: Role,
     lines: Vec<Line<'static>>,
-    action: (&'static Action, String),
+    actions: Vec<(&'static Action, &'static str)>,
 }
 
 impl Callout {
     /// Draws at the bottom of `area`, and returns what is left above.
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, target: Target, app: &App) -> Rect {
-        let Some(Call { title, role, mut lines, action: (action, meaning) }) =
-            self.call(target, area.width.saturating_sub(4), app)
+        let Some(Call { title, role, mut lines, actions }) = self.call(target, area.width.saturating_sub(4), app)
         else {
             return area;
         };
@@ -48,18 +52,21 @@ impl Callout {
             area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(cells(lines.len() + 2))]));
         let inside = canvas.toned_panel(&title, (role, role), below);
         canvas.lines(lines, inside.inner(Margin::new(1, 0)));
-        canvas.chips([Chip::of_action(action, &meaning, canvas.look)], canvas::lower_edge(below));
+        canvas.chips(
+            actions.into_iter().map(|(action, word)| Chip::of_action(action, word, &app.look)),
+            canvas::lower_edge(below),
+        );
         above
     }
 
     fn call(&mut self, target: Target, width: u16, app: &App) -> Option<Call> {
         let (scope, theme) = (target.scope, &*app.look.theme);
-        let call = |title: &str, role, text: &str, (action, meaning): (_, &str)| {
+        let call = |title: &str, role, text: &str, action| {
             Some(Call {
                 title: title.into(),
                 role,
                 lines: parts::wrap(text, width, theme[Role::Base]),
-                action: (action, meaning.into()),
+                actions: vec![action],
             })
         };
         if let Some((dialog, question)) = target
@@ -91,6 +98,11 @@ impl Callout {
             (_, Some(Attention::Blocked)) => {
                 call("Blocked", Role::Urgent, scope.question.as_deref()?, (&REPLY, "answer"))
             }
+            (_, Some(Attention::Failing)) if scope.setback.is_some() => {
+                let mut failing = call("Failing", Role::Broken, reason, (&REPLY, "prompt it"))?;
+                failing.actions.extend([(&CHECK_LOG, "log"), (&UPDATE, "update"), (&QUEUE, "queue")]);
+                Some(failing)
+            }
             (_, Some(Attention::Failing)) => call("Failing", Role::Broken, reason, (&ATTACH, "go to its session")),
             (_, Some(Attention::Cleanup)) => call("Cleanup", Role::Warning, reason, (&DELETE, "delete it")),
             (_, Some(Attention::Ready)) => {
@@ -101,10 +113,24 @@ impl Callout {
                     (&MERGE, "merge"),
                 )?;
                 let summary = self.summary(target, app).map(|summary| markdown::lay_out(&summary, width, theme, false));
-                Some(Call { lines: summary.unwrap_or(ready.lines), ..ready })
+                let actions = vec![(&DIFF, "review"), (&MERGE, "merge"), (&QUEUE, "queue")];
+                Some(Call {
+                    lines: [conflicts(scope, width, theme), summary.unwrap_or(ready.lines)].concat(),
+                    actions,
+                    ..ready
+                })
             }
             (_, Some(kind @ (Attention::Unarmed | Attention::Denied | Attention::Paused | Attention::Stalled))) => {
                 call(&format!("{kind:?}"), Role::Warning, reason, (&REPLY, "prompt it"))
+            }
+            _ if scope.snoozed_until.is_none() => {
+                let clash = scope
+                    .conflicts
+                    .first()
+                    .and_then(|_| call("Will conflict", Role::Warning, "", (&DIFF, "review")))?;
+                let with_base = scope.conflicts.iter().any(|conflict| Some(&conflict.with) == scope.base.as_ref());
+                let actions = clash.actions.into_iter().chain(with_base.then_some((&UPDATE, "update"))).collect();
+                Some(Call { lines: conflicts(scope, width, theme), actions, ..clash })
             }
             _ => {
                 let until = crate::sys::local_time(scope.snoozed_until?, "%a %H:%M");
@@ -124,6 +150,11 @@ impl Callout {
         let answer =
             self.summary.ask(app, question.clone(), |_, (project, scope, _)| project.summary(scope)?.text())?;
         let is_its_own = (&answer.question.0, &answer.question.1) == (&question.0, &question.1);
-        answer.value.as_deref().filter(|_| is_its_own).map(|text| crate::model::text::head(text, 8 << 10).into())
+        answer.value.as_deref().filter(|_| is_its_own).map(|text| text::head(text, 8 << 10).into())
     }
+}
+
+fn conflicts(scope: &ScopeView, width: u16, theme: &Theme) -> Vec<Line<'static>> {
+    let line = |conflict: &Conflict| format!("Conflicts with {} in {}.", conflict.with, text::some_of(&conflict.files));
+    scope.conflicts.iter().flat_map(|conflict| parts::wrap(&line(conflict), width, theme[Role::Warning])).collect()
 }

@@ -50,6 +50,11 @@ impl Agents {
     }
 
     pub fn reader(&mut self) -> Option<&mut Reader> {
+        self.tab_as()
+    }
+
+    /// The tab that is on show, if it is a `T`.
+    pub fn tab_as<T: Tab>(&mut self) -> Option<&mut T> {
         (self.tab() as &mut dyn Any).downcast_mut()
     }
 
@@ -92,10 +97,11 @@ impl Agents {
         let gap = u16::from(inside.height > 24);
         let [mut titles, body] =
             inside.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).spacing(gap));
+        let space = if inside.width < 40 { 1 } else { 2 };
         for (place, title) in self.tabs.iter().map(|tab| tab.title()).enumerate() {
             let style =
                 if place == self.tab { canvas.theme[Role::Accent].underlined() } else { canvas.theme[Role::Muted] };
-            let own = Rect { width: cells(title.len() + 2).min(titles.width), ..titles };
+            let own = Rect { width: cells(title.len() + space).min(titles.width), ..titles };
             canvas.put(Span::styled(title, style), own);
             canvas.on_click(own, Click::Do(Rc::new(move |app| app.views.get::<Self>().show_tab(title))));
             (titles.x, titles.width) = (own.right(), titles.width - own.width);

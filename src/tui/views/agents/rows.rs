@@ -113,11 +113,7 @@ impl Panel<'_> {
             match slot {
                 Slot::Heading(_) => canvas.put(Span::raw(" ") + cell(&row.project, width, theme[Role::Person]), line),
                 Slot::Reason(_) => {
-                    let reason = cell(
-                        target.scope.reason.as_deref().unwrap_or_default(),
-                        width.saturating_sub(3),
-                        theme[Role::Muted],
-                    );
+                    let reason = cell(&target.scope.gist(), width.saturating_sub(3), theme[Role::Muted]);
                     canvas.row([Span::raw("  "), reason], false, line);
                     is_selected.then(|| canvas.highlight(line));
                 }
@@ -159,7 +155,7 @@ impl Panel<'_> {
         vec![
             parts::sign(&look.glyphs.of_scope(scope), NEED_COLUMNS, &look.theme),
             column(&self.name(row, width), names, look.theme[Role::Person]),
-            column(scope.reason.as_deref().unwrap_or_default(), rest.saturating_sub(names), look.theme[Role::Base]),
+            column(&scope.gist(), rest.saturating_sub(names), look.theme[Role::Base]),
             Span::styled(age, look.theme[Role::Muted]),
         ]
     }
@@ -173,11 +169,7 @@ impl Panel<'_> {
         let (indent, sign, line) = match (&row.kind, target.agent) {
             (RowKind::Agent(_), Some(agent)) => ("  ", look.glyphs.of_state(agent.state), latest(agent)),
             (_, Some(agent)) if !list::has_agent_rows(scope) => ("", look.glyphs.of_scope(scope), latest(agent)),
-            _ => (
-                "",
-                look.glyphs.of_scope(scope),
-                scope.pr.as_ref().map(|pr| format!("PR {}", pr.standing())).unwrap_or_default(),
-            ),
+            _ => ("", look.glyphs.of_scope(scope), scope.prospects()),
         };
         let role = if indent.is_empty() { Role::Base } else { Role::Muted };
         vec![

@@ -1,0 +1,117 @@
+//! What CI and reviewers have said of a pull request.
+
+use serde::Deserialize;
+
+use super::GitHub;
+use crate::model::{Result, text};
+
+const FAILED: [&str; 4] = ["FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE"];
+
+pub struct Feedback {
+    /// Each failed check's name and address.
+    pub failed_checks: Vec<String>,
+    pub remarks: Vec<Remark>,
+}
+
+pub struct Remark {
+    /// The same each time that it is fetched.
+    pub id: String,
+    pub text: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Overview {
+    status_check_rollup: Option<Vec<Check>>,
+    reviews: Vec<Review>,
+}
+
+/// A check run, or under the aliases a commit status.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Check {
+    #[serde(alias = "context")]
+    name: String,
+    #[serde(alias = "state")]
+    conclusion: Option<String>,
+    #[serde(alias = "targetUrl")]
+    details_url: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Review {
+    author: Option<User>,
+    body: String,
+    state: String,
+    submitted_at: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct LineComment {
+    id: u64,
+    user: Option<User>,
+    path: String,
+    line: Option<u64>,
+    original_line: Option<u64>,
+    diff_hunk: String,
+    body: String,
+}
+
+#[derive(Deserialize)]
+struct User {
+    login: String,
+}
+
+impl GitHub {
+    pub fn feedback(&self, number: u64) -> Result<Feedback> {
+        let overview: Overview =
+            self.json(&["pr", "view", "--json", "statusCheckRollup,reviews", "--", &number.to_string()])?;
+        let comments =
+            self.run(&["api", "--paginate", &format!("repos/{{owner}}/{{repo}}/pulls/{number}/comments")], "")?;
+        // Each page is an array of its own.
+        let pages = serde_json::Deserializer::from_str(&comments).into_iter::<Vec<LineComment>>();
+        let comments = pages.collect::<Result<Vec<_>, _>>().map_err(super::unreadable)?.into_iter().flatten();
+        let reviews = overview.reviews.into_iter().filter_map(Review::remark);
+        Ok(Feedback {
+            failed_checks: overview.status_check_rollup.into_iter().flatten().filter_map(Check::failure).collect(),
+            remarks: reviews.chain(comments.map(LineComment::remark)).collect(),
+        })
+    }
+}
+
+impl Check {
+    fn failure(self) -> Option<String> {
+        let has_failed = FAILED.contains(&self.conclusion.as_deref()?);
+        has_failed.then(|| format!("{} {}", self.name, self.details_url.unwrap_or_default()))
+    }
+}
+
+impl Review {
+    /// An approval asks for nothing.
+    fn remark(self) -> Option<Remark> {
+        let (author, at) = (login(self.author), self.submitted_at?);
+        let verb = match &*self.state {
+            "CHANGES_REQUESTED" => "asks for changes",
+            "COMMENTED" if !self.body.trim().is_empty() => "comments",
+            _ => return None,
+        };
+        Some(Remark { id: format!("{author} {at}"), text: format!("{author} {verb}:\n{}", self.body) })
+    }
+}
+
+impl LineComment {
+    fn remark(self) -> Remark {
+        let line = self.line.or(self.original_line).map(|line| format!(":{line}")).unwrap_or_default();
+        let code = text::fenced(&text::tail(&self.diff_hunk, 4), "diff");
+        Remark {
+            id: self.id.to_string(),
+            text: format!("{} on {}{line}:\n{code}{}", login(self.user), self.path, self.body),
+        }
+    }
+}
+
+/// A deleted account has none.
+fn login(user: Option<User>) -> String {
+    user.map_or_else(|| "someone".into(), |user| user.login)
+}
