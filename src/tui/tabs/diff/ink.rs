@@ -53,8 +53,10 @@ impl Pen<'_> {
             return vec![Span::raw(" ".repeat(width))];
         };
         if line.is_heading() {
-            let context = line.text.splitn(3, "@@").last().unwrap_or_default();
-            return vec![Span::styled(text::fit(&format!(" {:>digits$}  {context}", "⋯"), width), theme[Role::Muted])];
+            let context = line.text.splitn(3, "@@").last().unwrap_or_default().trim_end();
+            let label = if context.is_empty() { String::new() } else { format!("{context} ") };
+            let rule = "┄".repeat(digits + 3) + &label + &"┄".repeat(width);
+            return vec![Span::styled(rule.unicode_truncate(width).0.to_owned(), theme[Role::Muted])];
         }
         let role = line.only_on().map(|side| [Role::Removed, Role::Added][side as usize]);
         let number = line.number(side.or(line.only_on()).unwrap_or(Side::New)).unwrap_or_default();
