@@ -6,8 +6,13 @@ use super::GitHub;
 use crate::model::{Result, text};
 
 const FAILED: [&str; 4] = ["FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE"];
+const PASSED: [&str; 3] = ["SUCCESS", "NEUTRAL", "SKIPPED"];
+/// Anyone can comment on a public repository, and must not be able to set an agent to work by that.
+const INSIDERS: [&str; 3] = ["OWNER", "MEMBER", "COLLABORATOR"];
 
 pub struct Feedback {
+    /// Whether there are checks, and all have passed.
+    pub is_green: bool,
     /// Each failed check's name and address.
     pub failed_checks: Vec<String>,
     pub remarks: Vec<Remark>,
@@ -42,6 +47,7 @@ struct Check {
 #[serde(rename_all = "camelCase")]
 struct Review {
     author: Option<User>,
+    author_association: String,
     body: String,
     state: String,
     submitted_at: Option<String>,
@@ -51,6 +57,7 @@ struct Review {
 struct LineComment {
     id: u64,
     user: Option<User>,
+    author_association: String,
     path: String,
     line: Option<u64>,
     original_line: Option<u64>,
@@ -61,6 +68,8 @@ struct LineComment {
 #[derive(Deserialize)]
 struct User {
     login: String,
+    #[serde(rename = "type")]
+    kind: Option<String>,
 }
 
 impl GitHub {
@@ -73,9 +82,12 @@ impl GitHub {
         let pages = serde_json::Deserializer::from_str(&comments).into_iter::<Vec<LineComment>>();
         let comments = pages.collect::<Result<Vec<_>, _>>().map_err(super::unreadable)?.into_iter().flatten();
         let reviews = overview.reviews.into_iter().filter_map(Review::remark);
+        let checks = overview.status_check_rollup.unwrap_or_default();
         Ok(Feedback {
-            failed_checks: overview.status_check_rollup.into_iter().flatten().filter_map(Check::failure).collect(),
-            remarks: reviews.chain(comments.map(LineComment::remark)).collect(),
+            is_green: !checks.is_empty()
+                && checks.iter().all(|check| PASSED.contains(&check.conclusion.as_deref().unwrap_or_default())),
+            failed_checks: checks.into_iter().filter_map(Check::failure).collect(),
+            remarks: reviews.chain(comments.filter(LineComment::is_welcome).map(LineComment::remark)).collect(),
         })
     }
 }
@@ -92,6 +104,7 @@ impl Review {
     fn remark(self) -> Option<Remark> {
         let (author, at) = (login(self.author), self.submitted_at?);
         let verb = match &*self.state {
+            _ if !INSIDERS.contains(&&*self.author_association) => return None,
             "CHANGES_REQUESTED" => "asks for changes",
             "COMMENTED" if !self.body.trim().is_empty() => "comments",
             _ => return None,
@@ -101,6 +114,12 @@ impl Review {
 }
 
 impl LineComment {
+    /// A bot comments only where it has been installed.
+    fn is_welcome(&self) -> bool {
+        INSIDERS.contains(&&*self.author_association)
+            || self.user.as_ref().is_some_and(|user| user.kind.as_deref() == Some("Bot"))
+    }
+
     fn remark(self) -> Remark {
         let line = self.line.or(self.original_line).map(|line| format!(":{line}")).unwrap_or_default();
         let code = text::fenced(&text::tail(&self.diff_hunk, 4), "diff");

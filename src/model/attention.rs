@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::agent::State;
-use super::check::Verdict;
+use super::check::{Setback, Verdict};
 use super::forecast::Outlook;
 use super::scope::{Scope, Status};
 use super::snapshot::AgentView;
@@ -79,8 +79,11 @@ pub fn need(scope: &Scope, &Situation { stale, queued, .. }: &Situation, agents:
     };
     let failing = || {
         let hook = scope.failed_hooks.iter().next().map(|(hook, why)| format!("{hook}.sh {why}"));
-        let is_seen_to = is_with_pm || agents.iter().any(AgentView::has_work);
-        let setback = scope.setback.as_ref().filter(|_| !is_seen_to).map(|setback| setback.reason.clone());
+        let is_seen_to = |setback: &&Setback| {
+            is_with_pm
+                || agents.iter().any(|agent| agent.state.is_working() || (setback.is_with_team && agent.has_work()))
+        };
+        let setback = scope.setback.iter().find(|setback| !is_seen_to(setback)).map(|setback| setback.reason.clone());
         Some(of_scope(Attention::Failing, &hook.or(setback)?))
     };
     let ended_pr = || scope.pr.as_ref().and_then(|pr| pr.ending()).map(|ending| of_scope(Attention::Cleanup, &ending));

@@ -33,6 +33,9 @@ pub enum Verdict {
     /// True only while the feature's check lock is held.
     #[strum(to_string = "are running")]
     Running,
+    /// Never stored: it is what `Running` means once that lock is free.
+    #[strum(to_string = "were cut short")]
+    CutShort,
     #[strum(to_string = "passed")]
     Passed,
     #[strum(to_string = "failed")]
@@ -47,12 +50,17 @@ pub struct Setback {
     pub commit: String,
     pub gate: Gate,
     pub reason: String,
+    /// Whether the team was told. If not, it is the person's at once.
+    pub is_with_team: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Gate {
     Checks,
+    /// The queue's checks of the merged result.
+    MergedChecks,
+    /// Anything else that stopped it in the queue.
     Queue,
     /// The pull request's checks on GitHub.
     Ci,

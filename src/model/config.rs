@@ -54,6 +54,12 @@ pub struct Agents {
 #[serde(try_from = "String")]
 pub struct Period(pub Option<Duration>);
 
+impl Period {
+    fn unless_zero(self) -> Option<Duration> {
+        self.0.filter(|length| !length.is_zero())
+    }
+}
+
 impl TryFrom<String> for Period {
     type Error = String;
 
@@ -277,7 +283,7 @@ impl Config {
         Some(Recipe {
             command: script(|file| file.checks.command.as_ref())?,
             setup: script(|file| file.checks.setup.as_ref()),
-            timeout: self.first(|file| file.checks.timeout).map_or(Some(Duration::from_mins(30)), |period| period.0),
+            timeout: self.first(|file| file.checks.timeout).map_or(Some(Duration::from_mins(30)), Period::unless_zero),
             parallel: self.first(|file| file.checks.parallel).map_or(1, Into::into),
         })
     }
@@ -287,7 +293,7 @@ impl Config {
     }
 
     pub fn poll_github(&self) -> Option<Duration> {
-        self.first(|file| file.checks.poll_github).map_or(Some(Duration::from_mins(5)), |period| period.0)
+        self.first(|file| file.checks.poll_github).map_or(Some(Duration::from_mins(5)), Period::unless_zero)
     }
 
     pub fn merge_style(&self) -> MergeStyle {

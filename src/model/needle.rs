@@ -13,7 +13,6 @@ const LEAD_BYTES: usize = 30;
 #[derive(Clone, Debug)]
 pub struct Needle {
     exact: Regex,
-    /// Its longest run of characters that JSON never escapes.
     plain: bytes::Regex,
 }
 
@@ -29,8 +28,7 @@ impl Needle {
         if wanted.trim().is_empty() || wanted.len() > MAX_BYTES {
             return Err(unfit());
         }
-        let runs = wanted.split(|c: char| !(c.is_ascii_alphanumeric() || "-_.".contains(c)));
-        let plain = regex::escape(runs.max_by_key(|run| run.len()).unwrap_or_default());
+        let plain = json_pattern(wanted);
         let build = || {
             Ok(Self {
                 exact: RegexBuilder::new(&regex::escape(wanted)).case_insensitive(true).build()?,
@@ -62,6 +60,16 @@ impl Needle {
     }
 }
 
+/// What any JSON that holds `wanted` must match: its longest run of characters that are never escaped.
+/// A plain word after that must be the next one, though that may also be in another string.
+fn json_pattern(wanted: &str) -> String {
+    let is_escapable = |c: char| !(c.is_ascii_alphanumeric() || "-_.".contains(c));
+    let longest = wanted.split(is_escapable).max_by_key(|run| run.len()).unwrap_or_default();
+    let after = wanted.split_once(longest).and_then(|(_, after)| after.strip_prefix(' ')?.split(is_escapable).next());
+    let next = after.map(|next| format!("(?: {}| ?[^a-z0-9 ]|  )", regex::escape(next)));
+    regex::escape(longest) + &next.unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -71,6 +79,8 @@ mod tests {
         let needle = Needle::new("Größe \"A.B\"").unwrap();
         assert!(needle.is_in("die grÖße \"a.b\"") && !needle.is_in("größe \"axb\""));
         assert!(needle.may_be_in_json(br#""gr\u00f6\u00dfe \"a.b\"""#) && !needle.may_be_in_json(b"other"));
+        let phrase = Needle::new("Bash ls").unwrap();
+        assert!(phrase.may_be_in_json(br#"["bash","ls"]"#) && !phrase.may_be_in_json(br#""bash is; bashful""#));
         assert_eq!(Needle::new("two").unwrap().excerpt("one\n a Two b\nthree").unwrap(), "a Two b");
     }
 }

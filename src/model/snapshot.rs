@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::address::Address;
 use super::agent::{Conversation, Pane, Record, Report, State};
 use super::attention::{self, Attention, Situation};
-use super::check::{Setback, Verdict};
+use super::check::{Gate, Setback, Verdict};
 use super::dialog::Dialog;
 use super::forecast::Conflict;
 use super::pull_request::PullRequest;
@@ -123,6 +123,11 @@ impl Snapshot {
         self.scopes().flat_map(|(_, scope)| &scope.agents)
     }
 
+    /// Whether there is work that stands still unless a driver runs.
+    pub fn awaits_driver(&self) -> bool {
+        self.scopes().any(|(_, scope)| scope.queued.is_some() || scope.checks == Some(Verdict::CutShort))
+    }
+
     pub fn working(&self) -> usize {
         self.agents().filter(|agent| agent.state.is_working()).count()
     }
@@ -183,6 +188,10 @@ impl ScopeView {
             (self.added + self.removed > 0).then(|| diff::size(self.added, self.removed)),
             (!rivals.is_empty()).then(|| format!("conflicts with {}", text::some_of(&rivals))),
             self.checks.map(|verdict| format!("checks {verdict}")),
+            self.setback
+                .as_ref()
+                .filter(|back| back.gate != Gate::Checks && self.attention.is_none())
+                .map(|back| back.reason.clone()),
             self.queued.map(|place| format!("number {place} in the queue")),
             self.pr.as_ref().map(|pr| format!("PR {}", pr.standing())),
         ];

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::context::OnAgent;
 use super::{Context, Operation, agent, feat, msg, undo};
 use crate::model::chore::{Chore, Remainder};
+use crate::model::snapshot::Snapshot;
 use crate::model::{IoContext, Result};
 use crate::store::Project;
 use crate::sys::lock::Lock;
@@ -26,6 +27,11 @@ pub fn need_bells(cx: &Context) -> PathBuf {
 
 pub fn has_driver(cx: &Context) -> bool {
     Lock::first_held(&driver_dir(cx).join(DRIVER_LOCK), &[0]).is_some()
+}
+
+/// Replaces a driver that was killed in the middle of checks or of the queue. With no tmux server they wait.
+pub fn replace_lost_driver(cx: &Context, snapshot: &Snapshot) {
+    let _ = (snapshot.awaits_driver() && !has_driver(cx)).then(|| summon_driver(cx));
 }
 
 pub fn leave(cx: &Context, project: &Project, chore: &Chore) -> Result<()> {

@@ -114,12 +114,15 @@ impl Survey {
         {
             scope.lapse(&tip);
         }
-        if scope
-            .checked
-            .as_ref()
-            .is_some_and(|run| run.verdict == Verdict::Running && !project.checks().is_claimed(&scope))
-        {
-            scope.checked = None;
+        let is_running = scope.checked.as_ref().is_some_and(|run| run.verdict == Verdict::Running);
+        if is_running && !project.checks().is_claimed(&scope) {
+            // The run may have ended in the ordinary way since the record was read.
+            scope = self.note(project.scopes().find(&scope.name)).flatten().unwrap_or(scope);
+            scope
+                .checked
+                .iter_mut()
+                .filter(|run| run.verdict == Verdict::Running)
+                .for_each(|run| run.verdict = Verdict::CutShort);
         }
         let mut outlook = outlooks.get(&scope.id).cloned().unwrap_or_default();
         outlook

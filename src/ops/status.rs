@@ -21,9 +21,9 @@ impl Operation for Status {
     type Output = Snapshot;
 
     fn run(self, cx: &Context) -> Result<Snapshot> {
-        if self.all || (self.within.project.is_none() && !matches!(cx.here(), Ok(Some(_)))) {
-            return Ok(snapshot::of_all(cx));
-        }
-        Ok(snapshot::of_project(&cx.project(&self.within)?, None))
+        let is_of_all = self.all || (self.within.project.is_none() && !matches!(cx.here(), Ok(Some(_))));
+        let now = if is_of_all { snapshot::of_all(cx) } else { snapshot::of_project(&cx.project(&self.within)?, None) };
+        super::chores::replace_lost_driver(cx, &now);
+        Ok(now)
     }
 }

@@ -12,7 +12,6 @@ use crate::sys::lock::Lock;
 
 /// A holder that was killed rings no bell.
 const LOOK_AGAIN: Duration = Duration::from_secs(5);
-const PASSES_KEPT: usize = 200;
 
 pub struct Checks<'a> {
     project: &'a Project,
@@ -67,13 +66,12 @@ impl Checks<'_> {
     }
 
     /// `run` names a commit and a recipe.
-    pub fn has_passed(&self, run: &str) -> bool {
-        derived::<Vec<String>>(&self.passes_path()).iter().any(|passed| passed == run)
+    pub fn is_known_to_fail(&self, run: &str) -> bool {
+        derived::<String>(&self.failing_path()) == run
     }
 
-    pub fn note_pass(&self, run: String) -> Result<()> {
-        let earlier = derived::<Vec<String>>(&self.passes_path());
-        file::write_json(&self.passes_path(), &[run].into_iter().chain(earlier).take(PASSES_KEPT).collect::<Vec<_>>())
+    pub fn note_failing(&self, run: &str) -> Result<()> {
+        file::write_json(&self.failing_path(), &run)
     }
 
     pub fn forget(&self, scope: &Scope) -> Result<()> {
@@ -85,8 +83,8 @@ impl Checks<'_> {
         self.project.landing().dir.join(format!("{}.lock", scope.id))
     }
 
-    fn passes_path(&self) -> PathBuf {
-        self.project.cache_dir().join("passes.json")
+    fn failing_path(&self) -> PathBuf {
+        self.project.cache_dir().join("failing-base.json")
     }
 }
 

@@ -83,8 +83,12 @@ impl Landing<'_> {
     }
 
     pub fn take_turn(&self, turn: Turn) -> Result<Lock> {
-        let path = self.project.cache_dir().join("turns.lock");
-        self.project.check_is_here().and_then(|()| Lock::acquire(&path, turn as u8).cannot_at("lock", &path))
+        let path = match turn {
+            Turn::Forecast => self.project.cache_dir().join("forecast.lock"),
+            // Where a dashboard sees its holder die.
+            Turn::Queue => self.dir.join("queue.lock"),
+        };
+        self.project.check_is_here().and_then(|()| Lock::acquire(&path, 0).cannot_at("lock", &path))
     }
 
     pub fn forget(&self, scope: &Scope) -> Result<()> {

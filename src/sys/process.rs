@@ -87,7 +87,7 @@ impl Family {
         self.leader = None;
         loop {
             self.reap();
-            let remaining = descendants();
+            let remaining = descendants(getpid());
             // A process stuck in the kernel outlives even SIGKILL, and must not hold up the rest.
             if remaining.is_empty() || start.elapsed() > 2 * GRACE {
                 return;
@@ -147,9 +147,9 @@ fn exchange(child: &mut Child, input: &str) -> (String, String) {
     })
 }
 
-fn descendants() -> Vec<Pid> {
+pub(super) fn descendants(of: Pid) -> Vec<Pid> {
     let parents = platform::parents();
-    let mut family = vec![getpid().as_raw()];
+    let mut family = vec![of.as_raw()];
     let mut searched = 0;
     while let Some(&elder) = family.get(searched) {
         family.extend(parents.iter().filter(|(_, parent)| *parent == elder).map(|(pid, _)| pid));

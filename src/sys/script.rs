@@ -8,25 +8,27 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
-use nix::sys::signal::{Signal, killpg};
+use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
 
 use super::env::Environment;
 
 /// The group kills itself when its input closes, as that does when this process is killed.
 const GUARDED: &str = r#"exec 3<&0 </dev/null; (read -r _ <&3; kill -KILL 0) & exec sh -c "$1" 3<&-"#;
+const ASKS_EVERY: Duration = Duration::from_millis(500);
 const KEPT_BYTES: usize = 1 << 20;
 /// A daemon that left the group may keep the output open for good.
 const LAST_WORDS: Duration = Duration::from_millis(500);
 
 pub struct Ran {
-    /// None if its time ran out.
+    /// None if it was stopped.
     pub status: Option<ExitStatus>,
     /// The end of its standard output and error.
     pub output: String,
 }
 
-pub fn run(script: &str, dir: &Path, environment: &Environment, limit: Duration) -> io::Result<Ran> {
+/// It is stopped once `may_go_on` says no.
+pub fn run(script: &str, dir: &Path, environment: &Environment, may_go_on: impl Fn() -> bool) -> io::Result<Ran> {
     let (mut reader, writer) = io::pipe()?;
     let mut child = Command::new("sh")
         .args(["-c", GUARDED, "sh", script])
@@ -52,7 +54,13 @@ pub fn run(script: &str, dir: &Path, environment: &Environment, limit: Duration)
         }
     });
     super::detach(move || drop(exited.send(child.wait())));
-    let status = exit.recv_timeout(limit).ok();
+    let status = std::iter::repeat_with(|| exit.recv_timeout(ASKS_EVERY).ok())
+        .find(|status| status.is_some() || !may_go_on())
+        .flatten();
+    if status.is_none() {
+        // Such as `timeout`, which makes a group of its own.
+        super::process::descendants(group).into_iter().for_each(|pid| _ = kill(pid, Signal::SIGKILL));
+    }
     let _ = (killpg(group, Signal::SIGKILL), drain.recv_timeout(LAST_WORDS));
     let output = String::from_utf8_lossy(kept.lock().unwrap_or_else(PoisonError::into_inner).make_contiguous()).into();
     Ok(Ran { status: status.transpose()?, output })

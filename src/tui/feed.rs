@@ -10,7 +10,7 @@ use tokio::sync::watch;
 
 use crate::model::Result;
 use crate::model::snapshot::Snapshot;
-use crate::ops::{Context, snapshot};
+use crate::ops::{Context, chores, snapshot};
 use crate::runtime::watcher::{Change, Watcher};
 
 /// The rest after each snapshot, which bounds what a storm of changes costs.
@@ -54,6 +54,7 @@ fn run(cx: &Context, mut watcher: Watcher, told: &watch::Sender<News>, transcrip
         let changes = watcher.wait(None);
         if changes.contains(&Change::State) {
             news.snapshot = Arc::new(snapshot::of_all(cx));
+            chores::replace_lost_driver(cx, &news.snapshot);
         }
         for change in changes.iter().filter(|change| !matches!(change, Change::State | Change::Lock | Change::Knock)) {
             news.revisions[*change as usize] += 1;

@@ -73,7 +73,7 @@ pub fn fleet(table: &mut Table) {
     table.time("Key to frame through every view, p99", percentile(99, 300, view, run_true), TRUE, Target::Millis(8.0));
     let palette = |_| {
         let opening = timed(|| dashboard.press(":f42").until_text("▸ app/f42"));
-        dashboard.press("\x03").until(|screen| !screen.contains("Commands"));
+        dashboard.press("\x03").until(|screen| !screen.contains("▸ app/f42"));
         opening
     };
     table.time("Open the palette and narrow it", median(30, palette, run_true), TRUE, Target::Millis(8.0));

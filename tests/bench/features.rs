@@ -43,7 +43,7 @@ pub fn large(table: &mut Table) {
     table.time("`pm feat new`, no agents, 50,000 files", times, PLAIN, Target::Times(0.2));
 }
 
-fn filled(files: usize) -> Sandbox {
+pub fn filled(files: usize) -> Sandbox {
     let sandbox = Sandbox::project();
     (0..files).for_each(|n| {
         sandbox.write(&format!("app/src/{}/{n}.rs", n / 40), &format!("// Line of file {n}.\n").repeat(40))

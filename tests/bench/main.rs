@@ -5,6 +5,7 @@ pub mod support;
 
 mod dashboard;
 mod features;
+mod landing;
 mod measure;
 mod messaging;
 mod pty;
@@ -14,12 +15,14 @@ use table::Table;
 
 type Group = (&'static str, fn(&mut Table));
 
-const GROUPS: [Group; 7] = [
+const GROUPS: [Group; 9] = [
     ("mail", messaging::commands),
     ("wake", messaging::wake),
     ("fleet", dashboard::fleet),
     ("transcript", dashboard::transcript),
     ("code", dashboard::code),
+    ("forecast", landing::forecast),
+    ("diff", landing::diff),
     ("features", features::small),
     ("large", features::large),
 ];

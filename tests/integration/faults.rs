@@ -31,6 +31,8 @@ impl Fault {
 
 /// All that tells one outcome from another, once the next command has settled what was left.
 fn world(sandbox: &Sandbox) -> String {
+    // The driver may be the one that settles it, and this waits for that.
+    sandbox.pm("gc --dry-run").ok();
     let (features, undoable) = (sandbox.pm("feat list --json").json(), sandbox.undoable().len());
     let feature =
         features.get(0).map(|_| (sandbox.checkout_state(LOGIN), sandbox.agent("plain@login")["unread"].take()));
@@ -132,7 +134,7 @@ fn a_merge_killed_after_its_commit_is_finished_and_a_delete_killed_in_its_hook_i
     sandbox.pm("undo").ok();
     assert_eq!(world(&sandbox), before);
 
-    sandbox.write("app-pm/.pm/hooks/pre-delete.sh", "kill -INT $(cat ~/pid)");
+    sandbox.write("app-pm/.pm/hooks/pre-delete.sh", "kill -TERM $(cat ~/pid)");
     assert!(!sandbox.sh("app", "echo $$ > ~/pid; exec pm feat delete login --force").succeeded);
     assert_eq!(world(&sandbox), before);
 }

@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Judged, judge};
+use super::{Case, Judged, judge};
 use crate::git::{Branches, Git};
 use crate::model::check::{Checked, Fault, Gate, Recipe, Setback, Verdict};
 use crate::model::journal::Change;
 use crate::model::scope::{MAIN, Scope, Status};
-use crate::model::{Result, text};
+use crate::model::{Result, name, text};
 use crate::ops::feat::{guard, hand_back};
 use crate::ops::hold::Hold;
 use crate::ops::{Context, chores};
@@ -55,13 +55,20 @@ impl Claim {
 
     pub fn carry_out(self, cx: &Context) -> Result<Judged> {
         let Self { project, scope, recipe, started: Checked { commit, .. }, .. } = &self;
+        let is_the_drivers = cx.caller.name == name::PM;
+        let current = || {
+            let now = project.scopes().by_id(&scope.id).ok()??;
+            let is_shut = is_the_drivers && project.is_closed(&now.name);
+            (!is_shut && tip_of(project, &now).as_ref() == Some(commit)).then_some(now)
+        };
         let fork = Git::at(project.worktree(MAIN)).fork_point(&self.base_tip, commit, scope.inherited.as_deref());
-        let judgement = fork.and_then(|fork| judge(cx, (project, scope), recipe, commit, fork.as_deref()));
-        project.check_is_here()?;
+        let is_wanted = &|| current().is_some();
+        let judgement =
+            fork.and_then(|fork| judge(cx, &Case { project, scope, recipe, commit, base: fork.as_deref(), is_wanted }));
+        let judgement = judgement.transpose().ok_or_else(super::overtaken)?;
         // It keeps a merge, a delete and a rename from coming between the look and the message.
-        let hold = Hold::take(cx, project)?;
-        let now = project.scopes().by_id(&scope.id)?;
-        let now = now.filter(|now| hold.git(MAIN).tip(&now.branch).is_ok_and(|tip| tip.as_ref() == Some(commit)));
+        let _hold = project.check_is_here().and_then(|()| Hold::take(cx, project))?;
+        let now = current();
         let told = match (&now, &judgement) {
             (None, _) => None,
             (Some(now), Ok((verdict, fault))) => self.conclude(cx, now, *verdict, fault.as_ref())?,
@@ -110,11 +117,16 @@ impl Claim {
             scope.checked = Some(Checked { verdict, ..self.started.clone() });
             scope.rounds = if verdict == Verdict::Passed { 0 } else { scope.rounds + usize::from(is_a_round) };
             scope.setback = reason
-                .map(|reason| Setback { commit: commit.clone(), gate: Gate::Checks, reason })
+                .map(|reason| Setback { commit: commit.clone(), gate: Gate::Checks, reason, is_with_team: is_a_round })
                 .or(scope.setback.take());
         })?;
         cx.record(&self.project, &scope.name, Change::Checked { commit, verdict })
     }
+}
+
+fn tip_of(project: &Project, scope: &Scope) -> Option<String> {
+    let main = project.worktree(MAIN);
+    Branches::of(main.clone()).tip(&scope.branch).or_else(|| Git::at(main).tip(&scope.branch).ok()?)
 }
 
 fn forget_result(scope: &mut Scope) {
@@ -124,16 +136,14 @@ fn forget_result(scope: &mut Scope) {
 
 /// Checks are due for a ready feature whose tip has no result, or a failure from before it was last set ready.
 fn is_due(project: &Project, scope: &Scope, recipe: &Recipe) -> bool {
-    let main = project.worktree(MAIN);
-    let tip = || Branches::of(main.clone()).tip(&scope.branch).or_else(|| Git::at(&main).tip(&scope.branch).ok()?);
     let stands = |checked: &Checked, tip: &str| match checked.verdict {
         _ if checked.commit != tip || checked.recipe != recipe.digest() => false,
-        Verdict::Running => project.checks().is_claimed(scope),
+        Verdict::Running | Verdict::CutShort => project.checks().is_claimed(scope),
         Verdict::Passed => true,
         Verdict::Failed | Verdict::BaseFails => checked.at >= scope.since,
     };
     scope.status == Status::Ready
-        && tip().is_some_and(|tip| !scope.checked.as_ref().is_some_and(|run| stands(run, &tip)))
+        && tip_of(project, scope).is_some_and(|tip| !scope.checked.as_ref().is_some_and(|run| stands(run, &tip)))
 }
 
 /// Has the driver start on a feature that is now ready, and gives it a moment to, so that the feature

@@ -10,13 +10,13 @@ use clap::Args;
 use serde::Serialize;
 
 pub use claim::{Claim, call_for};
-pub use run::judge;
+pub use run::{Case, judge};
 pub use suggest::{Suggestion, suggest};
 
 use super::feat::OnFeature;
 use super::{Context, Operation, Unasked};
 use crate::git::Git;
-use crate::model::check::{Fault, Verdict};
+use crate::model::check::{Fault, Gate, Setback, Verdict};
 use crate::model::config::Config;
 use crate::model::scope::Scope;
 use crate::model::setting::CHECKS;
@@ -112,15 +112,24 @@ pub fn vet(project: &Project, scope: &Scope, tip: &str, config: &Config) -> Resu
     let (name, recipe) = (&scope.name, config.recipe().map(|recipe| recipe.digest()));
     let checked =
         scope.checked.as_ref().filter(|checked| checked.commit == tip && Some(&checked.recipe) == recipe.as_ref());
-    let (verdict, next) = match checked.map(|checked| checked.verdict) {
-        Some(verdict @ (Verdict::Failed | Verdict::BaseFails)) => (verdict, format!("see `pm feat check-log {name}`")),
-        Some(Verdict::Running) if project.checks().is_claimed(scope) => {
-            (Verdict::Running, format!("wait, or `pm queue add {name}`"))
+    let failed_merged = |back: &Setback| back.commit == tip && back.gate == Gate::MergedChecks && recipe.is_some();
+    let (how, next) = match checked.map(|checked| checked.verdict) {
+        _ if scope.setback.as_ref().is_some_and(failed_merged) => {
+            ("failed once it was merged".into(), "see `pm feat check-log`, or queue it again")
         }
-        _ => return Ok(()),
+        None | Some(Verdict::Passed) => return Ok(()),
+        Some(Verdict::Running) if project.checks().is_claimed(scope) => {
+            (Verdict::Running.to_string(), "wait, or use `pm queue add`")
+        }
+        Some(Verdict::Running | Verdict::CutShort) => (Verdict::CutShort.to_string(), "run `pm feat check`"),
+        Some(verdict @ Verdict::Failed) => (verdict.to_string(), "see `pm feat check-log`"),
+        Some(verdict @ Verdict::BaseFails) => {
+            (verdict.to_string(), "once the base is mended, use `pm feat update` or `pm queue add`")
+        }
     };
-    Err(Failure::conflict(
-        format!("the checks of `{name}` {verdict}"),
-        format!("{next}; --force merges it all the same"),
-    ))
+    Err(Failure::conflict(format!("the checks of `{name}` {how}"), format!("{next}; --force merges it all the same")))
+}
+
+fn overtaken() -> Failure {
+    Failure::conflict("the checks were stopped, since the feature has moved on or is gone", "run them again")
 }

@@ -12,44 +12,67 @@ use crate::ops::{Context, sideline};
 use crate::store::{Project, file};
 use crate::sys::script;
 
+/// What is to be checked.
+pub struct Case<'a> {
+    pub project: &'a Project,
+    pub scope: &'a Scope,
+    pub recipe: &'a Recipe,
+    pub commit: &'a str,
+    /// What it builds on.
+    pub base: Option<&'a str>,
+    /// Asked now and then, so that a run whose result would be of no use holds up no other.
+    pub is_wanted: &'a dyn Fn() -> bool,
+}
+
 struct Trial<'a> {
     cx: &'a Context,
-    project: &'a Project,
-    scope: &'a Scope,
-    recipe: &'a Recipe,
+    case: &'a Case<'a>,
     git: Git,
     dir: &'a Path,
 }
 
-/// Checks `commit`, and if that fails `base` too, unless that is known to pass. It waits for a free checkout.
-pub fn judge(
-    cx: &Context,
-    (project, scope): (&Project, &Scope),
-    recipe: &Recipe,
-    commit: &str,
-    base: Option<&str>,
-) -> Result<(Verdict, Option<Fault>)> {
-    let bench = project.checks().bench(recipe.parallel)?;
-    let trial = Trial { cx, project, scope, recipe, git: Git::at(project.worktree(MAIN)), dir: &bench.dir };
-    let (ending, log) = trial.run(commit)?;
-    file::write(&project.checks().log_path(scope), &log)?;
-    let Some(ending) = ending else { return Ok((Verdict::Passed, None)) };
-    let fails = |base| Ok(!project.checks().has_passed(&trial.key(base)?) && trial.run(base)?.0.is_some());
-    let verdict = if base.map_or(Ok(false), fails)? { Verdict::BaseFails } else { Verdict::Failed };
-    Ok((verdict, Some(Fault::new(ending, &log))))
+/// Waits for a free checkout and runs the checks there. None if they stopped being wanted.
+pub fn judge(cx: &Context, case: &Case) -> Result<Option<(Verdict, Option<Fault>)>> {
+    let bench = case.project.checks().bench(case.recipe.parallel)?;
+    let judgement = Trial { cx, case, git: Git::at(case.project.worktree(MAIN)), dir: &bench.dir }.judge();
+    (case.is_wanted)().then_some(judgement).transpose()
 }
 
 impl Trial<'_> {
+    /// A base that fails too may only have met what an earlier run left, so it is tried in a fresh checkout.
+    fn judge(&self) -> Result<(Verdict, Option<Fault>)> {
+        let Case { project, recipe, base, .. } = self.case;
+        let fails = |base| Result::<_>::Ok(self.run(base)?.0.is_some());
+        let Some(fault) = self.run_own()? else { return Ok((Verdict::Passed, None)) };
+        let Some(base) = base.map(|base| fails(base).map(|fails| fails.then_some(base))).transpose()?.flatten() else {
+            return Ok((Verdict::Failed, Some(fault)));
+        };
+        let run = format!("{base} {}", recipe.digest());
+        if project.checks().is_known_to_fail(&run) || file::erase_tree(self.dir).and_then(|()| fails(base))? {
+            return project.checks().note_failing(&run).map(|()| (Verdict::BaseFails, Some(fault)));
+        }
+        self.run_own().map(|fault| (if fault.is_some() { Verdict::Failed } else { Verdict::Passed }, fault))
+    }
+
+    fn run_own(&self) -> Result<Option<Fault>> {
+        let (ending, log) = self.run(self.case.commit)?;
+        file::write(&self.case.project.checks().log_path(self.case.scope), &log)?;
+        Ok(ending.map(|ending| Fault::new(ending, &log)))
+    }
+
     /// How it went wrong, if it did, and all that it printed.
     fn run(&self, commit: &str) -> Result<(Option<String>, String)> {
-        self.prepare(commit)?;
-        let mut environment = sideline::environment(self.cx, self.project, self.scope, "")?;
+        self.check_is_wanted().and_then(|()| self.prepare(commit))?;
+        // The checkout has ports of its own, since the feature's may be in use by its app.
+        let scope = Scope { id: self.dir.display().to_string(), ..self.case.scope.clone() };
+        let mut environment = sideline::environment(self.cx, self.case.project, &scope, "")?;
         ["PM_WORKTREE", "PWD"].into_iter().for_each(|name| environment.set(name, self.dir));
-        let (start, limit, mut log) = (Instant::now(), self.recipe.timeout.unwrap_or(Duration::MAX), String::new());
-        for step in self.recipe.setup.iter().chain([&self.recipe.command]) {
-            let ran =
-                script::run(step, self.dir, &environment, limit.saturating_sub(start.elapsed())).cannot("run sh")?;
-            self.project.check_is_here()?;
+        let (start, limit, mut log) =
+            (Instant::now(), self.case.recipe.timeout.unwrap_or(Duration::MAX), String::new());
+        for step in self.case.recipe.setup.iter().chain([&self.case.recipe.command]) {
+            let ran = script::run(step, self.dir, &environment, || start.elapsed() < limit && (self.case.is_wanted)())
+                .cannot("run sh")?;
+            self.check_is_wanted()?;
             log += &ran.output;
             let how = match ran.status.map(|status| (status, status.code())) {
                 Some((_, Some(0))) => continue,
@@ -59,18 +82,17 @@ impl Trial<'_> {
             };
             return Ok((Some(format!("`{}` {how}", text::fit(&text::summary(step), 80))), log));
         }
-        self.project.checks().note_pass(self.key(commit)?).map(|()| (None, log))
+        Ok((None, log))
+    }
+
+    fn check_is_wanted(&self) -> Result<()> {
+        (self.case.is_wanted)().then_some(()).ok_or_else(super::overtaken)
     }
 
     /// A checkout that a test or a crash has broken is made anew.
     fn prepare(&self, commit: &str) -> Result<()> {
         let check_out = || self.git.check_out_for_tests(self.dir, commit);
         check_out().or_else(|_| file::erase_tree(self.dir).and_then(|()| check_out()))?;
-        create::copy_included(self.project, self.dir, true)
-    }
-
-    /// By its files, so that a merge which was checked before it was made counts.
-    fn key(&self, commit: &str) -> Result<String> {
-        Ok(format!("{} {}", self.git.tree_of(commit)?, self.recipe.digest()))
+        create::copy_included(self.case.project, self.dir, true)
     }
 }

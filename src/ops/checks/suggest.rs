@@ -16,7 +16,7 @@ const TEST_SCRIPT: Sign = ("package.json", "\"test\"");
 type Sign = (&'static str, &'static str);
 
 /// The signs, the command and the set-up. The first that fits wins, so a project's own entry points lead.
-const KNOWN: [(&[Sign], &str, &str); 16] = [
+const KNOWN: [(&[Sign], &str, &str); 17] = [
     (&[("justfile", "\ntest")], "just test", ""),
     (&[("Makefile", "\ntest:")], "make test", ""),
     (&[("Makefile", "\ncheck:")], "make check", ""),
@@ -25,6 +25,7 @@ const KNOWN: [(&[Sign], &str, &str); 16] = [
     (&[TEST_SCRIPT, ("pnpm-lock.yaml", "")], "pnpm test", "pnpm install --frozen-lockfile"),
     (&[TEST_SCRIPT, ("yarn.lock", "")], "yarn test", "yarn install"),
     (&[TEST_SCRIPT, ("bun.lock", "")], "bun run test", "bun install"),
+    (&[TEST_SCRIPT, ("package-lock.json", "")], "npm test", "npm ci"),
     (&[TEST_SCRIPT], "npm test", "npm install"),
     (&[("uv.lock", "pytest")], "uv run pytest", ""),
     (&[("pyproject.toml", "")], "python3 -m pytest", ""),

@@ -6,9 +6,9 @@ use crate::model::check::{Gate, Setback};
 use crate::model::pull_request::PullRequest;
 use crate::model::scope::{MAIN, Scope};
 use crate::model::{Result, text};
-use crate::ops::Context;
 use crate::ops::feat::hand_back;
 use crate::ops::hold::Hold;
+use crate::ops::{Context, queue};
 use crate::store::Project;
 
 const CI: &str = "ci ";
@@ -18,7 +18,7 @@ pub fn relay(cx: &Context, project: &Project, scope: &Scope, pr: &PullRequest) -
     if pr.ending().is_some() || scope.workflow.as_deref() == Some(review::WORKFLOW) {
         return Ok(());
     }
-    let Feedback { failed_checks, remarks } = super::github(project).feedback(pr.number)?;
+    let Feedback { is_green, failed_checks, remarks } = super::github(project).feedback(pr.number)?;
     let hold = project.check_is_here().and_then(|()| Hold::take(cx, project))?;
     let Some(scope) = project.scopes().by_id(&scope.id)? else { return Ok(()) };
     // With newer commits the team has moved on from what CI saw.
@@ -37,11 +37,18 @@ pub fn relay(cx: &Context, project: &Project, scope: &Scope, pr: &PullRequest) -
         pr.url,
         outside_text(&format!("Pull request #{}", pr.number), &texts.join("\n\n"))
     );
+    if !keys.is_empty() {
+        queue::withdraw(&hold, &scope)?;
+    }
     let is_told = !keys.is_empty() && hand_back(cx, project, &scope, &task)?.is_some();
     let reason = format!("CI failed on PR #{}", pr.number);
     project.scopes().update(&scope.name, |scope| {
+        scope.heard.retain(|key| !(is_green && key.starts_with(CI)));
         scope.heard.extend(keys.into_iter().filter(|_| is_told));
+        let is_with_team = scope.heard.contains(&format!("{CI}{}", pr.head));
         scope.setback.take_if(|setback| setback.gate == Gate::Ci || (has_failed && setback.commit != pr.head));
-        has_failed.then(|| scope.setback.get_or_insert(Setback { commit: pr.head.clone(), gate: Gate::Ci, reason }));
+        has_failed.then(|| {
+            scope.setback.get_or_insert(Setback { commit: pr.head.clone(), gate: Gate::Ci, reason, is_with_team })
+        });
     })
 }

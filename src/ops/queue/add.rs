@@ -32,6 +32,7 @@ impl Operation for Add {
 
     fn run(self, cx: &Context) -> Result<Listed> {
         let project = cx.project(&self.within)?;
+        super::check_is_open(&project)?;
         if cx.config(Some(&project))?.recipe().is_none() {
             let unset = checks::unset(&project);
             cx.warn(Failure { cause: format!("{}, so the queue merges without testing", unset.cause), ..unset });
@@ -41,13 +42,21 @@ impl Operation for Add {
             let (_, scope) = OnFeature::at(InScope::named(&project.name, name)).find(cx)?;
             let standing = Standing::of(&hold, &scope)?;
             let (commit, _) = standing.check_committed().and_then(|()| standing.tips())?;
+            if !project.landing().review(&scope)?.comments.is_empty() {
+                cx.warn(Failure::conflict(
+                    format!("your comments on `{name}` have not been sent"),
+                    "`pm feat comment send` takes it out of the queue again",
+                ));
+            }
             let Scope { id, name, .. } = scope.clone();
             Ok(Entry { id, name, commit, since: cx.now(), is_landing: false })
         };
         let entries = self.features.iter().map(entry).collect::<Result<Vec<_>>>()?;
         project.landing().update_queue(|queue| entries.iter().for_each(|entry| queue.add(entry.clone())))?;
         for Entry { name, commit, .. } in entries {
-            project.scopes().update(&name, |scope| scope.setback.take_if(|setback| setback.gate == Gate::Queue))?;
+            project.scopes().update(&name, |scope| {
+                scope.setback.take_if(|setback| matches!(setback.gate, Gate::Queue | Gate::MergedChecks))
+            })?;
             cx.record(&project, &name, Change::Queued { commit })?;
         }
         Listed::of(cx, &project)

@@ -4,9 +4,10 @@ use crate::git::Git;
 use crate::model::check::{Fault, Gate, Setback, Verdict};
 use crate::model::config::MergeStyle;
 use crate::model::journal::Change;
-use crate::model::queue::{End, Entry};
+use crate::model::queue::{End, Entry, Queue};
 use crate::model::scope::{MAIN, Scope};
 use crate::model::{Failure, Result, text};
+use crate::ops::checks::Case;
 use crate::ops::feat::{Attempt, attempt_merge, hand_back};
 use crate::ops::hold::Hold;
 use crate::ops::{Context, checks, forecast};
@@ -24,7 +25,7 @@ enum Refusal {
 pub fn work_off(cx: &Context, project: &Project) -> Result<()> {
     let store = project.landing();
     let _turn = store.take_turn(Turn::Queue)?;
-    while !store.queue()?.entries.is_empty() {
+    while !store.queue()?.entries.is_empty() && !project.is_closed(MAIN) {
         let outlooks = cx.or_warn(forecast::refresh(cx, project)).unwrap_or_default();
         let scopes: Vec<_> = project.scopes().all()?.into_iter().flatten().collect();
         let next = store.update_queue(|queue| {
@@ -60,7 +61,15 @@ fn land(cx: &Context, project: &Project, id: &str) -> Result<Option<Refusal>> {
         drop(hold);
         let message = format!("Merge branch '{}'", scope.branch);
         let merged = Git::at(project.worktree(MAIN)).synthesize(&plan.tree, &[&before, &plan.tip], &message)?;
-        match checks::judge(cx, (project, &scope), recipe, &merged, Some(&before))? {
+        let is_queued =
+            |queue: Queue| queue.entries.iter().any(|now| now.id == id && now.is_landing && now.commit == entry.commit);
+        let is_wanted = &|| {
+            let exists = project.scopes().by_id(id).is_ok_and(|scope| scope.is_some());
+            exists && !project.is_closed(MAIN) && project.landing().queue().is_ok_and(is_queued)
+        };
+        let case = Case { project, scope: &scope, recipe, commit: &merged, base: Some(&before), is_wanted };
+        let Some(judgement) = checks::judge(cx, &case)? else { return Ok(None) };
+        match judgement {
             (_, None) => passed = Some(plan.tree),
             (Verdict::Failed, Some(fault)) => return Ok(Some(Refusal::Fails(fault))),
             (verdict, Some(fault)) => {
@@ -83,9 +92,11 @@ fn settle(hold: &Hold, entry: &Entry, refusal: Option<Refusal>) -> Result<()> {
     let mut bins = project.trash().all()?.into_iter().flatten().filter(|bin| bin.entry.at >= *since);
     let landing = bins.find_map(|bin| bin.entry.merge_of(id).filter(|landing| landing.tip == *commit).cloned());
     let scopes: Vec<_> = project.scopes().all()?.into_iter().flatten().collect();
-    match (landing, scopes.iter().find(|scope| scope.id == *id).zip(refusal)) {
-        (None, Some(_)) if *commit != entry.commit => Ok(()),
-        (None, Some((scope, refusal))) => {
+    let scope = scopes.iter().find(|scope| scope.id == *id);
+    match (landing, scope.map(|scope| (scope, refusal.filter(|_| *commit == entry.commit)))) {
+        // It was interrupted, or queued anew, and keeps its turn.
+        (None, Some((_, None))) => Ok(()),
+        (None, Some((scope, Some(refusal)))) => {
             let left_behind = || Refusal::Obstacle(format!("`{}`, which it is stacked on, was sent back", scope.name));
             super::followers(&queue, &scopes, scope)
                 .into_iter()
@@ -120,12 +131,11 @@ fn send_back(hold: &Hold, scope: &Scope, refusal: Refusal) -> Result<()> {
     let task = next.map(|next| {
         format!("The merge queue sent this feature back: {reason}. {next} Then commit, and set it ready again.")
     });
-    task.and_then(|task| cx.or_warn(hand_back(cx, project, scope, &task)));
-    let setback = hold.git(MAIN).tip(&scope.branch)?.map(|commit| Setback {
-        commit,
-        gate: Gate::Queue,
-        reason: format!("the queue sent it back: {reason}"),
-    });
+    let is_with_team = task.and_then(|task| cx.or_warn(hand_back(cx, project, scope, &task))?).is_some();
+    let gate = if matches!(refusal, Refusal::Fails(_)) { Gate::MergedChecks } else { Gate::Queue };
+    let sent_back =
+        |commit| Setback { commit, gate, reason: format!("the queue sent it back: {reason}"), is_with_team };
+    let setback = hold.git(MAIN).tip(&scope.branch)?.map(sent_back);
     project.scopes().update(&scope.name, |scope| {
         scope.setback = setback;
         matches!(refusal, Refusal::Conflicts(..)).then(|| forecast::note_told(scope));

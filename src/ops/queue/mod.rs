@@ -13,17 +13,25 @@ pub use remove::{Dequeued, Remove, withdraw};
 pub use wait::{Wait, Waited};
 
 use super::{Context, chores, session};
-use crate::model::Result;
 use crate::model::queue::Queue;
 use crate::model::scope::{MAIN, Scope};
+use crate::model::{Failure, Result};
 use crate::store::Project;
 
 /// Makes sure that a driver is at work on it, also after one was killed or the machine restarted.
 fn keep_moving(cx: &Context, project: &Project) -> Result<()> {
+    check_is_open(project)?;
     if !chores::has_driver(cx) && !cx.tmux.is_running() {
         session::open(cx, project, MAIN)?;
     }
     chores::summon_driver(cx)
+}
+
+fn check_is_open(project: &Project) -> Result<()> {
+    let closed = || {
+        Failure::conflict(format!("the queue of `{}` stands still while it is closed", project.name), "run `pm open`")
+    };
+    (!project.is_closed(MAIN)).then_some(()).ok_or_else(closed)
 }
 
 /// The queued features that are stacked on `parent`. They were to follow it, not to be merged into it.

@@ -1,5 +1,3 @@
-use std::collections::BTreeMap;
-
 use clap::Args;
 use serde::Serialize;
 
@@ -9,7 +7,6 @@ use crate::model::{Failure, Result};
 use crate::ops::context::InProject;
 use crate::ops::hold::Hold;
 use crate::ops::{Context, Operation, Unasked};
-use crate::store::Project;
 
 /// Take features out of the merge queue, with any queued ones that are stacked on them
 #[derive(Args)]
@@ -33,28 +30,29 @@ impl Operation for Remove {
 
     fn run(self, cx: &Context) -> Result<Dequeued> {
         let project = cx.project(&self.within)?;
-        // A landing holds this too, so it is either over or will not happen.
-        let _hold = Hold::take(cx, &project)?;
-        let (queue, scopes, mut leaving) =
-            (project.landing().queue()?, cx.readable(project.scopes().all()?), BTreeMap::new());
-        for name in &self.features {
-            let scope = project.scopes().get(name)?;
-            if !queue.has(&scope.id) {
-                return Err(Failure::not_found(format!("`{name}` is not in the queue"), "see `pm queue list`"));
-            }
-            let with_followers = super::followers(&queue, &scopes, &scope).into_iter().chain([&scope]);
-            leaving.extend(with_followers.map(|scope| (scope.name.clone(), scope.id.clone())));
-        }
-        project
-            .landing()
-            .update_queue(|queue| leaving.iter().for_each(|(name, id)| queue.settle(id, name, None, cx.now())))?;
-        leaving.keys().try_for_each(|name| cx.record(&project, name, Change::Dequeued))?;
-        Ok(Dequeued { removed: leaving.into_keys().collect() })
+        let (hold, queue) = (Hold::take(cx, &project)?, project.landing().queue()?);
+        let queued = |name: &String| {
+            let absent = || Failure::not_found(format!("`{name}` is not in the queue"), "see `pm queue list`");
+            Some(project.scopes().get(name)?).filter(|scope| queue.has(&scope.id)).ok_or_else(absent)
+        };
+        let scopes = self.features.iter().map(queued).collect::<Result<Vec<_>>>()?;
+        let removed = scopes.iter().map(|scope| withdraw(&hold, scope)).collect::<Result<Vec<_>>>()?;
+        Ok(Dequeued { removed: removed.concat() })
     }
 }
 
-/// Takes a feature out of the queue if it is there, because it has been given more to do.
-pub fn withdraw(cx: &Context, project: &Project, scope: &Scope) -> Result<()> {
-    let remove = Remove { features: vec![scope.name.clone()], within: InProject::named(&project.name) };
-    project.landing().queue()?.has(&scope.id).then(|| remove.run(cx)).transpose().map(drop)
+/// Takes a feature out of the queue if it is there, with those that were to follow it. Returns their names.
+///
+/// A landing needs the hold too, so it is either over or will not happen.
+pub fn withdraw(Hold { cx, project, .. }: &Hold, scope: &Scope) -> Result<Vec<String>> {
+    let queue = project.landing().queue()?;
+    if !queue.has(&scope.id) {
+        return Ok(Vec::new());
+    }
+    let scopes = cx.readable(project.scopes().all()?);
+    let take_out = |Scope { id, name, .. }: &Scope| {
+        project.landing().update_queue(|queue| queue.settle(id, name, None, cx.now()))?;
+        cx.record(project, name, Change::Dequeued).map(|()| name.clone())
+    };
+    super::followers(&queue, &scopes, scope).into_iter().chain([scope]).map(take_out).collect()
 }

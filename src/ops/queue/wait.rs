@@ -11,7 +11,7 @@ use crate::ops::{Context, Operation, Unasked, chores};
 /// A driver that is killed says nothing, so this often it is looked for.
 const ROLL_CALL: Duration = Duration::from_secs(1);
 
-/// Wait until the merge queue is empty. The exit code is not zero if any feature was sent back
+/// Wait until the merge queue is empty. The exit code is not zero if any feature was sent back since the last wait
 #[derive(Args)]
 pub struct Wait {
     /// Fail after this long, such as 30s or 1h30m
@@ -36,6 +36,8 @@ impl Operation for Wait {
         let (project, start) = (cx.project(&self.within)?, Instant::now());
         let (store, mut has_called) = (project.landing(), false);
         let bell = store.listen_to_queue()?;
+        let mut old = store.queue()?.outcomes;
+        old.retain(|outcome| outcome.is_reported);
         while !store.queue()?.entries.is_empty() {
             if !std::mem::replace(&mut has_called, true) || !chores::has_driver(cx) {
                 super::keep_moving(cx, &project)?;
@@ -46,7 +48,7 @@ impl Operation for Wait {
         }
         store.update_queue(|queue| {
             queue.outcomes.iter_mut().for_each(|outcome| outcome.is_reported = true);
-            Waited { finished: queue.outcomes.clone() }
+            Waited { finished: queue.outcomes.iter().filter(|outcome| !old.contains(outcome)).cloned().collect() }
         })
     }
 }

@@ -12,7 +12,8 @@ use crate::model::scope::{MAIN, Scope, Status};
 use crate::model::{Failure, Result, message};
 use crate::ops::context::InScope;
 use crate::ops::feat::{self, OnFeature};
-use crate::ops::{Context, Operation, Unasked, msg};
+use crate::ops::hold::Hold;
+use crate::ops::{Context, Operation, Unasked, msg, queue};
 use crate::store::Project;
 
 /// Comment on a file or on lines of it. The team hears nothing until `pm feat comment send`
@@ -134,7 +135,8 @@ impl Operation for Send {
             };
             let (to, body) = (feat::contact(cx, &project, &scope).ok_or_else(nobody)?, review.message());
             message::check_body(&body)?;
-            crate::ops::queue::withdraw(cx, &project, &scope)?;
+            let hold = Hold::take(cx, &project)?;
+            queue::withdraw(&hold, &scope)?;
             feat::set_status(cx, &project, &scope, Status::Wip, None)?;
             project.scopes().update(&name, |scope| scope.rounds = 0)?;
             msg::Send::now(&project.address(&name, &to), body).run(cx)?;

@@ -58,6 +58,12 @@ impl Operation for Diff {
             |path: &String| self.file.iter().any(|wanted| Path::new(path).starts_with(wanted.trim_start_matches("./")));
         comparison.files.retain(|file| self.file.is_empty() || file.from.iter().chain([&file.path]).any(is_wanted));
         let Comparison { from, to, files, .. } = &comparison;
+        if files.is_empty() && !self.file.is_empty() {
+            cx.warn(Failure::not_found(
+                format!("nothing has changed in {}", self.file.join(", ")),
+                "--stat lists the files that have",
+            ));
+        }
         // With both of its paths, a rename stays one.
         let paths =
             files.iter().filter(|_| !self.file.is_empty()).flat_map(|file| file.from.iter().chain([&file.path]));

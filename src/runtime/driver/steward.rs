@@ -102,7 +102,11 @@ impl Steward {
     fn tend_checks(&mut self, project: &Project, scope: &ScopeView) -> bool {
         let (duty, may_be_due) =
             (Duty::Check(scope.id.clone()), scope.status == Status::Ready || scope.checks.is_some());
-        if !may_be_due || scope.queued.is_some() || !self.is_new(&duty, format!("{} {:?}", scope.since, scope.checks)) {
+        if !may_be_due
+            || scope.queued.is_some()
+            || project.is_closed(&scope.name)
+            || !self.is_new(&duty, format!("{} {:?}", scope.since, scope.checks))
+        {
             return false;
         }
         let Some(recipe) = self.config(project).map(Config::recipe) else { return false };

@@ -52,7 +52,7 @@ fn queue(app: &mut App) {
         return app.refuse("Mark features; main stays.");
     }
     let labels = text::some_of(&all.iter().map(|(project, name)| format!("{project}/{name}")).collect::<Vec<_>>());
-    let consequence = "It lands as it is now, if the project's checks pass on the merged result, and is then cleaned up. Otherwise it goes back to its team.";
+    let consequence = "It lands as it is now and is then cleaned up. If it conflicts, or the project has checks and they fail on the merged result, it goes back to its team.";
     app.open(Confirm::new(format!("Queue {labels} for merging?"), consequence, move |app| {
         app.list.marked.clear();
         app.list.select_next_need();

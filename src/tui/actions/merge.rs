@@ -1,5 +1,5 @@
 use super::Action;
-use crate::model::check::Verdict;
+use crate::model::check::{Gate, Verdict};
 use crate::model::scope::Status;
 use crate::ops::{Operation, feat};
 use crate::tui::app::App;
@@ -15,9 +15,15 @@ fn run(app: &mut App) {
     let Ok(target) = super::feature(app) else { return };
     let (label, base) = (target.label(), target.scope.base.clone().unwrap_or_default());
     let checks = target.scope.checks.filter(|&verdict| verdict != Verdict::Passed);
+    let failed_merged = target.scope.setback.as_ref().is_some_and(|back| back.gate == Gate::MergedChecks);
+    let checks = if failed_merged {
+        Some("failed once it was merged".into())
+    } else {
+        checks.map(|verdict| verdict.to_string())
+    };
     let cautions = [
         (target.scope.status != Status::Ready).then(|| "Its team has not said that it is ready.\n".into()),
-        checks.map(|verdict| format!("Its checks {verdict}. This merges it all the same.\n")),
+        checks.as_ref().map(|how| format!("Its checks {how}. This merges it all the same.\n")),
     ];
     let cautions: String = cautions.into_iter().flatten().collect();
     let consequence = format!("{cautions}Its agents are stopped, and its worktree, branch and session removed.");

@@ -16,8 +16,9 @@ pub type Then = Box<dyn FnOnce(&mut App)>;
 pub struct Confirm {
     question: String,
     consequence: String,
+    /// Whether Enter gives the first answer.
     enter_confirms: bool,
-    /// Each answer that does something, with its key and its word. Enter gives the first.
+    /// Each answer that does something, with its key and its word.
     answers: Vec<(&'static str, &'static str, Then)>,
     on_no: fn(&mut App),
 }

@@ -88,7 +88,7 @@ fn is_woken_after_an_api_error_and_shows_a_rate_limit(case: Case) {
     });
     case.send("use it all up");
     sandbox.await_state(AGENT, "limited");
-    assert_eq!(sandbox.scope("login")["attention"], "paused");
+    sandbox.await_scope("login", "attention", "paused");
     case.send("say hello");
     case.await_said("Hello there.");
 }

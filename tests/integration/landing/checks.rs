@@ -41,7 +41,7 @@ fn a_failure_goes_back_to_the_team_for_some_rounds_and_then_to_the_person() {
     sandbox.commit(LOGIN, "bad", "Try 3");
     sandbox.set_ready("login");
     assert_eq!(sandbox.await_scope("login", "checks", "failed")["attention"], "failing");
-    assert_eq!((sandbox.mail("plain@login"), runs(&sandbox)), (String::new(), 4), "the base is checked once");
+    assert_eq!((sandbox.mail("plain@login"), runs(&sandbox)), (String::new(), 6));
     assert_eq!(sandbox.pm("feat check-log login").ok(), "it is ```bad");
     sandbox.pm("feat merge login").refused("the checks of `login` failed");
     sandbox.pm("feat merge login --force").ok();
@@ -90,7 +90,9 @@ fn the_checkout_is_warm_furnished_and_holds_only_the_commit() {
 #[test]
 fn a_run_that_takes_too_long_or_prints_without_end_is_stopped_with_all_it_started() {
     let sandbox = Sandbox::with_commit();
-    sandbox.pm("config set checks.command '[ -e login.txt ] || exit 0; sleep 600 & echo $! > ~/child; yes'").ok();
+    sandbox
+        .pm("config set checks.command '[ -e login.txt ] || exit 0; timeout 600 sleep 600 & echo $! > ~/child; yes'")
+        .ok();
     sandbox.pm("config set checks.timeout 2s").ok();
     let ran = sandbox.pm("feat check login");
     assert!(!ran.succeeded && ran.stdout.contains("was stopped after 2s") && ran.stdout.len() < 1000, "{ran:?}");
@@ -113,8 +115,34 @@ fn no_more_run_at_once_than_is_allowed_and_a_killed_driver_leaves_none_behind() 
     assert_eq!(runs(&sandbox), 2);
     sandbox.sh("", &format!("kill -9 {}", sandbox.driver())).ok();
     until("the run to end with its driver", || !sandbox.is_alive(&second));
+    sandbox.pm("feat merge a").refused("were cut short");
     sandbox.sh("", "rm gate").ok();
-    sandbox.set_ready("a");
     ["a", "b", "c"].iter().for_each(|name| drop(sandbox.await_scope(name, "checks", "passed")));
     assert!(!sandbox.path("app-pm/.pm/local/checks/2").exists());
+}
+
+#[test]
+fn what_one_run_leaves_behind_gets_no_other_blamed() {
+    let sandbox = Sandbox::with_commit();
+    sandbox
+        .sh(
+            "app",
+            "echo litter >> .git/info/exclude; pm config set checks.command 'test ! -e litter'; pm feat check login",
+        )
+        .ok();
+    sandbox.write("app-pm/.pm/local/checks/0/litter", "");
+    assert_eq!(sandbox.pm("feat check login --json").json()["verdict"], "passed");
+}
+
+#[test]
+fn a_run_stops_when_its_commit_or_its_feature_is_left_behind() {
+    let sandbox = Sandbox::with_commit();
+    gated_checks(&sandbox);
+    sandbox.write("gate", "");
+    sandbox.set_ready("login");
+    for (number, script) in [(1, "git commit -q --allow-empty -m again"), (2, "pm feat delete --force")] {
+        let run = await_run(&sandbox, number);
+        sandbox.sh(LOGIN, script).ok();
+        until("the run to stop", || !sandbox.is_alive(&run));
+    }
 }

@@ -1,5 +1,5 @@
 use super::{await_run, gated_checks, runs};
-use crate::support::{LOGIN, Ran, Sandbox};
+use crate::support::{LOGIN, Ran, Sandbox, Terminal, until};
 
 fn results(waited: &Ran) -> Vec<String> {
     let finished = serde_json::from_str::<serde_json::Value>(&waited.stdout).expect(&waited.stderr)["finished"].take();
@@ -38,6 +38,8 @@ fn of_ten_features_eight_land_on_a_base_that_stays_green_and_two_are_told_why() 
     assert_eq!(sandbox.sh("app", "git status --porcelain; cat README.md").ok(), "red");
     assert!(sandbox.mail("plain@blue").contains("sent this feature back: it conflicts with `main` in README.md"));
     assert!(sandbox.mail("plain@remover").contains("the caller needs what was removed"));
+    sandbox.pm("feat merge remover").refused("failed once it was merged");
+    assert!(wait(&sandbox).succeeded);
     let blue = sandbox.await_scope("blue", "attention", "failing");
     assert_eq!(blue["status"], "wip");
 
@@ -53,10 +55,11 @@ fn it_survives_a_killed_driver_and_checks_again_when_the_base_moves() {
     sandbox.write("gate", "");
     sandbox.pm("queue add login").ok();
     await_run(&sandbox, 1);
-    assert_eq!(sandbox.scope("login")["queued"], 1);
+    let terminal = Terminal::run(&sandbox, "app", "pm");
+    terminal.await_text("⇣ landing");
     sandbox.sh("", &format!("kill -9 {}", sandbox.driver())).ok();
-    sandbox.pm("queue wait --timeout 2s").refused("not empty yet");
     await_run(&sandbox, 2);
+    sandbox.pm("queue wait --timeout 1s").refused("not empty yet");
     sandbox.commit("app", "meanwhile", "Meanwhile");
     sandbox.sh("", "rm gate").ok();
     assert!(wait(&sandbox).succeeded);
@@ -116,8 +119,21 @@ fn only_what_was_queued_lands() {
     sandbox.sh("app", "rm ../app-pm/cart/unsaved; touch ~/gate; pm queue add cart login").ok();
     await_run(&sandbox, 1);
     sandbox.commit(LOGIN, "late", "Unreviewed");
-    sandbox.sh("app", "pm queue remove cart; rm ~/gate").ok();
+    sandbox.sh("app", "pm queue remove cart").ok();
     sandbox.pm("queue remove cart").refused("is not in the queue");
     assert_eq!(results(&wait(&sandbox)), ["login sent_back"]);
     assert_eq!(sandbox.subjects("main"), "start");
+}
+
+#[test]
+fn a_closed_project_keeps_its_queue_for_later() {
+    let sandbox = Sandbox::with_commit();
+    gated_checks(&sandbox);
+    sandbox.sh("app", "tmux -L pm new-session -d -s own; touch ~/gate; pm queue add login").ok();
+    let run = await_run(&sandbox, 1);
+    sandbox.pm("close").ok();
+    until("the run to stop", || !sandbox.is_alive(&run));
+    sandbox.pm("queue wait").refused("stands still while it is closed");
+    sandbox.sh("app", "rm ~/gate; pm open").ok();
+    assert_eq!(results(&wait(&sandbox)), ["login landed"]);
 }
