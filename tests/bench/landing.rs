@@ -64,7 +64,8 @@ pub fn diff(table: &mut Table) {
         opening
     };
     table.time("Open that in the Diff tab", median(15, open, run_true), TRUE, Target::Millis(150.0));
-    dashboard.press("D|").until_text("cost * 9;");
+    dashboard.press("D").until_text("price * 9;");
+    dashboard.press("|").until_text("cost * 9;");
     let jump = |round: usize| {
         std::thread::sleep(Duration::from_millis(40));
         let (key, text) = [("G", "cost * 25000;"), ("g", "cost * 1;")][round % 2];

@@ -131,5 +131,5 @@ pub fn vet(project: &Project, scope: &Scope, tip: &str, config: &Config) -> Resu
 }
 
 fn overtaken() -> Failure {
-    Failure::conflict("the checks were stopped, since the feature has moved on or is gone", "run them again")
+    Failure::conflict("the checks were stopped, since the feature or the command has changed", "run them again")
 }

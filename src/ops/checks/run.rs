@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::git::Git;
 use crate::model::check::{Fault, Recipe, Verdict};
+use crate::model::config::Config;
 use crate::model::scope::{MAIN, Scope};
 use crate::model::{IoContext, Result, text};
 use crate::ops::feat::create;
@@ -34,8 +35,9 @@ struct Trial<'a> {
 /// Waits for a free checkout and runs the checks there. None if they stopped being wanted.
 pub fn judge(cx: &Context, case: &Case) -> Result<Option<(Verdict, Option<Fault>)>> {
     let bench = case.project.checks().bench(case.recipe.parallel)?;
-    let judgement = Trial { cx, case, git: Git::at(case.project.worktree(MAIN)), dir: &bench.dir }.judge();
-    (case.is_wanted)().then_some(judgement).transpose()
+    let trial = Trial { cx, case, git: Git::at(case.project.worktree(MAIN)), dir: &bench.dir };
+    let judgement = trial.judge();
+    trial.is_wanted().then_some(judgement).transpose()
 }
 
 impl Trial<'_> {
@@ -70,7 +72,7 @@ impl Trial<'_> {
         let (start, limit, mut log) =
             (Instant::now(), self.case.recipe.timeout.unwrap_or(Duration::MAX), String::new());
         for step in self.case.recipe.setup.iter().chain([&self.case.recipe.command]) {
-            let ran = script::run(step, self.dir, &environment, || start.elapsed() < limit && (self.case.is_wanted)())
+            let ran = script::run(step, self.dir, &environment, || start.elapsed() < limit && self.is_wanted())
                 .cannot("run sh")?;
             self.check_is_wanted()?;
             log += &ran.output;
@@ -85,8 +87,14 @@ impl Trial<'_> {
         Ok((None, log))
     }
 
+    /// Not once the person has changed the command, as they would for one that hangs.
+    fn is_wanted(&self) -> bool {
+        let is_replaced = |config: Config| config.recipe().is_none_or(|now| now.digest() != self.case.recipe.digest());
+        (self.case.is_wanted)() && !self.cx.config(Some(self.case.project)).is_ok_and(is_replaced)
+    }
+
     fn check_is_wanted(&self) -> Result<()> {
-        (self.case.is_wanted)().then_some(()).ok_or_else(super::overtaken)
+        self.is_wanted().then_some(()).ok_or_else(super::overtaken)
     }
 
     /// A checkout that a test or a crash has broken is made anew.

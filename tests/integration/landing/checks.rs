@@ -135,12 +135,14 @@ fn what_one_run_leaves_behind_gets_no_other_blamed() {
 }
 
 #[test]
-fn a_run_stops_when_its_commit_or_its_feature_is_left_behind() {
+fn a_run_stops_when_its_commit_its_command_or_its_feature_is_left_behind() {
     let sandbox = Sandbox::with_commit();
     gated_checks(&sandbox);
     sandbox.write("gate", "");
     sandbox.set_ready("login");
-    for (number, script) in [(1, "git commit -q --allow-empty -m again"), (2, "pm feat delete --force")] {
+    for (number, script) in
+        (1..).zip(["git commit -q --allow-empty -m again", "pm config set checks.setup true", "pm feat delete --force"])
+    {
         let run = await_run(&sandbox, number);
         sandbox.sh(LOGIN, script).ok();
         until("the run to stop", || !sandbox.is_alive(&run));
