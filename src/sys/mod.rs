@@ -6,6 +6,7 @@ pub mod env;
 pub mod fault;
 pub mod handoff;
 pub mod hatch;
+pub mod heap;
 pub mod interactive;
 pub mod keypress;
 pub mod lock;

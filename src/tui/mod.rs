@@ -43,6 +43,7 @@ pub struct Options {
 }
 
 pub fn run(cx: Context, options: Options) -> Result<()> {
+    crate::sys::heap::give_back_eagerly();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().cannot("start the dashboard")?;
     runtime.block_on(async {
         let mut app = App::new(cx.clone(), snapshot::of_all(&cx), options);
