@@ -153,6 +153,7 @@ fn shows_a_refused_call_as_denied(mut case: Case) {
     let Case { sandbox, model, .. } = &case;
     model.on("clear it out", [Risky("rm -r stuff && python3 -c 'print(2)' > out.txt".into()), Say("I could not.")]);
     case.spawn().reply("clear it out");
+    sandbox.await_agent(AGENT, |agent| agent["denied"].is_string());
     let scope = sandbox.await_scope("login", "attention", "denied");
     assert!(scope["reason"].as_str().unwrap().contains("rm -r"), "{scope:#}");
     case.await_said("I could not.");

@@ -40,12 +40,13 @@ fn two_projects() -> Sandbox {
     sandbox
 }
 
-/// Clocks and ages are made the same at any time.
+/// Clocks, ages and the scratch path are made the same at any time.
 fn timeless(screen: &str) -> String {
     let rules = [
         (r"[A-Z][a-z]{2} \d\d \d\d:\d\d", "Jan 01 12:00"),
         (r"[A-Z][a-z]{2} \d\d:\d\d", "Mon 12:00"),
-        (r" \dm\b", "now"),
+        (r" [1-4]m\b", "now"),
+        (r"sh /.{19}…", "sh ~/agent.sh           "),
     ];
     rules.iter().fold(screen.into(), |screen: String, (pattern, fixed)| {
         Regex::new(pattern).unwrap().replace_all(&screen, *fixed).into()

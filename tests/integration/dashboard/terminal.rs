@@ -125,7 +125,7 @@ fn the_key_that_comes_back_can_be_another() {
     terminal
         .await_text("ctrl-o attach")
         .press("G C-o")
-        .await_text("pane of reviewer")
+        .await_text("[app/login")
         .press("C-b F2")
         .await_text("Needs you");
     assert!(!sandbox.tmux(&["list-keys", "-T", "prefix", "a"]).succeeded);
