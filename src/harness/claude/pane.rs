@@ -40,6 +40,16 @@ pub fn enter(pane: &Pane, text: &str) -> Result<()> {
     tmux.submit(&pane.id, &format!("{}{text} ", if text.starts_with(['!', '/']) { "> " } else { "" }))
 }
 
+/// Presses Enter again if `text` still stands in the box, where a long one shows as a label.
+pub fn submit_if_stuck(pane: &Pane, text: &str) -> Result<()> {
+    let tmux = Tmux::of(pane);
+    let screen = tmux.capture_without_hints(&pane.id)?;
+    let shown =
+        ruled_box(&screen).first().map_or("", |line| line.trim_start_matches('❯').trim().trim_start_matches("> "));
+    let is_there = shown.starts_with("[Pasted text") || (!shown.is_empty() && text.trim().starts_with(shown));
+    if is_there { tmux.press(&pane.id, "Enter") } else { Ok(()) }
+}
+
 pub fn input_is_empty(screen: &str) -> bool {
     ruled_box(screen) == ["❯"]
 }

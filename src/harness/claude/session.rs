@@ -1,5 +1,7 @@
 //! One running Claude Code. Hooks say what happened; the registry says when a turn is really over.
 
+use std::time::Duration;
+
 use serde_json::Value;
 
 use super::hook::{Event, PID_VARIABLE, SOCKET_VARIABLE, ToolCall};
@@ -15,6 +17,10 @@ use crate::model::request::{HookCall, Printed};
 use crate::sys::socket::Responder;
 use crate::tmux::Tmux;
 
+/// Just after it starts, it may take a paste and drop the Enter. So this often, and this many times,
+/// a first prompt is looked for in its box.
+const FIRST_PROMPT: (Duration, usize) = (Duration::from_millis(500), 20);
+
 pub struct ClaudeSession {
     pane: Pane,
     post: Post,
@@ -23,6 +29,9 @@ pub struct ClaudeSession {
     activity: Activity,
     /// The person's words, held until no dialog can open under the Enter that sends them.
     unsent: Vec<String>,
+    has_had_a_turn: bool,
+    /// What was typed before any turn, until it starts one.
+    first_prompt: Option<String>,
     channels: wake::Channels,
     open: Vec<OpenDialog>,
 }
@@ -46,6 +55,8 @@ impl ClaudeSession {
             registry: None,
             activity: Activity::Idle,
             unsent: Vec::new(),
+            has_had_a_turn: false,
+            first_prompt: None,
             channels,
             open: Vec::new(),
         }
@@ -70,6 +81,7 @@ impl ClaudeSession {
             }
             Event::UserPromptSubmit { prompt } => {
                 self.channels.turn_started(&prompt);
+                (self.has_had_a_turn, self.first_prompt) = (true, None);
                 self.activity = Activity::Busy;
                 vec![Observation::Prompted { by_person: wake::is_from_a_person(&prompt) }]
             }
@@ -152,6 +164,10 @@ impl Session for ClaudeSession {
         let seen = match input {
             Input::Hook { id, call, responder } => self.on_hook(id, call, responder),
             Input::HookGone(hook) => self.close(|open| open.hook == hook),
+            Input::Own(Value::Bool(_)) => {
+                let _ = self.first_prompt.as_ref().map(|text| pane::submit_if_stuck(&self.pane, text));
+                Vec::new()
+            }
             Input::Own(_) => self.on_registry_change(),
             _ => Vec::new(),
         };
@@ -186,7 +202,18 @@ impl Session for ClaudeSession {
             self.unsent.push(text.into());
             return Ok(true);
         }
-        pane::enter(&self.pane, text).map(|()| true)
+        pane::enter(&self.pane, text)?;
+        if !self.has_had_a_turn {
+            self.first_prompt = Some(text.into());
+            let post = self.post.clone();
+            crate::sys::detach(move || {
+                for _ in 0..FIRST_PROMPT.1 {
+                    std::thread::sleep(FIRST_PROMPT.0);
+                    post(Value::Bool(true));
+                }
+            });
+        }
+        Ok(true)
     }
 
     fn answer(&mut self, dialog: &Dialog, answers: &[Answer]) -> Result<()> {
