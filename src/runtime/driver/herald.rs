@@ -131,5 +131,9 @@ fn ring_when_the_server_ends(cx: &Context) {
         let _ = platform::end_with_parent(&mut cx.tmux.sentinel()).status();
         std::thread::sleep(SERVER_ENDS);
     }
-    bell::ring(&chores::driver_dir(cx));
+    let dir = chores::driver_dir(cx);
+    // With its directory gone, as after a logout, nothing could ever wake the driver again.
+    if !bell::ring(&dir) && !dir.exists() {
+        std::process::exit(0);
+    }
 }
