@@ -74,7 +74,7 @@ pub fn restore(hold: &Hold, id: &str, undo: &BaseUndo) -> Result<()> {
 
 /// The scope that an entry is about, under the name that it has by now.
 pub fn now(hold: &Hold, which: &Which) -> Result<Scope> {
-    hold.project.scopes().all()?.into_iter().flatten().find(|scope| scope.id == which.id).ok_or_else(|| {
+    hold.project.scopes().by_id(&which.id)?.ok_or_else(|| {
         Failure::conflict(format!("that `{}` has been removed since", which.name), "undo its removal first")
     })
 }
