@@ -64,7 +64,10 @@ fn perform<O: Operation<Output: Present>>(matches: &ArgMatches) -> Result<ExitCo
     }
     match env::var(Site::HATCH_VARIABLE).filter(|_| is_relayed::<O>()) {
         Some(dir) => {
-            let relayed = hatch::ask(dir.as_ref(), &Relayed { args: super::words(), stdin: piped });
+            let relayed = hatch::ask(
+                dir.as_ref(),
+                &Relayed { args: super::words(), stdin: piped, dir: std::env::current_dir().ok() },
+            );
             Ok(stdio::replay(&relayed.cannot("reach this agent's runner")?))
         }
         None => show(operation, matches),
@@ -81,6 +84,7 @@ fn is_relayed<O: Operation>() -> bool {
 pub fn show<O: Operation<Output: Present>>(mut operation: O, matches: &ArgMatches) -> Result<ExitCode> {
     let cx = Context::from_env()?;
     hold::recover(&cx);
+    ops::memory::note_sign_of_life(&cx);
     if stdio::has_terminal()
         && !matches.get_flag(JSON)
         && let Some(path) = operation.file_to_edit(&cx)?

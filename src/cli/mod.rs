@@ -17,7 +17,12 @@ use crate::model::failure::Kind;
 const JSON: &str = "json";
 
 /// The words that only lead to other commands.
-const GROUPS: [(&str, &str); 13] = [
+const GROUPS: [(&str, &str); 18] = [
+    ("task", "Plan, claim and finish the tasks of the backlog"),
+    ("comment", "Leave and read comments on tasks"),
+    ("report", "File and read reports on the work done for tasks"),
+    ("decision", "Read, change and remove one decision"),
+    ("consolidate", "Make decisions and tasks of what reports and comments say"),
     ("feat comment", "Comment on a feature's change, and send that to its team"),
     ("queue", "Land features one at a time, each only if the merged result passes the checks"),
     ("tmux", "Put what needs you into tmux itself"),

@@ -17,7 +17,8 @@ use crate::sys::process;
 const ANSWERS_WITHIN: Duration = Duration::from_secs(120);
 /// gh's exit code when nobody is logged in.
 const LOGGED_OUT: i32 = 4;
-const PR_FIELDS: &str = "number,url,state,isDraft,reviewDecision,headRefOid,baseRefName,isCrossRepository,title,body";
+const PR_FIELDS: &str =
+    "number,url,state,isDraft,reviewDecision,headRefOid,baseRefName,isCrossRepository,mergeCommit,title,body";
 
 /// gh, run in a checkout, from whose remotes it learns the repository.
 pub struct GitHub {
@@ -34,9 +35,15 @@ pub struct Pull {
     review_decision: Option<String>,
     head_ref_oid: String,
     is_cross_repository: bool,
+    merge_commit: Option<Commit>,
     pub base_ref_name: String,
     pub title: String,
     pub body: String,
+}
+
+#[derive(Deserialize)]
+struct Commit {
+    oid: String,
 }
 
 #[derive(Deserialize)]
@@ -55,6 +62,8 @@ impl Pull {
             is_draft: self.is_draft,
             is_approved: self.review_decision.as_deref() == Some("APPROVED"),
             head: self.head_ref_oid.clone(),
+            base: Some(self.base_ref_name.clone()),
+            merge_commit: self.merge_commit.as_ref().map(|commit| commit.oid.clone()),
         }
     }
 }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::model::dialog::{Choice, Question};
+use crate::model::evidence::Observation;
 use crate::model::transcript::{Entry, Kind};
 use crate::model::waker::NOTICE_PREFIX;
 
@@ -59,4 +60,8 @@ pub fn is_from_a_person(prompt: &str) -> bool {
 
 pub fn prompt_entry(prompt: &str) -> Entry {
     Entry::new(if is_from_a_person(prompt) { Kind::Person } else { Kind::Notice }, prompt)
+}
+
+pub fn model(name: &Value) -> Option<Observation> {
+    name.as_str().map(|name| Observation::Model(name.into()))
 }

@@ -38,6 +38,12 @@ pub fn adapter(name: &str) -> &'static dyn Harness {
     built_in(name).unwrap_or(&custom::Custom)
 }
 
+/// The harness from whose shell this process was started, and that session's own mark.
+pub fn surrounding_session() -> Option<(&'static str, String)> {
+    let mut facts = BUILT_IN.into_iter().map(Harness::facts);
+    facts.find_map(|facts| Some((facts.name, crate::sys::env::var(facts.identity_variable)?)))
+}
+
 /// The program that a launch needs on `PATH`.
 pub fn program(launch: &Launch) -> &str {
     let custom = || launch.custom.as_ref()?.command.first().map(String::as_str);
@@ -52,6 +58,8 @@ pub struct Facts {
     pub tested_version: &'static str,
     /// What it sets for its own shell commands, which an agent launched from one must not inherit.
     pub session_variables: &'static [&'static str],
+    /// The one of those that tells its sessions apart.
+    pub identity_variable: &'static str,
     /// Words, in lower case, on each screen that can hold up its start, and what that screen wants.
     pub start_screens: &'static [(&'static str, &'static str)],
     /// The permission modes that `pm agent mode` can usually switch to.

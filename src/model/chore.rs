@@ -29,6 +29,8 @@ pub enum Chore {
     },
     /// Empty what has expired from the trash.
     Collect,
+    /// Consolidate reports and comments, once the project's trigger says so.
+    Consolidate,
     EndSnoozes,
     Deliver(Box<HeldMessage>),
     /// Bring back a dead agent that has mail.
@@ -70,6 +72,7 @@ impl Chore {
             Self::Retire(retirement) => format!("retire@{}", retirement.feature),
             Self::Stop { scope, agent } | Self::Restart { scope, agent, .. } => format!("agent@{agent}@{scope}"),
             Self::EndSnoozes => "snoozes".into(),
+            Self::Consolidate => "consolidate".into(),
             Self::Collect => "collect".into(),
             Self::Deliver(held) => format!("deliver@{}", held.id),
             Self::Revive { scope, agent } => format!("revive@{agent}@{scope}"),

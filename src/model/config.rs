@@ -27,6 +27,8 @@ pub struct File {
     pub checks: Checks,
     pub run: Run,
     pub trash: Trash,
+    pub consolidation: Consolidation,
+    pub retention: Retention,
     pub bundled: Bundled,
     pub home: Option<String>,
     pub serve: Serve,
@@ -72,9 +74,50 @@ impl TryFrom<String> for Period {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Project {
+    pub code: Option<Code>,
+    pub description: Option<String>,
     pub max_features: Option<usize>,
     pub fresh_base: Option<bool>,
     pub spare_checkout: Option<bool>,
+}
+
+/// A project's short name, which may stand before its ids.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Code(pub String);
+
+impl TryFrom<String> for Code {
+    type Error = String;
+
+    fn try_from(written: String) -> Result<Self, String> {
+        let is_fit = (2..=10).contains(&written.len()) && written.chars().all(|c| c.is_ascii_alphanumeric());
+        is_fit.then_some(Self(written)).ok_or_else(|| "a code has 2 to 10 letters or digits, such as SHOP".into())
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Consolidation {
+    pub trigger: Option<Trigger>,
+    pub count: Option<usize>,
+    pub every: Option<Period>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Trigger {
+    #[default]
+    Manual,
+    Count,
+    Time,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Retention {
+    pub comments: Option<Period>,
+    pub reports: Option<Period>,
+    pub decisions: Option<Period>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -267,11 +310,23 @@ impl Config {
         self.project.harness.custom.keys().chain(global).map(String::as_str)
     }
 
+    /// A length of time that is so many `days` unless it is set. None if it is off.
+    pub fn period(&self, get: fn(&File) -> Option<Period>, days: u64) -> Option<Duration> {
+        self.first(get).map_or(Some(Duration::from_hours(24 * days)), |period| period.0)
+    }
+
+    /// A project has its own or none.
+    pub fn code(&self) -> Option<String> {
+        self.project.project.code.clone().map(|code| code.0)
+    }
+
+    pub fn description(&self) -> Option<String> {
+        self.project.project.description.clone()
+    }
+
     pub fn trash_limits(&self) -> Limits {
         Limits {
-            keep: self
-                .first(|file| file.trash.keep)
-                .map_or(Some(Duration::from_secs(7 * 24 * 60 * 60)), |period| period.0),
+            keep: self.period(|file| file.trash.keep, 7),
             max_bytes: self.first(|file| file.trash.max_size).unwrap_or(ByteSize::gb(20)).as_u64(),
         }
     }

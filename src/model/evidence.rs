@@ -13,6 +13,8 @@ pub enum Observation {
     /// The harness is at its prompt, past any trust or login screen.
     CameUp,
     Conversation(Conversation),
+    /// The model that it runs on, in its own terms.
+    Model(String),
     Activity(Activity),
     Prompted {
         by_person: bool,
@@ -66,6 +68,7 @@ pub struct Evidence {
     pub parked: bool,
     pub activity: Activity,
     pub conversation: Option<Conversation>,
+    pub model: Option<String>,
     /// How the latest turn ended. None while it runs, and after an interrupt.
     pub outcome: Option<Outcome>,
     pub dialogs: Vec<Dialog>,
@@ -84,6 +87,7 @@ impl Evidence {
         match observation {
             Observation::CameUp => (self.up, self.held) = (true, None),
             Observation::Conversation(conversation) => self.conversation = Some(conversation),
+            Observation::Model(model) => self.model = Some(model),
             Observation::Activity(activity) => self.activity = activity,
             Observation::Prompted { .. } => {
                 (self.activity, self.outcome, self.denied) = (Activity::Busy, None, None);

@@ -36,6 +36,9 @@ pub struct Creation {
     pub scope: Scope,
     /// The commit to make the branch at, or none if the branch exists and is not pm's to delete.
     pub make_at: Option<String>,
+    /// What its team is told besides its task, for that task's trail.
+    #[serde(default)]
+    pub brief: Option<String>,
     /// Set once a step has failed, which makes it roll back whatever exists.
     pub is_doomed: bool,
 }

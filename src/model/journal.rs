@@ -114,6 +114,20 @@ pub enum Change {
         dialog: String,
         answer: String,
     },
+    TaskChanged {
+        id: String,
+        title: String,
+        action: String,
+    },
+    /// Any other addition to the memory, such as `decided …`.
+    Remembered {
+        what: String,
+    },
+    RecordsRemoved {
+        label: String,
+        places: Vec<PathBuf>,
+        trash: PathBuf,
+    },
 }
 
 impl Change {
@@ -150,14 +164,27 @@ impl Change {
             Self::CommandAllowed { command } => format!("allowed for good: {command}"),
             Self::SettingChanged { key, to: Some(to), .. } => format!("set {key} = {to}"),
             Self::SettingChanged { key, .. } => format!("unset {key}"),
+            Self::TaskChanged { id, title, action } => format!("{action}: task {id}, {title}"),
+            Self::Remembered { what } => what.clone(),
+            Self::RecordsRemoved { label, .. } => format!("removed {label}"),
             Self::DialogAnswered { agent, dialog, answer } => format!("answered {agent}: {dialog} → {answer}"),
         })
+    }
+
+    /// Whether a file that is on the disk already says the same, so that its entry need not be flushed.
+    pub fn is_on_record_elsewhere(&self) -> bool {
+        matches!(self, Self::TaskChanged { .. } | Self::Remembered { .. })
     }
 
     /// Whether undoing what is in `bin` takes this back.
     pub fn is_kept_in(&self, bin: &trash::Entry) -> bool {
         match (self, &bin.what) {
-            (Self::FeatureRemoved { trash, .. } | Self::AgentDeleted { trash, .. }, _) => trash.ends_with(&bin.id),
+            (
+                Self::FeatureRemoved { trash, .. }
+                | Self::AgentDeleted { trash, .. }
+                | Self::RecordsRemoved { trash, .. },
+                _,
+            ) => trash.ends_with(&bin.id),
             (Self::FeatureMerged { after, .. }, _) => bin.landing().is_some_and(|landing| landing.after == *after),
             (Self::Rewound { from, to }, What::Rewind { from: kept, to: reached, .. }) => (from, to) == (kept, reached),
             _ => false,

@@ -15,6 +15,7 @@ pub mod forecast;
 pub mod intent;
 pub mod journal;
 pub mod launch;
+pub mod memory;
 pub mod message;
 pub mod name;
 pub mod needle;

@@ -12,6 +12,9 @@ pub struct PullRequest {
     pub is_approved: bool,
     /// The commit that GitHub has of it, and keeps whatever becomes of the branch.
     pub head: String,
+    /// The branch that it goes into.
+    pub base: Option<String>,
+    pub merge_commit: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]

@@ -42,6 +42,9 @@ pub struct Relayed {
     /// The words after `pm`.
     pub args: Vec<String>,
     pub stdin: String,
+    /// Where it was run, which its paths are relative to.
+    #[serde(default)]
+    pub dir: Option<std::path::PathBuf>,
 }
 
 /// What a hook or a relayed command prints, and its exit code.

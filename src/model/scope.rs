@@ -35,6 +35,9 @@ pub struct Scope {
     /// Its branch's commits up to this one are a parent's, which the base has under other ids.
     pub inherited: Option<String>,
     pub workflow: Option<String>,
+    /// The ids of the tasks whose work its branch has: its own, then those of features that were merged into it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<String>,
     pub created: Timestamp,
     pub status: Status,
     /// When the status was last set.
@@ -92,6 +95,7 @@ impl Scope {
             start: None,
             inherited: None,
             workflow: None,
+            tasks: Vec::new(),
             created: now,
             status: Status::Wip,
             since: now,

@@ -45,6 +45,8 @@ const fn global(pattern: &'static str, shape: Shape, default: &'static str, abou
 }
 
 pub const CHECKS: &str = "checks.command";
+pub const CODE: &str = "project.code";
+pub const DESCRIPTION: &str = "project.description";
 pub const THEME: &str = "dashboard.theme";
 /// Keys that a config may hold for parts of pm that are yet to come.
 pub const RESERVED: [&str; 3] = ["home", "serve.port", "upgrade.restart_agents"];
@@ -63,6 +65,8 @@ pub const ALL: &[Setting] = &[
     anywhere("agents.park_after", Text, "1h", "How long an agent is idle before it gives back its memory, or off"),
     anywhere("harness.custom.NAME.command", Command, "", "The command that this harness runs"),
     anywhere("harness.custom.NAME.wake", OneOf(&["none", "paste"]), "none", "Whether pm may type into it"),
+    anywhere(CODE, Text, "", "A short name for the project, which may stand before a task's id"),
+    anywhere(DESCRIPTION, Text, "", "What the project is, for the recap"),
     anywhere("project.max_features", Number, "", "How many features may be open at once"),
     anywhere("project.fresh_base", Switch, "false", "Start features from the remote's main branch, fetched first"),
     anywhere("project.spare_checkout", Switch, "true", "Keep a checkout ready where making one is slow"),
@@ -76,6 +80,12 @@ pub const ALL: &[Setting] = &[
     anywhere("run.command", Text, "", "The shell command that runs the app, with its port in PM_PORT"),
     anywhere("trash.keep", Text, "7d", "How long a merge or a delete can be undone, or off for ever"),
     anywhere("trash.max_size", Text, "20GB", "The size past which the oldest things leave the trash"),
+    anywhere("consolidation.trigger", OneOf(&["manual", "count", "time"]), "manual", "What starts a consolidation"),
+    anywhere("consolidation.count", Number, "5", "With count: how many new reports and comments"),
+    anywhere("consolidation.every", Text, "1d", "With time: how long the oldest new one waits"),
+    anywhere("retention.comments", Text, "30d", "When a consolidated comment that was read is archived, or off"),
+    anywhere("retention.reports", Text, "7d", "When a consolidated report is archived, or off"),
+    anywhere("retention.decisions", Text, "90d", "When a superseded or deprecated decision is archived, or off"),
     global("tmux.summary", Switch, "true", "Plugin: what needs you, on the status line"),
     global("tmux.badges", Switch, "true", "Plugin: each agent's state beside its window"),
     global("tmux.tree", Switch, "true", "Plugin: pm's tree on the prefix with s and w"),
@@ -161,7 +171,7 @@ mod tests {
     fn every_setting_is_one_that_a_config_file_can_hold() {
         for setting in ALL {
             let key = Key::parse(&setting.pattern.replace(NAME, "v1.2")).unwrap();
-            let value = key.value(setting.default.unwrap_or("3")).unwrap();
+            let value = key.value(setting.default.unwrap_or("33")).unwrap();
             let nested =
                 key.path.iter().rev().fold(value, |inner, part| toml::Table::from_iter([(part.clone(), inner)]).into());
             assert!(nested.try_into::<File>().is_ok(), "{key}");

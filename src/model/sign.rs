@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::agent::State;
 use super::attention::Attention;
 use super::check::Verdict;
+use super::memory::{decision, task};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -83,6 +84,31 @@ impl Glyphs {
             (None, Some(lead)) => self.of_state(lead.state),
             (None, None) => self.sign(['·', '·'], "no agents", Tone::Quiet),
         }
+    }
+
+    /// A task that waits for another has a sign of its own.
+    pub fn of_task(self, status: task::Status, is_waiting: bool) -> Sign {
+        let (glyphs, tone) = match status {
+            task::Status::Todo if is_waiting => return self.sign(['◌', '\u{f254}'], "waits", Tone::Quiet),
+            task::Status::Triage => (['?', '\u{f059}'], Tone::Warning),
+            task::Status::Todo => (['○', '\u{f10c}'], Tone::Quiet),
+            task::Status::Doing => (['●', '\u{f013}'], Tone::Working),
+            task::Status::Review => (['◐', '\u{f042}'], Tone::Urgent),
+            task::Status::Failed => (['✗', '\u{f057}'], Tone::Broken),
+            task::Status::Done => (['✓', '\u{f058}'], Tone::Done),
+            task::Status::Dropped => (['⊘', '\u{f05e}'], Tone::Quiet),
+        };
+        self.sign(glyphs, status, tone)
+    }
+
+    pub fn of_decision(self, status: decision::Status) -> Sign {
+        let (glyphs, tone) = match status {
+            decision::Status::Proposed => (['?', '\u{f059}'], Tone::Warning),
+            decision::Status::Accepted => (['◆', '\u{f0e3}'], Tone::Done),
+            decision::Status::Deprecated => (['⊘', '\u{f05e}'], Tone::Quiet),
+            decision::Status::Superseded => (['↷', '\u{f064}'], Tone::Quiet),
+        };
+        self.sign(glyphs, status, tone)
     }
 
     pub fn mail(self) -> char {

@@ -54,6 +54,7 @@ pub struct ScopeView {
     pub branch: String,
     pub base: Option<String>,
     pub workflow: Option<String>,
+    pub tasks: Vec<String>,
     pub pr: Option<PullRequest>,
     pub since: Timestamp,
     /// Stays through a rename.
@@ -160,6 +161,7 @@ impl ScopeView {
             branch: scope.branch,
             base: scope.base,
             workflow: scope.workflow,
+            tasks: scope.tasks,
             pr: scope.pr,
             since: scope.since,
         }

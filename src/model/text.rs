@@ -50,6 +50,11 @@ pub fn head(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
+/// `text` in at most `bytes` bytes, ending in `…` if anything is missing.
+pub fn clip(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes { text.into() } else { format!("{}…", head(text, bytes.saturating_sub('…'.len_utf8()))) }
+}
+
 /// The last `count` lines that are not blank.
 pub fn tail(text: &str, count: usize) -> String {
     let lines: Vec<_> = text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();

@@ -38,6 +38,11 @@ pub enum What {
         from: String,
         to: String,
     },
+    /// Tasks or decisions, by the places of their files below `.pm/`.
+    Records {
+        label: String,
+        places: Vec<PathBuf>,
+    },
     Project(Removal),
 }
 
@@ -105,6 +110,7 @@ impl Entry {
                 format!("the delete of the agent {} in {project}/{}", member.name, scope.name)
             }
             What::Rewind { feature, .. } => format!("the rewind of {project}/{}", feature.name),
+            What::Records { label, .. } => format!("the removal of {label} from {project}"),
             What::Project(_) => format!("the delete of the project {project}"),
         }
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::context::OnAgent;
-use super::{Context, Operation, agent, feat, msg, undo};
+use super::{Context, Operation, agent, consolidate, feat, msg, undo};
 use crate::model::chore::{Chore, Remainder};
 use crate::model::snapshot::Snapshot;
 use crate::model::{IoContext, Result};
@@ -55,6 +55,7 @@ pub fn summon_driver(cx: &Context) -> Result<()> {
 pub fn attempt(cx: &Context, project: &Project, chore: &Chore) -> Result<Remainder> {
     let is_over = match chore {
         Chore::Deliver(held) => return msg::deliver_if_due(cx, project, held),
+        Chore::Consolidate => return consolidate::attempt(cx, project),
         Chore::EndSnoozes => return feat::end_snoozes(cx, project),
         Chore::AnnounceReady { feature } => feat::announce_ready(cx, project, feature)?,
         Chore::Restart { scope, agent, once_idle } => agent::restart_deferred(cx, project, (scope, agent), *once_idle)?,

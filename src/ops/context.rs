@@ -11,7 +11,7 @@ use crate::model::config::Config;
 use crate::model::journal::{Change, Entry};
 use crate::model::scope::{MAIN, Member, Scope};
 use crate::model::transcript::Kind;
-use crate::model::{Failure, IoContext, Result, address, name};
+use crate::model::{Failure, IoContext, Result, address, name, text};
 use crate::store::library::Library;
 use crate::store::registry::Registry;
 use crate::store::{Dirs, Project, config};
@@ -39,6 +39,21 @@ pub struct Caller {
     pub is_agent: bool,
     /// A custom agent's conversation, which its own calls to pm make up.
     pub transcript: Option<PathBuf>,
+    /// The session that it is, if that is a harness's which pm did not start.
+    pub visit: Option<Visit>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Visit {
+    pub harness: String,
+    /// Its own among all sessions.
+    pub name: String,
+}
+
+impl Visit {
+    pub fn new(harness: &str, session: &str) -> Self {
+        Self { harness: harness.into(), name: format!("{harness}-{}", &text::digest(session)[..6]) }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -48,7 +63,7 @@ pub struct Here {
 }
 
 // The flag of every command that works on a project.
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 pub struct InProject {
     /// Act on this project instead of the one you are in
     #[arg(long, value_name = "NAME")]
@@ -115,6 +130,7 @@ impl Context {
         }
         let caller = Caller {
             is_agent: agent.is_some(),
+            visit: agent.is_none().then(harness::surrounding_session).flatten().map(|(on, mark)| Visit::new(on, &mark)),
             name: agent.unwrap_or_else(person),
             transcript: env::var(harness::TRANSCRIPT_VARIABLE).map(Into::into),
         };
@@ -133,7 +149,7 @@ impl Context {
 
     /// The same machine, with someone who is no agent as the caller.
     pub fn acting_as(&self, name: &str) -> Self {
-        let caller = Caller { name: name.into(), is_agent: false, transcript: None };
+        let caller = Caller { name: name.into(), is_agent: false, transcript: None, visit: None };
         Self { caller, origin: PathBuf::new(), here: OnceLock::new(), ..self.clone() }
     }
 
@@ -148,7 +164,10 @@ impl Context {
 
     /// Notes a failure that the operation goes on without.
     pub fn warn(&self, failure: Failure) {
-        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(failure);
+        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        if !warnings.contains(&failure) {
+            warnings.push(failure);
+        }
     }
 
     /// The value, or a warning in its place.
@@ -250,7 +269,10 @@ impl Context {
 
     /// The caller as the journal names it.
     pub fn actor(&self, project: &Project) -> String {
-        if self.caller.is_agent { self.own_address().seen_from(&project.name) } else { self.caller.name.clone() }
+        match &self.caller {
+            Caller { is_agent: true, .. } => self.own_address().seen_from(&project.name),
+            Caller { visit: Some(Visit { name, .. }), .. } | Caller { name, .. } => name.clone(),
+        }
     }
 
     pub fn record(&self, project: &Project, scope: &str, change: Change) -> Result<()> {

@@ -5,23 +5,32 @@ pub mod activity;
 pub mod agent;
 pub mod checks;
 pub mod chores;
+pub mod comment;
 pub mod config;
+pub mod consolidate;
 pub mod context;
+pub mod decision;
+pub mod docs;
 pub mod doctor;
 pub mod feat;
 pub mod forecast;
 pub mod harness;
 pub mod hold;
+pub mod import;
+pub mod memory;
 pub mod msg;
 pub mod pr;
 pub mod project;
 pub mod queue;
+pub mod recap;
+pub mod report;
 pub mod review;
 pub mod search;
 pub mod session;
 pub mod sideline;
 pub mod snapshot;
 pub mod status;
+pub mod task;
 pub mod tmux;
 pub mod undo;
 pub mod workflow;
@@ -137,6 +146,34 @@ macro_rules! catalog {
             msg::List,
             msg::Scheduled,
             msg::Cancel,
+            task::Add,
+            task::Plan,
+            task::List,
+            task::Next,
+            task::Show,
+            task::Update,
+            task::Start,
+            task::Done,
+            task::Fail,
+            task::Retry,
+            task::Review,
+            task::Promote,
+            task::Log,
+            task::Sweep,
+            task::Remove,
+            comment::Add,
+            comment::List,
+            report::Create,
+            report::View,
+            decision::Decide,
+            decision::Why,
+            decision::Show,
+            decision::Update,
+            decision::Remove,
+            recap::Recap,
+            docs::Docs,
+            consolidate::Run,
+            import::Import,
             workflow::Show,
             workflow::List,
             config::Get,
@@ -191,6 +228,9 @@ mod tests {
             "feat comment",
             "queue add",
             "queue remove",
+            "task rm",
+            "decision rm",
+            "import",
         ] {
             assert!(
                 !unasked(true).iter().any(|allowed| format!("{name} ").starts_with(&format!("{allowed} "))),

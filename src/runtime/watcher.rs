@@ -15,7 +15,7 @@ use crate::model::scope::MAIN;
 use crate::model::snapshot::{ProjectView, Snapshot};
 use crate::model::{Failure, Result};
 use crate::ops::Context;
-use crate::store::{Project, themes};
+use crate::store::{Project, memory, themes};
 
 /// How long after a lock's file closes it is certain whether the lock went with it.
 const LOCK_SETTLES: Duration = Duration::from_millis(30);
@@ -34,6 +34,8 @@ pub enum Change {
     Refs,
     /// Of a review, the forecast or the queue.
     Landing,
+    /// Of a task, a decision, a comment or a report.
+    Memory,
     Config,
     /// No file changed, but another thread wants the waiting to end.
     Knock,
@@ -81,10 +83,7 @@ impl Watcher {
     /// Watches what `snapshot` was made from, and one transcript. What is newly watched counts as
     /// changed, since a change to it may just have been missed.
     pub fn follow(&mut self, cx: &Context, snapshot: &Snapshot, transcript: Option<&Path>) {
-        let dirs = snapshot
-            .projects
-            .iter()
-            .flat_map(|view| Project::of(view).watched_dirs().into_iter().chain(dirs_of_refs(view)));
+        let dirs = snapshot.projects.iter().flat_map(|view| Project::of(view).watched_dirs().chain(dirs_of_refs(view)));
         let dirs = dirs.chain([cx.registry().dir(), cx.dirs.config.clone(), themes::dir(&cx.dirs)]);
         // Until a directory exists, its nearest ancestor tells when it appears.
         let nearest = |dir: &Path| dir.ancestors().find(|dir| dir.is_dir()).map(Path::to_owned);
@@ -142,7 +141,8 @@ fn classify(path: &Path, kind: EventKind, transcript: Option<&Path>) -> Option<C
     // A database grows in its `-wal` file, which merely reading it also opens for writing.
     let grows = !matches!(kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_)));
     let file = path.with_file_name(name.trim_end_matches("-wal"));
-    let is_in = |dir| path.parent().is_some_and(|parent| parent.ends_with(dir));
+    let is_in = |dir: &str| path.parent().is_some_and(|parent| parent.ends_with(dir));
+    let is_in_memory = memory::FOLDERS.iter().any(|folder| is_in(&format!(".pm/{folder}")));
     match transcript {
         Some(transcript) if transcript.starts_with(file) && !name.is_empty() => grows.then_some(Change::Transcript),
         Some(transcript) if transcript.parent() == path.parent() => None,
@@ -151,6 +151,7 @@ fn classify(path: &Path, kind: EventKind, transcript: Option<&Path>) -> Option<C
         _ if name.ends_with(".lock") => Some(Change::Lock),
         _ if is_in("local/landing") => Some(Change::Landing),
         _ if is_in("local/mail") => Some(Change::Mail),
+        _ if is_in_memory => Some(Change::Memory),
         _ if is_in(".pm/summaries") => Some(Change::Summary),
         _ if is_in(".pm/journal") => Some(Change::Journal),
         _ if is_in("themes") || (name == "config.toml" && !is_in("scopes") && !is_in("projects")) => {

@@ -46,14 +46,39 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     read_edited(path)?.map(parse).transpose()
 }
 
+/// JSON is YAML too. Only `true` and `false` are truth values, so that a title can be `no`.
+pub fn parse_yaml<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
+    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+        unreadable(path, error.location().map_or(1, |place| place.line() as usize), &error.to_string())
+    })
+}
+
+/// Like [`read_edited`], for a file that the person has named.
+pub fn read_named(path: &Path, max_mib: u64) -> Result<String> {
+    let found = path.metadata().cannot_at("read", path)?;
+    if !found.is_file() || found.len() > max_mib << 20 {
+        let cause = format!("{} is not a file of at most {max_mib} MiB", path.display());
+        return Err(Failure::invalid(cause, "check the path, or split the file"));
+    }
+    Ok(read_edited(path)?.unwrap_or_default())
+}
+
 pub fn unreadable(path: &Path, line: usize, fault: &str) -> Failure {
     Failure::invalid(format!("{}:{line}: {fault}", path.display()), "correct that line; pm never replaces it for you")
 }
 
 pub fn write(path: &Path, content: &str) -> Result<()> {
-    let dir = path.parent().unwrap_or(path);
-    let staged = stage(dir, content);
-    staged.and_then(|file| Ok(file.persist(path)?)).and_then(|_| sync_dir(dir)).cannot_at("write", path)
+    write_unlisted(path, content)?;
+    sync_dir(path.parent().unwrap_or(path)).cannot_at("write", path)
+}
+
+/// Like [`write`], for one of many files whose directory the caller flushes.
+pub fn write_unlisted(path: &Path, content: &str) -> Result<()> {
+    stage(path.parent().unwrap_or(path), content)
+        .and_then(|file| Ok(file.persist(path)?))
+        .map(drop)
+        .cannot_at("write", path)
 }
 
 /// Like [`write`], for a file that people edit: a link to it stays a link, and its mode stays too.

@@ -9,8 +9,9 @@ use crate::model::{IoContext, Result};
 
 impl Project {
     pub fn record(&self, dirs: &Dirs, entry: &Entry) -> Result<()> {
-        let path = self.journal_dir().join(format!("{}.jsonl", machine(dirs)?));
-        file::append_json(&path, entry)?.sync_data().cannot_at("write", &path)
+        let path = self.journal_dir().join(format!("{}.jsonl", dirs.machine()?));
+        let journal = file::append_json(&path, entry)?;
+        if entry.change.is_on_record_elsewhere() { Ok(()) } else { journal.sync_data().cannot_at("write", &path) }
     }
 
     /// Each machine's latest `count` entries that are `wanted`. A line that a crash cut short is passed over.
@@ -33,13 +34,15 @@ impl Project {
     }
 }
 
-/// A name for this machine. Host names repeat and change, so it is drawn once and kept.
-fn machine(dirs: &Dirs) -> Result<String> {
-    let path = dirs.state.join("machine");
-    if let Some(name) = file::read(&path)? {
-        return Ok(name.trim().into());
+impl Dirs {
+    /// A name for this machine. Host names repeat and change, so it is drawn once and kept.
+    pub fn machine(&self) -> Result<String> {
+        let path = self.state.join("machine");
+        if !path.exists() {
+            // Of several first commands at once, one wins and the others read its name.
+            let staged = file::stage(&self.state, &crate::sys::unique_name()).cannot_at("write", &path)?;
+            let _ = staged.persist_noclobber(&path).map(|_| file::sync_dir(&self.state));
+        }
+        Ok(std::fs::read_to_string(&path).cannot_at("read", &path)?.trim().into())
     }
-    let name = crate::sys::unique_name();
-    file::write(&path, &name)?;
-    Ok(name)
 }

@@ -82,6 +82,17 @@ impl Landing<'_> {
         memo.map_or(Ok(()), |memo| file::write_json(&self.project.cache_dir().join("forecast.json"), memo))
     }
 
+    /// The commit of the main branch that was last searched for the work of tasks.
+    pub fn last_searched(&self) -> Option<String> {
+        derived(&self.project.cache_dir().join("searched.json"))
+    }
+
+    pub fn note_searched(&self, commit: &str) -> Result<()> {
+        self.project
+            .check_is_here()
+            .and_then(|()| file::write_json(&self.project.cache_dir().join("searched.json"), &commit))
+    }
+
     pub fn take_turn(&self, turn: Turn) -> Result<Lock> {
         let path = match turn {
             Turn::Forecast => self.project.cache_dir().join("forecast.lock"),

@@ -28,13 +28,17 @@ pub struct Project {
     pub root: PathBuf,
 }
 
-/// What a project-wide lock guards. Take them in this order, after that of [`super::intents`].
+/// What a project-wide lock guards. Take that of [`super::intents`] first, and `Records` last.
 #[derive(Clone, Copy)]
 pub enum Guarded {
     /// Creating tmux sessions.
     Sessions,
     /// One read-modify-write of a scope's record.
     Records,
+    /// Changes to tasks, decisions, comments and reports.
+    Memory,
+    /// A consolidation, for as long as its model takes.
+    Consolidation,
 }
 
 impl Project {
@@ -51,6 +55,7 @@ impl Project {
         file::write(&self.state().join(".gitignore"), "/local/\n")?;
         self.scopes().create(main)?;
         self.hooks().create_templates()?;
+        self.docs().create_template()?;
         file::write_toml(&self.marker(), &Marker { format: FORMAT })
     }
 
@@ -99,23 +104,24 @@ impl Project {
     }
 
     pub fn lock(&self, guarded: Guarded) -> Result<Lock> {
-        let path = self.local().join("project.lock");
-        Lock::acquire(&path, guarded as u8).cannot_at("lock", &path)
+        Lock::acquire(&self.lock_path(), guarded as u8).cannot_at("lock", &self.lock_path())
+    }
+
+    /// None if someone else holds it.
+    pub fn try_lock(&self, guarded: Guarded) -> Result<Option<Lock>> {
+        Lock::try_acquire(&self.lock_path(), guarded as u8).cannot_at("lock", &self.lock_path())
+    }
+
+    fn lock_path(&self) -> PathBuf {
+        self.local().join("project.lock")
     }
 
     /// The directories in which anything that the dashboard shows will cause an event.
-    pub fn watched_dirs(&self) -> [PathBuf; 8] {
+    pub fn watched_dirs(&self) -> impl Iterator<Item = PathBuf> + use<> {
         let (root, scopes, landing) = (self.root.clone(), self.scopes().dir, self.landing().dir);
-        [
-            root,
-            self.state(),
-            scopes,
-            landing,
-            self.agents_dir(),
-            self.mail_dir(),
-            self.summaries_dir(),
-            self.journal_dir(),
-        ]
+        let own = [self.agents_dir(), self.mail_dir(), self.summaries_dir(), self.journal_dir()];
+        let memory = super::memory::FOLDERS.map(|folder| self.state().join(folder));
+        [root, self.state(), scopes, landing].into_iter().chain(own).chain(memory)
     }
 
     fn marker(&self) -> PathBuf {

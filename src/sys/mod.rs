@@ -63,6 +63,9 @@ pub fn in_parallel<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: i
 
 /// Like [`in_parallel`], for many items that keep a processor busy.
 pub fn on_each_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    if items.len() < 2 {
+        return items.iter().map(work).collect();
+    }
     let (cores, next) = (std::thread::available_parallelism().map_or(1, usize::from), AtomicUsize::new(0));
     let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&place| place < items.len());
     let share = |_| std::iter::from_fn(take).map(|place| (place, work(&items[place]))).collect::<Vec<_>>();

@@ -3,6 +3,7 @@
 mod actions;
 mod app;
 pub mod attach;
+mod browser;
 mod canvas;
 mod colour;
 mod cursor;

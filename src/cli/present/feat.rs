@@ -81,6 +81,7 @@ impl Present for Described {
         let rows = [
             ("Feature", scope.name.clone()),
             ("Status", format!("{}{}", scope.status, status.unwrap_or_default())),
+            ("Tasks", text::some_of(&scope.tasks)),
             ("Branch", format!("{} → {}", scope.branch, scope.base.as_deref().unwrap_or_default())),
             ("Commits", format!("{} ahead{behind}", self.commits.len())),
             ("Change", self.size.clone().unwrap_or_else(|| "none".into())),

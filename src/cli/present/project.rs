@@ -13,7 +13,10 @@ impl Present for Added {
 
 impl Present for Vec<Listed> {
     fn present(&self) -> String {
-        let rows = self.iter().map(|project| [project.name.clone(), project.root.display().to_string()]);
+        let rows = self.iter().map(|Listed { name, root, code, description }| {
+            let about: Vec<_> = code.iter().chain(description).map(|words| text::summary(words)).collect();
+            [name.clone(), root.display().to_string(), about.join(": ")]
+        });
         table(rows, "No projects. Run `pm` in a git repository, or `pm init DIR`.")
     }
 }

@@ -20,9 +20,16 @@ impl Present for Undone {
 impl Present for Vec<Collected> {
     fn present(&self) -> String {
         let row = |one: &Collected| {
+            let what = &one.was.what;
+            if one.is_archived {
+                return [
+                    format!("{} {what}", if one.is_dry_run { "Would archive" } else { "Archived" }),
+                    String::new(),
+                ];
+            }
             let verb = if one.erased { "Erased" } else { "Would erase" };
-            [format!("{verb} what was kept of {}", one.was.what), ByteSize(one.bytes).display().si().to_string()]
+            [format!("{verb} what was kept of {what}"), ByteSize(one.bytes).display().si().to_string()]
         };
-        table(self.iter().map(row), "Nothing to erase.")
+        table(self.iter().map(row), "Nothing to erase or to archive.")
     }
 }

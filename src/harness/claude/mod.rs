@@ -51,6 +51,7 @@ impl Harness for ClaudeCode {
                 hook::PID_VARIABLE,
                 hook::SOCKET_VARIABLE,
             ],
+            identity_variable: "CLAUDE_CODE_SESSION_ID",
             start_screens: &[
                 ("i trust this", "asks whether you trust this folder"),
                 ("login method", "asks you to log in"),

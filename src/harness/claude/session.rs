@@ -8,7 +8,7 @@ use super::hook::{Event, PID_VARIABLE, SOCKET_VARIABLE, ToolCall};
 use super::registry::Registry;
 use super::{dialog, pane, wake};
 use crate::harness::fence::{self, Fence};
-use crate::harness::{Input, Post, Session, Site, Woken, dialog_is_gone};
+use crate::harness::{Input, Post, Session, Site, Woken, dialog_is_gone, json};
 use crate::model::Result;
 use crate::model::agent::{Conversation, Pane};
 use crate::model::dialog::{Answer, Dialog};
@@ -67,6 +67,7 @@ impl ClaudeSession {
             self.channels.arm(responder);
             return Vec::new();
         }
+        let model = call.payload.get("agent_id").is_none().then(|| json::model(&call.payload["model"])).flatten();
         let Ok(event) = serde_json::from_value(call.payload) else { return Vec::new() };
         if let (None, Some(pid)) = (&self.registry, call.env.get(PID_VARIABLE)) {
             let post = self.post.clone();
@@ -75,6 +76,7 @@ impl ClaudeSession {
         self.channels.socket = call.env.get(SOCKET_VARIABLE).map(Into::into);
         // What the registry said before this hook must not be taken for news after it.
         let mut seen = self.on_registry_change();
+        seen.extend(model);
         seen.extend(match event {
             Event::SessionStart { session_id: id, transcript_path: transcript } => {
                 vec![Observation::Conversation(Conversation::new(id, transcript)), Observation::CameUp]

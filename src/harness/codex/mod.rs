@@ -33,6 +33,7 @@ impl Harness for Codex {
                 "CODEX_SESSION_ID",
                 "CODEX_THREAD_ID",
             ],
+            identity_variable: "CODEX_THREAD_ID",
             start_screens: &[
                 ("sign in with", "asks you to log in"),
                 ("trust this", "asks whether you trust this folder"),

@@ -97,7 +97,7 @@ impl CodexSession {
             }
             "turn/started" => {
                 (self.turn, self.plan) = (Some(params["turn"]["id"].take()), None);
-                self.activity()
+                json::model(&self.settings["model"]).into_iter().chain(self.activity()).collect()
             }
             "turn/completed" => self.on_turn_end(&params["turn"]),
             "item/started" if params["item"]["type"] == "commandExecution" => {

@@ -34,6 +34,7 @@ impl Harness for Opencode {
             program: "opencode",
             tested_version: "1.19.5",
             session_variables: &["AGENT", "OPENCODE", "OPENCODE_PID"],
+            identity_variable: "OPENCODE_PID",
             prompt_sign: Some(BOX_EDGE),
             ..Facts::default()
         }

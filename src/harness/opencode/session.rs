@@ -92,7 +92,8 @@ impl OpencodeSession {
             "prompt" if !self.children.contains(&session) && params["isChild"] != true => {
                 (self.manner, self.outcome, self.is_busy) = (params["manner"].clone(), Some(Outcome::Completed), true);
                 let by_person = json::is_from_a_person(&text(&params["text"]));
-                [self.follow(session), vec![Observation::Prompted { by_person }]].concat()
+                let model = json::model(&self.manner["model"]["modelID"]);
+                self.follow(session).into_iter().chain(model).chain([Observation::Prompted { by_person }]).collect()
             }
             "session.status" if is_own => self.on_status(&params["status"]),
             "session.status" if self.children.contains(&session) => {

@@ -67,7 +67,7 @@ impl Plan {
         ops::harness::check_chosen(cx, Some(project), &config, &settings)?;
         let is_orchestrator =
             scope.is_main() && ops::project::orchestrator(cx, project).is_ok_and(|first| first == name);
-        let docs = is_orchestrator.then(|| project.state().join("docs"));
+        let docs = is_orchestrator.then(|| project.docs().dir);
         let mut plan = Self {
             launch: Launch {
                 agent: project.address(&scope.name, name),

@@ -7,9 +7,9 @@ use super::InFile;
 use crate::model::config::{DEFAULT_HARNESS, EVERY_AGENT, Row};
 use crate::model::journal::Change;
 use crate::model::scope::MAIN;
-use crate::model::setting::{Key, RESERVED, THEME};
+use crate::model::setting::{CODE, DESCRIPTION, Key, RESERVED, THEME};
 use crate::model::{Failure, Result};
-use crate::ops::{Context, Operation, Unasked, harness, tmux};
+use crate::ops::{Context, Operation, Unasked, consolidate, harness, tmux};
 use crate::store::{Project, config, themes};
 
 /// Set a key in this project's config, or in the global one. Comments are kept
@@ -52,6 +52,9 @@ impl Operation for Set {
         let key = Key::parse(&self.key)?;
         if key.setting.is_global_only && !self.file.global {
             return Err(Failure::invalid(format!("{key} belongs in the global config only"), "add --global"));
+        }
+        if self.file.global && [CODE, DESCRIPTION].contains(&key.setting.pattern) {
+            return Err(Failure::invalid(format!("{key} belongs to one project"), "leave out --global"));
         }
         let project = writing(cx, &self.file)?;
         if key.as_row().is_some_and(|(table, _)| table == "harness") && !self.value.is_empty() {
@@ -105,6 +108,9 @@ fn change(cx: &Context, project: Option<&Project>, key: &[String], after: Option
         project.map_or(Ok(()), |project| {
             cx.record(project, MAIN, Change::SettingChanged { key: name.clone(), from, to })
         })?;
+        if let Some(project) = project.filter(|_| key[0] == "consolidation") {
+            cx.or_warn(consolidate::schedule(cx, project));
+        }
         if (key[0] == "tmux" || name == "dashboard.tmux_key") && cx.tmux.has_plugin() {
             cx.or_warn(tmux::Init {}.run(cx));
         }

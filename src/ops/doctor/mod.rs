@@ -4,6 +4,7 @@ mod agents;
 mod drift;
 mod files;
 mod fix;
+mod memory;
 mod tools;
 
 use clap::Args;
@@ -118,7 +119,12 @@ fn of_project(cx: &Context, project: Project) -> Vec<Finding> {
         Err(failure) if Project::is_root(&project.root) => vec![Finding::warning(name, failure.cause, failure.hint)],
         Err(_) => vec![Finding::ok(name, "not on this machine")],
         Ok(_) => {
-            let checks = [files::check(cx, Some(&project)), drift(cx, &project), agents::check(cx, &project)];
+            let checks = [
+                files::check(cx, Some(&project)),
+                drift(cx, &project),
+                agents::check(cx, &project),
+                memory::check(&project),
+            ];
             checks.into_iter().flatten().chain(trash(name, &project.trash())).collect()
         }
     }

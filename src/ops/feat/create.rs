@@ -17,6 +17,7 @@ use crate::model::{Failure, IoContext, Result, message, name, text};
 use crate::ops::agent::launch::{Plan, Starting};
 use crate::ops::agent::{Started, team};
 use crate::ops::hold::Hold;
+use crate::ops::task::features;
 use crate::ops::{Context, chores, harness, msg, session, sideline, snapshot};
 use crate::store::attachments::Attachment;
 use crate::store::hooks::Hook;
@@ -36,6 +37,9 @@ pub struct Team {
     /// A file to go with the brief, such as a screenshot; may be given several times
     #[arg(long, value_name = "FILE", requires = "context")]
     pub attach: Vec<PathBuf>,
+    /// The part of the brief that is about its task.
+    #[arg(skip)]
+    pub task_brief: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -66,7 +70,9 @@ pub fn create(
     team.context.as_deref().map_or(Ok(()), message::check_body)?;
     let (workflow, attachments) = (workflow(cx, project, team)?, project.plan_attachments(&scope, &team.attach)?);
     let listed: String = attachments.iter().map(|file| format!("\n\nAttached: {}", file.copy.display())).collect();
-    let brief = team.context.as_ref().map(|context| format!("{context}{listed}"));
+    let own_words =
+        Some(format!("{}{listed}", team.context.as_deref().unwrap_or_default())).filter(|words| !words.is_empty());
+    let brief = own_words.iter().chain(&team.task_brief).cloned().reduce(|own, task| format!("{own}\n\n{task}"));
     let members = workflow
         .iter()
         .flat_map(|workflow| &workflow.team.agents)
@@ -76,11 +82,13 @@ pub fn create(
 
     let hold = Hold::take(cx, project)?;
     check_room(cx, project, &scope.name)?;
-    let mut creation = Creation { make_at: origin(&hold.git(MAIN), &mut scope)?, scope, is_doomed: false };
+    let make_at = origin(&hold.git(MAIN), &mut scope)?;
+    let mut creation =
+        Creation { make_at, brief: own_words.filter(|_| !scope.tasks.is_empty()), scope, is_doomed: false };
     hold.intend(&Intent::Create(Box::new(creation.clone())))?;
     let starting = (attachments.iter().try_for_each(Attachment::store))
         .and_then(|()| build(&hold, &creation, workflow.as_ref().zip(brief.as_deref())))
-        .and_then(|()| finish(&hold, &creation.scope));
+        .and_then(|()| finish(&hold, &creation));
     // Others may go on while the agents come up.
     let hold = starting.is_err().then_some(hold);
     let agents = starting
@@ -102,7 +110,7 @@ pub fn resume_creation(hold: &Hold, creation: &Creation) -> Result<()> {
     if creation.is_doomed || !hold.project.scopes().exists(&creation.scope.name) {
         return roll_back(hold, creation);
     }
-    finish(hold, &creation.scope).map(|starting| drop(hold.cx.readable(starting)))
+    finish(hold, creation).map(|starting| drop(hold.cx.readable(starting)))
 }
 
 /// Everything that is on disk. The record comes last, and makes the feature exist.
@@ -123,8 +131,9 @@ fn build(hold: &Hold, Creation { scope, make_at, .. }: &Creation, brief: Option<
     project.scopes().create(scope)
 }
 
-fn finish(hold: &Hold, scope: &Scope) -> Result<Vec<Result<Starting>>> {
+fn finish(hold: &Hold, Creation { scope, brief, .. }: &Creation) -> Result<Vec<Result<Starting>>> {
     let Hold { cx, project, .. } = *hold;
+    features::opened(cx, project, scope, brief.as_deref())?;
     let starting = team::start(cx, project, scope)?;
     cx.or_warn(sideline::start_hook(cx, project, scope, Hook::PostCreate, None));
     let (branch, base) = (scope.branch.clone(), scope.base.clone().unwrap_or_default());
@@ -187,6 +196,7 @@ fn roll_back(hold: &Hold, Creation { scope, make_at, .. }: &Creation) -> Result<
             Retirement { feature: scope.name.clone(), fate: Fate::Discarded, by: cx.actor(project), landing: None };
         return retire::retire_now(hold, scope, &retirement).map(drop);
     }
+    cx.or_warn(features::ending(cx, project, scope, None, None));
     project.scopes().remove(&scope.name)?;
     project.remove_attachments(scope)?;
     standing.registered().map_or(Ok(()), |worktree| standing.main.destroy_worktree(&worktree.path))?;
@@ -204,7 +214,7 @@ fn roll_back(hold: &Hold, Creation { scope, make_at, .. }: &Creation) -> Result<
 }
 
 fn workflow(cx: &Context, project: &Project, team: &Team) -> Result<Option<Workflow>> {
-    let name = team.workflow.as_deref().or(team.context.as_ref().map(|_| SOLO));
+    let name = team.workflow.as_deref().or(team.context.as_ref().or(team.task_brief.as_ref()).map(|_| SOLO));
     if name == Some(ORCHESTRATOR) {
         return Err(Failure::invalid("the orchestrator workflow is for `main` alone", "see `pm workflow list`"));
     }

@@ -2,24 +2,34 @@ use clap::Args;
 
 use super::create::{self, Created, Team};
 use crate::forge::GitHub;
-use crate::git::Git;
+use crate::git::{Branches, Git};
 use crate::model::scope::{MAIN, Scope};
 use crate::model::{Failure, Result, name};
 use crate::ops::context::InProject;
+use crate::ops::task::features::{self, Assignment};
 use crate::ops::{Context, Operation, Unasked};
 use crate::store::Project;
 
 /// Start a feature: a branch, a worktree, a tmux session and, given a brief or a workflow, a team
 #[derive(Args, Clone, Default)]
 pub struct New {
-    /// The branch to create. With `/` as `-`, it names the feature too [default with --issue: issue-N]
-    #[arg(required_unless_present = "issue")]
+    /// The branch to create. With `/` as `-`, it names the feature too [default: from --task or --issue]
+    #[arg(required_unless_present_any = ["issue", "task"])]
     pub name: Option<String>,
     #[command(flatten)]
     pub team: Team,
     /// Take the brief from this GitHub issue, after any --context
     #[arg(long, value_name = "N")]
     pub issue: Option<u64>,
+    /// Brief the team with this task, after any --context. It closes when the work reaches the main branch
+    #[arg(long, value_name = "TASK")]
+    pub task: Option<String>,
+    /// Dispatch the task although what it depends on is not done
+    #[arg(long, requires = "task")]
+    pub force: bool,
+    /// Start no agents for the task
+    #[arg(long, requires = "task", conflicts_with_all = ["workflow", "context", "issue"])]
+    pub no_team: bool,
     /// The feature or branch to start from and merge into [default: the one you are in]
     #[arg(long, value_name = "NAME")]
     pub base: Option<String>,
@@ -43,8 +53,16 @@ impl Operation for New {
     }
 
     fn run(mut self, cx: &Context) -> Result<Created> {
-        let branch = self.name.take().or(self.issue.map(|number| format!("issue-{number}"))).unwrap_or_default();
-        let (name, project) = (name::feature_of_branch(&branch)?, cx.project(&self.within)?);
+        let project = cx.project(&self.within)?;
+        let task = self.task.as_ref().map(|task| features::assignment(cx, &project, task, self.force)).transpose()?;
+        let of_issue = self.issue.map(|number| format!("issue-{number}"));
+        let branch = self
+            .name
+            .take()
+            .or(of_issue)
+            .or_else(|| task.as_ref().map(|task| name_for(&project, task)))
+            .unwrap_or_default();
+        let name = name::feature_of_branch(&branch)?;
         let named = self.base.as_deref().or(cx.own_scope(&project).filter(|_| !self.fresh)).unwrap_or(MAIN);
         let base = create::base_branch(&project, named)?;
         if let Some(number) = self.issue {
@@ -56,12 +74,22 @@ impl Operation for New {
             );
             self.team.context = Some(self.team.context.into_iter().chain([quoted]).collect::<Vec<_>>().join("\n\n"));
         }
-        let scope = Scope { base: Some(base.clone()), ..Scope::new(&name, &branch, cx.now()) };
+        let tasks = task.iter().map(|task| task.id.clone()).collect();
+        self.team.task_brief = task.map(|task| task.brief).filter(|_| !self.no_team);
+        let scope = Scope { base: Some(base.clone()), tasks, ..Scope::new(&name, &branch, cx.now()) };
         create::create(cx, &project, scope, &self.team, |git, scope| {
             scope.start = Some(self.starting_point(cx, &project, git, (&branch, &base))?);
             Ok(scope.start.clone())
         })
     }
+}
+
+/// The first words of its title, with a number if that is taken.
+fn name_for(project: &Project, task: &Assignment) -> String {
+    let words = Some(name::suggest(&task.title)).filter(|words| name::feature_of_branch(words).is_ok());
+    let (stem, branches) = (words.unwrap_or_else(|| format!("task-{}", task.id)), Branches::of(project.worktree(MAIN)));
+    let is_free = |name: &String| create::check_name_is_free(project, name).is_ok() && branches.tip(name).is_none();
+    [stem.clone()].into_iter().chain((2..100).map(|number| format!("{stem}-{number}"))).find(is_free).unwrap_or(stem)
 }
 
 impl New {

@@ -22,6 +22,7 @@ use crate::model::pull_request::PullRequest;
 use crate::model::scope::{MAIN, Scope};
 use crate::model::{Failure, Result, text};
 use crate::ops::Context;
+use crate::ops::task::features;
 use crate::store::Project;
 
 /// How much of an issue or a pull request goes into a brief.
@@ -69,6 +70,7 @@ fn link(cx: &Context, project: &Project, scope: &Scope, pr: PullRequest) -> Resu
     if before.is_none_or(|before| before.number != pr.number) {
         cx.record(project, &scope.name, Change::PullRequestLinked { url: pr.url.clone() })?;
     }
+    cx.or_warn(features::heard_of_pull_request(cx, project, &Scope { pr: Some(pr.clone()), ..scope.clone() }));
     Ok(Linked { feature: scope.name.clone(), pr })
 }
 

@@ -42,7 +42,7 @@ impl Operation for Review {
             cx,
             &project,
             scope,
-            &Team { workflow: Some(WORKFLOW.into()), context: Some(brief), attach: Vec::new() },
+            &Team { workflow: Some(WORKFLOW.into()), context: Some(brief), ..Team::default() },
             |git, scope| {
                 if git.tip(&name)?.is_some() {
                     return Err(create::taken(format!("the branch `{name}`")).hint("rename or delete it, then retry"));

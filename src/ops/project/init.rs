@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Added;
+use super::{Added, Profile};
 use crate::git::Git;
 use crate::model::scope::MAIN;
 use crate::model::{Failure, IoContext, Result};
@@ -11,7 +11,7 @@ use crate::ops::{Context, Operation, Unasked};
 use crate::store::{Project, file};
 
 /// Start a project with a new repository, or with a clone
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Init {
     /// The project's root, which must be new or empty [default with --git: the repository's name]
     #[arg(required_unless_present = "git")]
@@ -22,6 +22,8 @@ pub struct Init {
     /// The project's name [default: the directory's]
     #[arg(long)]
     pub name: Option<String>,
+    #[command(flatten)]
+    pub profile: Profile,
     /// Do not start the orchestrator
     #[arg(long)]
     pub no_main: bool,
@@ -58,6 +60,7 @@ impl Operation for Init {
             return Err(failure);
         }
         drop(lock);
+        cx.or_warn(self.profile.store(cx, &project));
         super::open(cx, project, !self.no_main)
     }
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::model::Result;
 use crate::ops::{Context, Operation, Unasked};
+use crate::store::Project;
 
 /// List the projects
 #[derive(Args)]
@@ -14,6 +15,8 @@ pub struct List {}
 pub struct Listed {
     pub name: String,
     pub root: PathBuf,
+    pub code: Option<String>,
+    pub description: Option<String>,
 }
 
 impl Operation for List {
@@ -23,6 +26,10 @@ impl Operation for List {
 
     fn run(self, cx: &Context) -> Result<Vec<Listed>> {
         let readable = cx.readable(cx.registry().all()?);
-        Ok(readable.into_iter().map(|project| Listed { name: project.name, root: project.root }).collect())
+        let list = |project: Project| {
+            let config = cx.config(Some(&project)).unwrap_or_default();
+            Listed { name: project.name, root: project.root, code: config.code(), description: config.description() }
+        };
+        Ok(readable.into_iter().map(list).collect())
     }
 }

@@ -24,11 +24,12 @@ pub use register::{Proposal, Register};
 use super::context::{InProject, InScope};
 use super::{Context, agent, session};
 use crate::git::Git;
+use crate::model::config::Code;
 use crate::model::journal::Change;
 use crate::model::scope::{MAIN, Scope};
 use crate::model::workflow::ORCHESTRATOR;
-use crate::model::{Failure, Result, name};
-use crate::store::Project;
+use crate::model::{Failure, Result, name, setting};
+use crate::store::{Project, config};
 
 // The argument and flags of a command that works on one project or on all.
 #[derive(Args, Default)]
@@ -50,6 +51,27 @@ impl OnProjects {
         } else {
             Ok(vec![cx.project(&InProject { project: self.name.or(self.within.project) })?])
         }
+    }
+}
+
+// What a project may be given to describe it.
+#[derive(Args, Clone, Default)]
+pub struct Profile {
+    /// A short name, such as SHOP, that may stand before the ids of its tasks
+    #[arg(long, value_parser = |written: &str| Code::try_from(written.to_owned()))]
+    pub code: Option<Code>,
+    /// What the project is, for the recap
+    #[arg(long, value_name = "TEXT")]
+    pub description: Option<String>,
+}
+
+impl Profile {
+    pub fn store(&self, cx: &Context, project: &Project) -> Result<()> {
+        let given =
+            [(setting::CODE, self.code.clone().map(|code| code.0)), (setting::DESCRIPTION, self.description.clone())];
+        given.into_iter().filter_map(|(key, value)| Some((key, value?))).try_for_each(|(key, value)| {
+            config::edit(&cx.dirs, Some(project), &setting::Key::parse(key)?.path, Some(&value.into()))
+        })
     }
 }
 

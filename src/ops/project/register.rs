@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::Added;
+use super::{Added, Profile};
 use crate::git::Git;
 use crate::model::scope::MAIN;
 use crate::model::trash::What;
@@ -30,6 +30,8 @@ pub struct Register {
     /// If the directory is no repository, make it one, with an empty first commit
     #[arg(long)]
     pub git_init: bool,
+    #[command(flatten)]
+    pub profile: Profile,
     /// Do not start the orchestrator
     #[arg(long)]
     pub no_main: bool,
@@ -86,6 +88,7 @@ impl Operation for Register {
                 .inspect_err(|_| drop(fs::remove_dir_all(&project.root)))?;
         }
         drop(lock);
+        cx.or_warn(self.profile.store(cx, &project));
         super::open(cx, project, !self.no_main)
     }
 }

@@ -70,7 +70,10 @@ fn land(cx: &Context, project: &Project, id: &str) -> Result<Option<Refusal>> {
         let case = Case { project, scope: &scope, recipe, commit: &merged, base: Some(&before), is_wanted };
         let Some(judgement) = checks::judge(cx, &case)? else { return Ok(None) };
         match judgement {
-            (_, None) => passed = Some(plan.tree),
+            (_, None) => {
+                cx.or_warn(crate::ops::task::features::passed_checks(cx, project, &scope));
+                passed = Some(plan.tree);
+            }
             (Verdict::Failed, Some(fault)) => return Ok(Some(Refusal::Fails(fault))),
             (verdict, Some(fault)) => {
                 return Ok(Some(Refusal::Obstacle(format!("its checks {verdict}: {}", fault.ending))));

@@ -10,6 +10,8 @@ use crate::ops::agent::{self, team};
 use crate::ops::feat::Rewind;
 use crate::ops::hold::Hold;
 use crate::ops::session;
+use crate::ops::task::features;
+use crate::store::file;
 use crate::store::trash::Bin;
 
 /// Moves what a bin's entry names into the bin.
@@ -32,6 +34,15 @@ pub fn fill(hold: &Hold, bin: &Bin) -> Result<()> {
             cx.record(project, name, Change::Rewound { from: from.clone(), to: to.clone() })?;
         }
         What::Merge { landing, .. } => hold.git(MAIN).keep(&format!("trash/{id}/merge"), &landing.after)?,
+        What::Records { label, places } => {
+            let _lock = project.batch()?;
+            places.iter().try_for_each(|place| file::relocate(&project.state().join(place), &bin.dir.join(place)))?;
+            cx.record(
+                project,
+                MAIN,
+                Change::RecordsRemoved { label: label.clone(), places: places.clone(), trash: bin.dir.clone() },
+            )?;
+        }
         What::Project(_) => {}
     }
     hold.done().map(|()| gc::collect_now_and_then(cx, project))
@@ -57,10 +68,18 @@ pub fn restore(hold: &Hold, id: &str, undo: &BaseUndo) -> Result<()> {
             Rewind::travel(hold, &scope, to, from).inspect_err(|_| drop(hold.done())).map(|()| scope.name)?
         }
         What::Merge { feature, .. } => {
-            if let (BaseUndo::Revert { onto, .. }, Ok(scope)) = (undo, now(hold, feature)) {
-                cx.or_warn(base::reapply(&hold.git(&scope.name), &scope, onto));
+            if let Ok(scope) = now(hold, feature) {
+                if let BaseUndo::Revert { onto, .. } = undo {
+                    cx.or_warn(base::reapply(&hold.git(&scope.name), &scope, onto));
+                }
+                cx.or_warn(features::returned(cx, project, &scope, *undo != BaseUndo::Leave));
             }
             feature.name.clone()
+        }
+        What::Records { places, .. } => {
+            let _lock = project.batch()?;
+            places.iter().try_for_each(|place| file::relocate(&bin.dir.join(place), &project.state().join(place)))?;
+            MAIN.into()
         }
         What::Project(_) => return hold.done(),
     };

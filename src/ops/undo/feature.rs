@@ -11,6 +11,7 @@ use crate::model::trash::Shelved;
 use crate::model::{Failure, Result};
 use crate::ops::agent::team;
 use crate::ops::hold::Hold;
+use crate::ops::task::features;
 use crate::ops::{feat, session, sideline};
 use crate::store::hooks::Hook;
 use crate::store::trash::Bin;
@@ -23,6 +24,8 @@ pub fn shelve(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
     for (label, commit) in [("tip", tip.as_ref()), ("merge", bin.entry.landing().map(|landing| &landing.after))] {
         commit.map_or(Ok(()), |commit| main.keep(&format!("trash/{}/{label}", bin.entry.id), commit))?;
     }
+    // While its branch is there to be asked.
+    cx.or_warn(features::ending(cx, project, scope, tip.as_deref(), shelved.landing.as_ref()));
     shelve_worktree(hold, bin, shelved)?;
     if tip.is_some() && main.tip(&scope.branch)? == *tip {
         let stays = |failure: Failure| failure.hint("the branch stays; delete it yourself once nothing uses it");
@@ -151,6 +154,7 @@ pub fn unshelve(hold: &Hold, bin: &Bin, shelved: &Shelved, undo: &BaseUndo) -> R
     let summary = project.summary(name)?;
     shelved.summary.as_ref().filter(|_| !summary.path.exists()).map_or(Ok(()), |text| summary.write(text))?;
     project.scopes().create(scope)?;
+    cx.or_warn(features::returned(cx, project, scope, *undo != BaseUndo::Leave));
     let news =
         format!("The feature `{name}` is open again: {} was undone. Leave its summary alone.", bin.entry.describe());
     cx.or_warn(feat::tell_orchestrator(cx, project, name, &news));

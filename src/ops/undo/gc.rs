@@ -11,23 +11,27 @@ use crate::model::trash::{Limits, What};
 use crate::model::{Failure, Result, text};
 use crate::ops::context::InProject;
 use crate::ops::hold::{Hold, hold_registry};
+use crate::ops::memory::Memory;
+use crate::ops::memory::retention::{self, Expired};
 use crate::ops::{Context, Operation, Unasked, chores};
 use crate::store::trash::{Bin, Trash};
 use crate::store::{Project, file};
 
-/// Erase what has expired from the trash of every project. That cannot be undone
+/// Erase what has expired from the trash, and archive the comments, reports and decisions that have had their time
+///
+/// The erasing cannot be undone. What is archived stays in .pm/archive for good.
 #[derive(Args, Default)]
 pub struct Gc {
     /// Erase all that is in the trash, expired or not
     #[arg(long)]
     pub empty_trash: bool,
-    /// Only say what would be erased
+    /// Only say what would be erased or archived
     #[arg(long)]
     pub dry_run: bool,
     /// Do not ask first
     #[arg(long, short)]
     pub yes: bool,
-    /// Only this project's trash
+    /// Only in this project
     #[arg(long, value_name = "NAME")]
     pub project: Option<String>,
 }
@@ -38,6 +42,9 @@ pub struct Collected {
     pub was: Undoable,
     pub bytes: u64,
     pub erased: bool,
+    /// Whether it goes into the archive, and is not erased.
+    pub is_archived: bool,
+    pub is_dry_run: bool,
 }
 
 impl Operation for Gc {
@@ -50,7 +57,10 @@ impl Operation for Gc {
             return Ok(None);
         }
         let doomed = Self { dry_run: true, project: self.project.clone(), ..*self }.run(cx)?;
-        let question = format!("Erase for good all {} in the trash?", text::count(doomed.len(), "thing"));
+        let question = format!(
+            "Erase for good all {} in the trash?",
+            text::count(doomed.iter().filter(|one| !one.is_archived).count(), "thing")
+        );
         if has_terminal {
             Ok(Some(question))
         } else {
@@ -76,6 +86,16 @@ impl Operation for Gc {
                 unregister(&hold.git(MAIN), bin, &bin.dir)
             };
             collected.extend(self.sweep(cx, &project.trash(), &limits, let_go)?);
+            let archived = Memory::of(cx, &project).and_then(|memory| retention::archive(&memory, self.dry_run));
+            collected.extend(cx.or_warn(archived).into_iter().flatten().map(|Expired { id, at, by, what }| {
+                Collected {
+                    was: Undoable { id, at, by, what: format!("{what} of {}", project.name) },
+                    bytes: 0,
+                    erased: false,
+                    is_archived: true,
+                    is_dry_run: self.dry_run,
+                }
+            }));
         }
         Ok(collected)
     }
@@ -95,7 +115,13 @@ impl Gc {
         let erase = |((bytes, bin), _): ((u64, Bin), _)| {
             let erasing = || bin.retract().and_then(|()| let_go(&bin)).and_then(|()| bin.erase());
             (!self.dry_run).then(erasing).transpose()?;
-            Ok(Collected { was: (&bin.entry).into(), bytes, erased: !self.dry_run })
+            Ok(Collected {
+                was: (&bin.entry).into(),
+                bytes,
+                erased: !self.dry_run,
+                is_archived: false,
+                is_dry_run: self.dry_run,
+            })
         };
         let collected =
             cx.readable(bins.into_iter().zip(expired).filter(|(_, expired)| *expired || self.empty_trash).map(erase));

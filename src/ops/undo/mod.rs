@@ -23,7 +23,7 @@ use crate::model::{Failure, Result};
 use crate::store::Project;
 use crate::store::trash::Bin;
 
-/// Take back the last merge, rewind, or delete of a feature, an agent or a project
+/// Take back the last merge, rewind, or delete of a feature, an agent, a task, a decision or a project
 ///
 /// A merge is taken off its base only if nothing has come after it and it was not pushed.
 #[derive(Args, Clone, Default)]
@@ -163,6 +163,16 @@ impl Undo {
                     format!("there is another agent `{}` by now", member.name),
                     "delete that one first",
                 ));
+            }
+            What::Records { places, .. } => {
+                if let Some(taken) =
+                    places.iter().map(|place| hold.project.state().join(place)).find(|path| path.exists())
+                {
+                    return Err(Failure::conflict(
+                        format!("{} is in the way", taken.display()),
+                        "move it away, then retry",
+                    ));
+                }
             }
             What::Rewind { feature, from, .. } => {
                 drop(feat::Rewind::save_present(hold, &bins::now(hold, feature)?, from)?)

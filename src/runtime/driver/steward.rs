@@ -12,6 +12,7 @@ use crate::model::{Failure, Result};
 use crate::ops::checks::Claim;
 use crate::ops::context::InScope;
 use crate::ops::feat::OnFeature;
+use crate::ops::memory::Memory;
 use crate::ops::{Context, Operation, forecast, pr, queue};
 use crate::runtime::watcher::Change;
 use crate::store::Project;
@@ -21,6 +22,7 @@ use crate::store::Project;
 enum Duty {
     Forecast(String),
     Queue(String),
+    Tasks(String),
     Check(String),
     Pull(String),
 }
@@ -91,6 +93,13 @@ impl Steward {
             self.start(duty, project, |cx, project| {
                 forecast::warn_teams(cx, project, &forecast::refresh(cx, project)?)
             });
+        }
+        let (duty, held) = (
+            Duty::Tasks(view.name.clone()),
+            view.scopes.iter().flat_map(|scope| scope.tasks.clone()).collect::<String>(),
+        );
+        if !held.is_empty() && self.is_new(&duty, held) {
+            self.start(duty, project, |cx, project| Memory::of(cx, project)?.backlog().map(drop));
         }
         let duty = Duty::Queue(view.name.clone());
         if self.is_new(&duty, view.queue.join(" ")) && !view.queue.is_empty() {

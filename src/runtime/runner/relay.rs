@@ -20,7 +20,7 @@ pub fn open(files: &AgentFiles, sources: &Sources) -> Result<PathBuf> {
 }
 
 impl Runner {
-    pub(super) fn relay(&mut self, Relayed { args, stdin }: Relayed, caller: hatch::Caller) {
+    pub(super) fn relay(&mut self, Relayed { args, stdin, dir }: Relayed, caller: hatch::Caller) {
         let (answer, answers) = std::sync::mpsc::channel();
         detach(move || {
             let refusal =
@@ -33,7 +33,8 @@ impl Runner {
         });
         if self.launch.allows(&args) {
             let done = move |stdout, stderr, code| drop(answer.send(Printed { stdout, stderr, code }));
-            let _ = self.family.run_beside(Command::new(&self.launch.pm).args(args), stdin, done);
+            let dir = dir.filter(|dir| dir.is_dir()).unwrap_or_else(|| self.launch.worktree.clone());
+            let _ = self.family.run_beside(Command::new(&self.launch.pm).args(args).current_dir(dir), stdin, done);
         }
     }
 }

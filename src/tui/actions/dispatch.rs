@@ -1,9 +1,11 @@
-//! The forms for a new feature: from a brief, or from a branch that exists.
+//! The forms for a new feature: from a brief, for a task, or from a branch that exists.
 
 use std::path::PathBuf;
 
 use super::{Action, given};
 use crate::git::Git;
+use crate::model::memory::id::Named;
+use crate::model::memory::task::Card;
 use crate::model::scope::MAIN;
 use crate::model::workflow::ORCHESTRATOR;
 use crate::model::{name, text};
@@ -13,6 +15,7 @@ use crate::store::Project;
 use crate::tui::app::App;
 use crate::tui::list::Row;
 use crate::tui::overlay::form::{self, Complaint, Form, Part, Paths};
+use crate::tui::theme::Role;
 
 pub const ACTIONS: &[Action] =
     &[NEW, Action::new("adopt", "Make a feature of a branch that exists", &[], adopt).on_row(super::has_target)];
@@ -26,29 +29,52 @@ const NO_TEAM: &str = "no agents";
 
 fn dispatch(app: &mut App) {
     let Some(project) = app.target().map(|target| target.project.name.clone()) else { return };
-    let Some([workflow, base]) = choices(app, &project) else { return };
-    let parts = [
-        Part::text("Brief", "What should the team do, and how will it know that it is done?"),
-        Part::line("Name", "").suggesting(|values| name::suggest(&values[0])),
-        workflow.holding(USUAL_WORKFLOW),
-        base,
-        Part::path("Files", "To go with the brief: type paths, or drop files here", Paths::Files),
-    ];
+    let brief = Part::text("Brief", "What should the team do, and how will it know that it is done?");
+    let name = Part::line("Name", "").suggesting(|values| name::suggest(&values[0]));
     let title = format!("New feature in {project}");
+    new_form(app, (title, project), [brief, name], None).into_iter().for_each(|form| form.open(app));
+}
+
+/// `caution` is what speaks against it. The person has then been told, so it is not refused.
+pub fn for_task(app: &mut App, project: String, task: &Card, caution: Option<String>) {
+    let brief = Part::text("Brief", "The team gets the task, its criteria, comments and decisions. Anything else?");
+    let form = new_form(
+        app,
+        (format!("Dispatch {}", task.label()), project),
+        [brief, Part::line("Name", "From its title")],
+        Some(task.id.clone()),
+    );
+    form.into_iter().for_each(|form| form.introduced(Role::Warning, caution.clone()).open(app));
+}
+
+fn new_form(
+    app: &mut App,
+    (title, project): (String, String),
+    [brief, name]: [Part; 2],
+    task: Option<String>,
+) -> Option<Form<5>> {
+    let [workflow, base] = choices(app, &project)?;
+    let files = Part::path("Files", "To go with the brief: type paths, or drop files here", Paths::Files);
     let submit = move |[brief, branch, workflow, base, files]: [String; 5], app: &mut App| {
-        let (team, branch) = (team(workflow, brief, &files, app)?, branch.replace(' ', "-"));
-        form::required("Name", &branch, "The feature needs a name.")?;
-        let feature = claim(app, &project, ("Name", &branch))?;
+        let (team, branch) = (team(workflow, (brief, task.is_some()), &files, app)?, branch.replace(' ', "-"));
+        let label = match (&task, &*branch) {
+            (Some(id), "") => format!("task {id}"),
+            _ => form::required("Name", &branch, "The feature needs a name.")
+                .and_then(|()| claim(app, &project, ("Name", &branch)))?,
+        };
         let new = feat::New {
-            name: Some(branch),
+            name: given(branch),
+            no_team: team.workflow.is_none(),
             team,
+            force: task.is_some(),
+            task: task.clone(),
             base: Some(base),
             within: InProject::named(&project),
             ..Default::default()
         };
-        form::task(format!("Starting {feature}"), |cx| new.run(cx).map(started))
+        form::task(format!("Starting {label}"), |cx| new.run(cx).map(started))
     };
-    Form::new(title, "dispatch", parts, submit).open(app);
+    Some(Form::new(title, "dispatch", [brief, name, workflow.holding(USUAL_WORKFLOW), base, files], submit))
 }
 
 fn adopt(app: &mut App) {
@@ -80,7 +106,7 @@ fn adopt(app: &mut App) {
             let title = format!("Adopt a branch in {}", project.name);
             let submit = move |[branch, workflow, base, brief]: [String; 4], app: &mut App| {
                 let (team, feature) =
-                    (team(workflow, brief, "", app)?, claim(app, &project.name, ("Branch", &branch))?);
+                    (team(workflow, (brief, false), "", app)?, claim(app, &project.name, ("Branch", &branch))?);
                 let adopt =
                     feat::Adopt { branch, name: None, team, base: Some(base), within: InProject::named(&project.name) };
                 form::task(format!("Adopting {feature}"), |cx| adopt.run(cx).map(started))
@@ -104,7 +130,7 @@ fn choices(app: &mut App, project: &str) -> Option<[Part; 2]> {
     Some([Part::choice("Workflow", workflows), Part::choice("Base", bases.collect())])
 }
 
-fn team(workflow: String, brief: String, files: &str, app: &App) -> Result<feat::Team, Complaint> {
+fn team(workflow: String, (brief, has_task): (String, bool), files: &str, app: &App) -> Result<feat::Team, Complaint> {
     let files = shell_words::split(files).map_err(|_| Complaint("Files", "A quote is not closed.".into()))?;
     let attach: Vec<PathBuf> = files.iter().map(|file| app.cx.dirs.expand(file.as_ref())).collect();
     if let Some(missing) = attach.iter().find(|file| !file.is_file()) {
@@ -112,11 +138,12 @@ fn team(workflow: String, brief: String, files: &str, app: &App) -> Result<feat:
     }
     let workflow = Some(workflow).filter(|workflow| workflow != NO_TEAM);
     match workflow {
+        Some(_) if has_task => {}
         Some(_) => form::required("Brief", &brief, "The team needs a brief.")?,
         None if brief.is_empty() && attach.is_empty() => {}
         None => return Err(Complaint("Workflow", "With no agents, nobody would read the brief.".into())),
     }
-    Ok(feat::Team { workflow, context: given(brief), attach })
+    Ok(feat::Team { workflow, context: given(brief), attach, task_brief: None })
 }
 
 /// The name of the feature for a branch, which the cursor is to go to once it exists.

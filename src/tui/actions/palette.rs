@@ -41,7 +41,7 @@ fn run(app: &mut App) {
     app.open(Picker::new("Commands", actions.chain(others).collect()));
 }
 
-pub(super) fn go_to(app: &mut App, row: &Row) {
+pub fn go_to(app: &mut App, row: &Row) {
     if !app.views.shows_rows() {
         views::show(app, agents::TITLE);
     }

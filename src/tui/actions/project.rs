@@ -80,7 +80,7 @@ fn offer_to_start(app: &App, path: PathBuf, git: Option<String>) -> Confirm {
     let short = app.cx.dirs.abbreviate(&path).display().to_string();
     let first = git.as_ref().map_or_else(|| "run git init".into(), |url| format!("clone {url}"));
     let plan = format!("pm will {first} in main/ inside it, and keep its own state and the worktrees beside that.");
-    let init = Init { path: Some(path), git, name: None, no_main: false };
+    let init = Init { path: Some(path), git, ..Init::default() };
     Confirm::new(format!("Start a project in {short}?"), plan, |app| set_up(app, |cx| init.run(cx))).also_by_enter()
 }
 

@@ -1,6 +1,7 @@
 //! Reading a feature's change in the Diff tab, and commenting on it.
 
 use super::Action;
+use crate::model::memory::decision::Standing;
 use crate::model::review::Comment;
 use crate::model::text;
 use crate::ops::Operation;
@@ -9,6 +10,7 @@ use crate::ops::feat::OnFeature;
 use crate::ops::review::{self, comment};
 use crate::tui::app::App;
 use crate::tui::overlay::form::{Complaint, Form, Part};
+use crate::tui::overlay::notice::{Notice, Paragraph};
 use crate::tui::tabs::diff::{self, Diff};
 use crate::tui::theme::Role;
 use crate::tui::views;
@@ -26,6 +28,7 @@ pub const ACTIONS: &[Action] = &[
     SEND,
     SPLIT,
     SINCE,
+    WHY,
 ];
 
 pub const DIFF: Action =
@@ -47,6 +50,8 @@ pub const SPLIT: Action = in_diff("side-by-side", "Show the diff side by side, o
 pub const SINCE: Action =
     in_diff("since-review", "Show only what changed since your last review, or all", &["L"], since);
 
+pub const WHY: Action = in_diff("why", "Read the decisions made on the feature", &["W"], why);
+
 const fn in_diff(name: &'static str, about: &'static str, keys: &'static [&'static str], run: fn(&mut App)) -> Action {
     Action::new(name, about, keys, run).only_in(agents::TITLE).on_row(|app| {
         let is_shown = with_diff(app, |diff| diff.shown.is_some()) == Some(true);
@@ -65,6 +70,22 @@ fn show(app: &mut App) {
     app.views.get::<Agents>().show_tab(diff::TITLE);
     app.views.get::<Agents>().is_zoomed = true;
     with_diff(app, |diff| diff.visits += 1);
+}
+
+fn why(app: &mut App) {
+    let of = |Standing { decision, .. }: Standing| {
+        let title = Paragraph::new(Role::Person, format!("\n{} ({})", decision.title, decision.status));
+        let grounds =
+            [("  Why: ", decision.reasoning), ("  Do:  ", decision.action), ("  ", decision.created.byline())];
+        let grounds = grounds.into_iter().filter(|(_, text)| !text.is_empty());
+        [title]
+            .into_iter()
+            .chain(grounds.map(|(mark, text)| Paragraph { mark: mark.into(), ..Paragraph::new(Role::Base, text) }))
+    };
+    match with_diff(app, |diff| diff.decisions()).filter(|all| !all.is_empty()) {
+        Some(all) => app.open(Notice::new("Decisions made on this feature", all.into_iter().flat_map(of).collect())),
+        None => app.refuse("Its team has recorded no decisions."),
+    }
 }
 
 fn since(app: &mut App) {

@@ -24,7 +24,7 @@ fn question(Preview { target, obstacle }: Preview) -> Confirm {
         Box::new(|app| app.perform("Undoing", |cx| undo.run(&cx.acting_as(&cx.caller.name)).map(|_| done)))
     };
     let Some(obstacle) = obstacle else {
-        return Confirm::new(question, "All comes back as it was, and agents on their conversations.", then(undo));
+        return Confirm::new(question, "All comes back as it was, and any agents on their conversations.", then(undo));
     };
     let answers = vec![
         ("r", "add a revert commit", then(Undo { revert: true, ..undo.clone() })),

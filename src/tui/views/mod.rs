@@ -22,6 +22,8 @@ macro_rules! views {
 views! {
     agents,
     board,
+    backlog,
+    decisions,
     activity,
     settings,
 }
@@ -54,11 +56,13 @@ pub fn open<V: View + Default>() -> Shared {
 pub struct Views {
     all: Vec<Shared>,
     current: usize,
+    /// The project that the views of one project show.
+    pub project: String,
 }
 
 impl Default for Views {
     fn default() -> Self {
-        Self { all: ALL.iter().map(|kind| (kind.open)()).collect(), current: 0 }
+        Self { all: ALL.iter().map(|kind| (kind.open)()).collect(), current: 0, project: String::new() }
     }
 }
 
@@ -88,6 +92,9 @@ pub fn show(app: &mut App, title: &str) {
     let wanted = ALL.iter().position(|kind| kind.title == title).unwrap_or_default();
     if wanted != app.views.current {
         app.views.current().borrow_mut().hide();
+        if let Some(target) = app.target().filter(|_| app.views.shows_rows()) {
+            app.views.project = target.project.name.clone();
+        }
         // A filter means the same only among views of the same rows.
         if !(app.views.shows_rows() && ALL[wanted].shows_rows) {
             app.set_filter("");

@@ -10,7 +10,7 @@ use ratatui::text::{Line, Span};
 pub use self::part::Part;
 pub use self::paths::Paths;
 use super::{Flow, Overlay};
-use crate::model::{Failure, Result};
+use crate::model::{Failure, Result, memory};
 use crate::ops::Context;
 use crate::store::drafts::Draft;
 use crate::tui::app::App;
@@ -36,6 +36,11 @@ pub fn task(label: impl Into<String>, work: impl FnOnce(&Context) -> Result<Stri
 
 pub fn required(label: &'static str, value: &str, complaint: &str) -> Result<(), Complaint> {
     if value.is_empty() { Err(Complaint(label, complaint.into())) } else { Ok(()) }
+}
+
+/// The items in a part's text, if it has one.
+pub fn items(text: Option<&String>, separator: char) -> Vec<String> {
+    memory::distinct(text.into_iter().flat_map(|text| text.split(separator)))
 }
 
 type Submit<const N: usize> = Box<dyn Fn([String; N], &mut App) -> Sent>;
@@ -89,6 +94,23 @@ impl<const N: usize> Form<N> {
             self.parts[place].list_paths(app);
         }
         app.open(self);
+    }
+
+    /// For a form that edits something: only the parts that were changed are given, so that it does not
+    /// undo what someone else has changed meanwhile.
+    pub fn of_changes(
+        title: impl Into<String>,
+        verb: &'static str,
+        parts: [Part; N],
+        submit: impl Fn([Option<String>; N], &mut App) -> Sent + 'static,
+    ) -> Self {
+        let initial = parts.each_ref().map(Part::value);
+        Self::new(title, verb, parts, move |values, app| {
+            submit(
+                std::array::from_fn(|place| Some(values[place].clone()).filter(|value| *value != initial[place])),
+                app,
+            )
+        })
     }
 
     fn drafts(&self, app: &App) -> Vec<(Draft, String)> {

@@ -1,5 +1,6 @@
 //! One labelled input of a form.
 
+use clap::ValueEnum;
 use crossterm::event::KeyCode;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
@@ -42,6 +43,16 @@ impl Part {
 
     pub fn choice(label: &'static str, options: Vec<(String, String)>) -> Self {
         Self { label, field: None, options, cursor: Cursor::default(), has_pick: true, paths: None, suggest: None }
+    }
+
+    /// A choice among the words of a type, which [`Self::word`] reads back.
+    pub fn words<T: ValueEnum + ToString>(label: &'static str, chosen: T) -> Self {
+        let options = T::value_variants().iter().map(|word| (word.to_string(), String::new()));
+        Self::choice(label, options.collect()).holding(&chosen.to_string())
+    }
+
+    pub fn word<T: ValueEnum>(value: &str) -> Option<T> {
+        T::from_str(value, false).ok()
     }
 
     pub fn suggesting(self, suggest: fn(&[String]) -> String) -> Self {

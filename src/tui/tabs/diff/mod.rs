@@ -1,5 +1,6 @@
 //! A feature's change: its files, and the lines of one of them.
 
+mod decisions;
 mod files;
 mod ink;
 mod sheet;
@@ -12,6 +13,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use self::sheet::{Page, Sheet};
 use super::Tab;
 use crate::model::diff::FileChange;
+use crate::model::memory::decision::Standing;
 use crate::model::review::{Review, Spot};
 use crate::model::text;
 use crate::ops::review::{self, Comparison};
@@ -43,6 +45,7 @@ pub struct Question {
 pub struct Diff {
     comparison: Query<Question, Comparison>,
     review: Query<(Whose, u64), Review>,
+    decisions: Query<(Whose, u64), Vec<Standing>>,
     page: Query<(Project, FileChange), Page>,
     /// What is on screen, which is what keys act on.
     pub shown: Option<Arc<Answer<Question, Comparison>>>,
@@ -67,6 +70,14 @@ impl Diff {
     pub fn review(&self) -> Option<Review> {
         let whose = &self.shown.as_ref()?.question.whose;
         Some(self.review.latest().filter(|answer| answer.question.0 == *whose)?.value.clone())
+    }
+
+    /// Those made on the feature that is on show.
+    pub fn decisions(&self) -> Vec<Standing> {
+        let is_its = |answer: &Arc<Answer<(Whose, u64), _>>| {
+            self.shown.as_ref().is_some_and(|shown| shown.question.whose == answer.question.0)
+        };
+        self.decisions.latest().filter(is_its).map(|answer| answer.value.clone()).unwrap_or_default()
     }
 
     /// The lines that are selected.
@@ -105,6 +116,7 @@ impl Diff {
         self.review.ask(app, (whose.clone(), app.revision(Change::Landing)), |_, ((project, name), _)| {
             project.landing().review(&project.scopes().get(name)?)
         });
+        self.decisions.ask(app, (whose.clone(), app.revision(Change::Memory)), decisions::read);
         if self.shown.as_ref().is_some_and(|shown| shown.question.whose != whose) {
             (self.path, self.files, self.page) = Default::default();
         }
@@ -149,6 +161,7 @@ impl Tab for Diff {
         let base = target.scope.base.as_deref().unwrap_or_default();
         let against = if is_since { "since your last review".into() } else { format!("against {base}") };
         self.draw_chips(canvas, panel, &review);
+        let area = decisions::draw(canvas, area, &self.decisions());
         let Some(file) = self.file().cloned() else {
             return canvas.invitation(
                 &shown.fault.as_ref().map_or_else(|| format!("No changes {against}."), ToString::to_string),

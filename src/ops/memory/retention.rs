@@ -1,0 +1,66 @@
+//! Moving what has had its time into the archive, where it is out of lists and searches and never erased.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::Memory;
+use crate::model::Result;
+use crate::model::memory::Record;
+use crate::model::memory::decision::{self, Decision, Succession};
+use crate::model::memory::id::Named;
+use crate::model::memory::note::{self, Comment, Report};
+use crate::store::memory::Batch;
+
+pub struct Expired {
+    pub id: String,
+    pub at: Timestamp,
+    pub by: String,
+    pub what: String,
+}
+
+pub fn archive(memory: &Memory, is_dry_run: bool) -> Result<Vec<Expired>> {
+    let (config, now) = (memory.cx.config(Some(&memory.project))?, memory.cx.now());
+    let is_past = |keep: Option<Duration>, then: Timestamp| {
+        keep.is_some_and(|keep| Duration::try_from(now.duration_since(then)).is_ok_and(|age| age >= keep))
+    };
+    let mut batch = memory.project.batch()?;
+    let (backlog, decisions) = (memory.tree()?, memory.cards::<Decision>()?);
+
+    let keep = config.period(|file| file.retention.comments, 30);
+    let is_awaited =
+        |card: &note::Card| card.awaits_reader && backlog.get(&card.task).is_some_and(|task| task.status.is_open());
+    let mut expired = notes::<Comment>(memory, &mut batch, |card| is_past(keep, card.created) && !is_awaited(card))?;
+    let keep = config.period(|file| file.retention.reports, 7);
+    expired.extend(notes::<Report>(memory, &mut batch, |card| is_past(keep, card.created))?);
+
+    // Its time counts from when it ceased to hold.
+    let (keep, succession) = (config.period(|file| file.retention.decisions, 90), Succession::among(&decisions));
+    let is_over = |card: &&decision::Card| {
+        let replaced = succession.after(&card.id).next().map(|next| next.created.max(card.created));
+        !succession.status(card).holds() && is_past(keep, replaced.unwrap_or(card.updated))
+    };
+    for card in decisions.iter().filter(is_over) {
+        shelve::<Decision>(memory, &mut batch, &card.id);
+        let what = format!("the decision {}", card.label());
+        expired.push(Expired { id: card.id.clone(), at: card.created, by: card.by.clone(), what });
+    }
+    if is_dry_run { Ok(expired) } else { batch.commit().map(|()| expired) }
+}
+
+fn notes<R: Record<Card = note::Card>>(
+    memory: &Memory,
+    batch: &mut Batch,
+    is_over: impl Fn(&note::Card) -> bool,
+) -> Result<Vec<Expired>> {
+    let over = memory.cards::<R>()?.into_iter().filter(|card| card.is_consolidated && is_over(card));
+    let expire = |note::Card { id, task, by, created, .. }| {
+        shelve::<R>(memory, batch, &id);
+        Expired { what: format!("the {} {id} on task {task}", R::NOUN), id, at: created, by }
+    };
+    Ok(over.map(expire).collect())
+}
+
+fn shelve<R: Record>(memory: &Memory, batch: &mut Batch, id: &str) {
+    batch.relocate(memory.shelf::<R>().place(id), memory.shelf::<R>().archive().place(id));
+}

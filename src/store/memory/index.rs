@@ -1,0 +1,182 @@
+//! The cards and the words of a folder's records, kept in SQLite so that a list parses no file that has
+//! not changed. Every use first looks at each file, so an edit by hand counts at once.
+
+use std::collections::HashMap;
+use std::fs::{self, DirEntry, Metadata};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use rusqlite::{Connection, params};
+
+use super::{SUFFIX, Shelf};
+use crate::model::memory::Record;
+use crate::model::memory::relevance::{self, Fit, Hits, Term};
+use crate::model::{Failure, IoContext, Result};
+use crate::store::file;
+use crate::sys::lock::Lock;
+use crate::sys::on_each_core;
+
+/// To be raised with each change to a card's fields, or to how words are made.
+const VERSION: i64 = 1;
+const SCHEMA: &str = "
+    CREATE TABLE files (row INTEGER PRIMARY KEY, name TEXT, mark INTEGER, card BLOB);
+    CREATE VIRTUAL TABLE words USING fts5(
+        headline, body, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2');";
+/// Fewer files than this are not worth a thread.
+const SHARE: usize = 700;
+
+pub struct Survey<C> {
+    pub cards: Vec<C>,
+    /// For each term, by place among the cards.
+    pub hits: Vec<Hits>,
+    /// The ids of the files that cannot be read, each with the reason.
+    pub faults: Vec<(String, Failure)>,
+}
+
+/// Differs after any write to a file. None while another write could still get the same time.
+type Mark = Option<i64>;
+
+pub fn survey<R: Record>(shelf: &Shelf<R>, index: &Path, terms: &[Term]) -> Result<Survey<R::Card>> {
+    let files = marks(&shelf.dir())?;
+    if files.is_empty() {
+        return Ok(Survey { cards: Vec::new(), hits: Vec::new(), faults: Vec::new() });
+    }
+    let consult = |opened: rusqlite::Result<Connection>| consult(opened?, shelf, &files, terms);
+    let on_disk = || {
+        let _lock = Lock::acquire(&index.with_added_extension("lock"), 0).ok()?;
+        consult(Connection::open(index)).ok().or_else(|| {
+            [index.into(), index.with_extension("index-journal")].iter().for_each(|path| drop(fs::remove_file(path)));
+            consult(Connection::open(index)).ok()
+        })
+    };
+    // It is derived, so a damaged one is made anew, and a full or read-only disk only costs time.
+    on_disk().map_or_else(
+        || consult(Connection::open_in_memory()).map_err(std::io::Error::other).cannot_at("build", index),
+        Ok,
+    )
+}
+
+fn marks(dir: &Path) -> Result<HashMap<String, Mark>> {
+    let listing = file::unless_missing(fs::read_dir(dir)).cannot_at("list", dir)?;
+    let entries = listing.into_iter().flatten().collect::<std::io::Result<Vec<_>>>().cannot_at("list", dir)?;
+    let now = SystemTime::now();
+    let look = |entry: &DirEntry| {
+        let mut name = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
+        name.truncate(name.strip_suffix(SUFFIX)?.len());
+        let found =
+            entry.metadata().and_then(|found| if found.is_symlink() { entry.path().metadata() } else { Ok(found) });
+        Some((name, mark(&found.ok()?, now)))
+    };
+    let shares: Vec<_> = entries.chunks(SHARE).collect();
+    let mut marks = HashMap::with_capacity(entries.len());
+    marks
+        .extend(on_each_core(&shares, |share| share.iter().filter_map(look).collect::<Vec<_>>()).into_iter().flatten());
+    Ok(marks)
+}
+
+/// Unlike the time of modification, that of the last change cannot be set back by a tool that copies files.
+fn mark(found: &Metadata, now: SystemTime) -> Mark {
+    let changed = Duration::new(found.ctime().try_into().ok()?, found.ctime_nsec().try_into().ok()?);
+    let tick = if changed.subsec_nanos() == 0 { Duration::from_secs(2) } else { Duration::from_millis(20) };
+    let mixed = changed.as_nanos() as u64 ^ found.ino().rotate_left(24) ^ found.size().rotate_left(48);
+    (UNIX_EPOCH + changed + tick < now).then_some(mixed.cast_signed())
+}
+
+fn consult<R: Record>(
+    mut db: Connection,
+    shelf: &Shelf<R>,
+    files: &HashMap<String, Mark>,
+    terms: &[Term],
+) -> rusqlite::Result<Survey<R::Card>> {
+    db.execute_batch("PRAGMA synchronous = OFF; PRAGMA mmap_size = 268435456")?;
+    let db = db.transaction()?;
+    if db.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0))? != VERSION {
+        // This fails on an index of another version, which is then made anew.
+        db.execute_batch(&format!("{SCHEMA} PRAGMA user_version = {VERSION}"))?;
+    }
+    let (mut rows, mut cards, mut outdated) = (Vec::new(), Vec::with_capacity(files.len()), Vec::new());
+    let mut select = db.prepare("SELECT row, name, mark, card FROM files")?;
+    let mut kept = select.query([])?;
+    while let Some(row) = kept.next()? {
+        let (mark, bytes): (Mark, _) = (row.get(2)?, row.get_ref(3)?.as_blob()?);
+        let is_current = mark.is_some() && files.get(row.get_ref(1)?.as_str()?) == Some(&mark);
+        match is_current.then(|| postcard::from_bytes::<R::Card>(bytes).ok()).flatten() {
+            Some(card) => {
+                rows.push(row.get::<_, i64>(0)?);
+                cards.push(card);
+            }
+            None => outdated.push(row.get::<_, i64>(0)?),
+        }
+    }
+    drop(kept);
+    drop(select);
+    for row in outdated {
+        db.execute("DELETE FROM files WHERE row = ?", [row])
+            .and(db.execute("DELETE FROM words WHERE rowid = ?", [row]))?;
+    }
+    let mut faults = Vec::new();
+    for (name, read) in read_missing(shelf, files, &cards) {
+        match read {
+            Ok(Some(record)) => {
+                rows.push(insert(&db, &record, files[name])?);
+                cards.push(record.card());
+            }
+            Ok(None) => {}
+            Err(fault) => faults.push((name.clone(), fault)),
+        }
+    }
+    let hits = terms.iter().map(|term| hits(&db, term, &rows)).collect::<rusqlite::Result<_>>()?;
+    db.commit().map(|()| Survey { cards, hits, faults })
+}
+
+fn read_missing<'a, R: Record>(
+    shelf: &Shelf<R>,
+    files: &'a HashMap<String, Mark>,
+    known: &[R::Card],
+) -> Vec<(&'a String, Result<Option<R>>)> {
+    use crate::model::memory::id::Named;
+
+    if known.len() == files.len() {
+        return Vec::new();
+    }
+    let known: std::collections::HashSet<_> = known.iter().map(Named::id).collect();
+    let mut names: Vec<_> = files.keys().filter(|name| !known.contains(name.as_str())).collect();
+    names.sort();
+    on_each_core(&names, |&name| (name, shelf.find(name)))
+}
+
+/// Returns its row, which is higher than any other.
+fn insert<R: Record>(db: &Connection, record: &R, mark: Mark) -> rusqlite::Result<i64> {
+    let card = postcard::to_allocvec(&record.card()).unwrap_or_default();
+    let row = db.prepare_cached("INSERT INTO files (name, mark, card) VALUES (?, ?, ?)")?.insert(params![
+        record.id(),
+        mark,
+        card
+    ])?;
+    if let Some([headline, body]) = record.words().map(|texts| texts.map(|text| relevance::spaced(&text))) {
+        db.prepare_cached("INSERT INTO words (rowid, headline, body) VALUES (?, ?, ?)")?
+            .execute(params![row, headline, body])?;
+    }
+    Ok(row)
+}
+
+/// `rows` has the row of each card, in rising order.
+fn hits(db: &Connection, Term { text, may_be_prefix }: &Term, rows: &[i64]) -> rusqlite::Result<Hits> {
+    let mut select = db.prepare_cached("SELECT rowid FROM words WHERE words MATCH ?")?;
+    let queries = [
+        (Fit::Prefix, may_be_prefix.then(|| format!("\"{text}\" *"))),
+        (Fit::Body, Some(format!("\"{text}\""))),
+        (Fit::Headline, Some(format!("headline : \"{text}\""))),
+    ];
+    let mut hits = Hits::new();
+    for (fit, query) in queries.into_iter().filter_map(|(fit, query)| Some((fit, query?))) {
+        if fit == Fit::Headline && hits.is_empty() {
+            break;
+        }
+        for row in select.query_map([query], |row| row.get(0))? {
+            hits.extend(rows.binary_search(&row?).ok().map(|place| (place, fit)));
+        }
+    }
+    Ok(hits)
+}
