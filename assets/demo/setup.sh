@@ -39,7 +39,26 @@ git commit --quiet --message 'Open the shop'
 
 pm register
 pm config set checks.command 'sleep 2; ! grep -n "^<<<<<<<" routes.js'
-pm feat new login --workflow implement-and-review --context 'Let customers log in.'
+pm task plan - <<'YAML'
+tasks:
+  - title: Open for business
+    priority: high
+    tasks:
+      - key: login
+        title: Let customers log in
+        criteria: [A customer stays logged in from page to page]
+      - key: pay
+        title: Take payments by card
+        points: 5
+        depends_on: [login]
+      - title: Send a receipt by mail
+        depends_on: [pay]
+  - title: Prices show three decimals
+    kind: bug
+YAML
+pm decide 'Keep prices in whole cents' --reasoning 'Fractions of a float do not add up.' --action 'Never store a price as a float.'
+login=$(pm task list --search 'log in' | cut -d ' ' -f 1)
+pm feat new login --workflow implement-and-review --task "$login" --context 'Let customers log in.'
 
 # Search has a first commit already, with a review comment that is yet to be sent.
 pm feat new search --workflow implement-and-review

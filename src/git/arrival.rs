@@ -24,7 +24,12 @@ impl Git {
             // Work that came by a merge or a pull is on the branch, and not among the target's own commits.
             None => self.line_of(target, start)?.iter().all(|step| step != tip),
         };
-        if has_worked { self.arrival(tip, start, target) } else { Ok(None) }
+        let Some(commit) = has_worked.then(|| self.arrival(tip, start, target)).transpose()?.flatten() else {
+            return Ok(None);
+        };
+        // If it took that commit from the target and has added nothing since, it was never merged.
+        let has_only_caught_up = self.is_ancestor(&commit, tip)? && !self.is_ancestor(tip, target)?;
+        Ok((!has_only_caught_up).then_some(commit))
     }
 
     /// The first commit of `target` after `start` that has all the work of `commit`.

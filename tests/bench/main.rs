@@ -7,6 +7,7 @@ mod dashboard;
 mod features;
 mod landing;
 mod measure;
+mod memory;
 mod messaging;
 mod pty;
 mod table;
@@ -15,7 +16,8 @@ use table::Table;
 
 type Group = (&'static str, fn(&mut Table));
 
-const GROUPS: [Group; 9] = [
+const GROUPS: [Group; 10] = [
+    ("memory", memory::commands),
     ("mail", messaging::commands),
     ("wake", messaging::wake),
     ("fleet", dashboard::fleet),

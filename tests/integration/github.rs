@@ -2,7 +2,7 @@
 
 use crate::support::{LOGIN, Sandbox};
 
-fn on_github() -> Sandbox {
+pub fn on_github() -> Sandbox {
     let sandbox = Sandbox::with_commit();
     sandbox.add_remote();
     sandbox.write("../bin/gh", include_str!("../fixtures/gh"));

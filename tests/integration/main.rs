@@ -22,6 +22,7 @@ mod github;
 mod histories;
 mod landing;
 mod lifecycle;
+mod memory;
 mod merging;
 mod messaging;
 mod opencode;

@@ -4,6 +4,7 @@
 mod anthropic;
 mod chat;
 mod harness;
+mod memory;
 mod model;
 mod responses;
 mod sandbox;

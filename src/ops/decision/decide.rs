@@ -92,13 +92,13 @@ impl Operation for Decide {
 }
 
 fn task_at_hand(memory: &Memory, actor: &Actor) -> Result<Option<String>> {
-    let (cards, own) = (memory.cards::<Task>()?, actor.claim());
+    // A person may hold a task and be deciding about anything else.
+    let (cards, own) = (if actor.is_agent() { memory.cards::<Task>()? } else { Vec::new() }, actor.claim());
     let claimed = cards
         .into_iter()
         .filter_map(|card| Some((card.claim.filter(|claim| claim.is_of_the_same_as(&own))?.since, card.id)));
     let of_feature = memory.own_scope().and_then(|scope| scope.tasks.into_iter().next());
-    // A person may hold a task and be deciding about anything else.
-    Ok(claimed.max().filter(|_| actor.is_agent()).map(|(_, id)| id).or(of_feature))
+    Ok(claimed.max().map(|(_, id)| id).or(of_feature))
 }
 
 /// Change the record of a decision. To change your mind, make a new one with --supersedes

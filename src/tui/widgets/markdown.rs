@@ -1,6 +1,6 @@
 //! Markdown as lines. A line break stays one, as in a chat, and HTML stays text.
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
@@ -104,7 +104,8 @@ impl Writer<'_> {
     fn end(&mut self, tag: TagEnd) {
         self.page.styles.pop();
         match tag {
-            TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::HtmlBlock => self.end_paragraph(),
+            TagEnd::Paragraph | TagEnd::Heading(HeadingLevel::H1) | TagEnd::HtmlBlock => self.end_paragraph(),
+            TagEnd::Heading(_) => self.end_block(),
             TagEnd::Item | TagEnd::BlockQuote(_) => {
                 self.end_block();
                 self.page.margins.pop();

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::AGENT;
-use crate::support::Step::{Hang, Say};
-use crate::support::{Harness, Model, Sandbox};
+use crate::support::Step::{Hang, Say, Tool};
+use crate::support::{Harness, Model, Sandbox, Step};
 
 pub struct Case {
     pub harness: Harness,
@@ -26,6 +26,15 @@ impl Case {
         self.sandbox.pm(&format!("agent spawn {AGENT}")).ok();
         self.sandbox.await_state(AGENT, "idle");
         self
+    }
+
+    /// The step by which a headless run gives its result.
+    pub fn result(&self, json: &'static str) -> Step {
+        if self.harness == Harness::Claude {
+            Tool("StructuredOutput", serde_json::from_str(json).unwrap())
+        } else {
+            Say(json)
+        }
     }
 
     pub fn send(&self, text: &str) {

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{AGENT, Case};
-use crate::support::Step::{Background, Fail, Say, Tool, Write};
+use crate::support::Step::{Background, Fail, Say, Write};
 use crate::support::{Harness, Step, Terminal, eventually, until};
 
 conformance![
@@ -15,6 +15,8 @@ conformance![
     takes_a_reply_as_the_persons_prompt,
     follows_a_new_conversation_and_forks_it,
     runs_one_prompt_headlessly,
+    groups_findings_for_a_consolidation,
+    signs_its_changes_with_its_model,
     is_parked_and_comes_back,
     keeps_its_conversation_through_undo_close_and_rename,
 ];
@@ -195,13 +197,9 @@ fn follows_a_new_conversation_and_forks_it(case: Case) {
 
 fn runs_one_prompt_headlessly(case: Case) {
     let Case { sandbox, model, .. } = &case;
-    let answer = |json: &'static str| match case.harness {
-        Harness::Claude => Tool("StructuredOutput", serde_json::from_str(json).unwrap()),
-        _ => Say(json),
-    };
     let scribble = Write { path: sandbox.path("app/scribble.txt").display().to_string(), content: "x" };
-    model.on("pick well", [scribble, answer(r#"{"pick":2}"#)]);
-    model.on("pick badly", [answer(r#"{"pick":"two"}"#)]);
+    model.on("pick well", [scribble, case.result(r#"{"pick":2}"#)]);
+    model.on("pick badly", [case.result(r#"{"pick":"two"}"#)]);
     model.on("break down", [Fail(400)]);
     let schema = json!({ "type": "object", "properties": { "pick": { "type": "integer" } }, "required": ["pick"], "additionalProperties": false });
     sandbox.write("schema.json", &schema.to_string());
@@ -216,6 +214,34 @@ fn runs_one_prompt_headlessly(case: Case) {
     sandbox.pm("harness run 'think for ever' --timeout 1s").refused("timed out");
     assert!(!sandbox.path("app/scribble.txt").exists());
     assert_eq!(sandbox.read(case.harness.config_file()), config);
+}
+
+fn groups_findings_for_a_consolidation(case: Case) {
+    let Case { sandbox, model, .. } = &case;
+    model.on("Keep logins in Redis", [case.result(r#"{"groups":[{"members":[1,9],"kind":"decision","title":"x"}]}"#)]);
+    let id = sandbox.make("task add Sessions");
+    sandbox.make(&format!("report create {id} --decision 'Keep logins in Redis'"));
+    let before = sandbox.records();
+    sandbox.pm("consolidate run").refused("there is no finding 9");
+    assert_eq!(sandbox.records(), before);
+
+    model.on(
+        "Redis holds the sessions",
+        [case.result(r#"{"groups":[{"members":[1,2],"kind":"decision","title":"Sessions live in Redis"}]}"#)],
+    );
+    sandbox.make(&format!("comment add {id} 'Redis holds the sessions'"));
+    sandbox.pm("consolidate run").ok();
+    assert_eq!(sandbox.titles("why logins --status accepted"), ["Sessions live in Redis"]);
+}
+
+fn signs_its_changes_with_its_model(case: Case) {
+    let Case { sandbox, model, .. } = &case;
+    model.on("file it", [Step::shell("pm task add Found --start"), Say("Filed.")]);
+    case.spawn().send("file it");
+    case.await_said("Filed.");
+    let stamp = sandbox.task(&sandbox.each("id", "task list")[0])["created"].take();
+    assert_eq!([&stamp["by"], &stamp["harness"]], [AGENT, case.harness.name()]);
+    assert!(model.await_news("file it").body.contains(&format!("\"model\":{}", stamp["model"])), "{stamp}");
 }
 
 fn is_parked_and_comes_back(case: Case) {

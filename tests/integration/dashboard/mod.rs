@@ -2,6 +2,7 @@
 
 mod detail;
 mod forms;
+mod memory;
 mod screens;
 mod terminal;
 mod views;

@@ -6,6 +6,19 @@ use crate::support::{Sandbox, Terminal, eventually};
 
 const SIZES: [(u16, u16); 3] = [(80, 24), (120, 36), (250, 60)];
 
+const RECORDS: [(&str, &str); 7] = [
+    (
+        "tasks/accounts",
+        "title = 'Accounts'; kind = 'epic'; priority = 'high'; description = 'Customers can **log in**.'",
+    ),
+    ("tasks/users", "title = 'Store the users'; parent = 'accounts'; status = 'done'"),
+    ("tasks/login", "title = 'Log in'; parent = 'accounts'; status = 'review'"),
+    ("tasks/reset", "title = 'Reset a password'; parent = 'accounts'; depends_on = ['login']"),
+    ("tasks/crash", "title = '日本語 breaks the cart'; kind = 'bug'; priority = 'urgent'; status = 'triage'"),
+    ("decisions/memory", "title = 'Keep sessions in memory'"),
+    ("decisions/cookie", "title = 'Sign a cookie'; reasoning = 'It needs no table.'; supersedes = ['memory']"),
+];
+
 fn two_projects() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.script_agents("echo \"pane of $PM_AGENT_NAME\"; exec cat");
@@ -22,6 +35,10 @@ fn two_projects() -> Sandbox {
     sandbox.sh("app-pm/login", "git add .; git commit -qm auth; echo 'hello again' > README.md").ok();
     sandbox.pm("feat comment add auth.js:1 'Make this a setting.' --scope login").ok();
     sandbox.await_scope("login", "added", 1);
+    for (day, (place, fields)) in RECORDS.iter().enumerate() {
+        let created = format!("created = {{ at = '2027-01-0{}T12:00:00Z', by = 'person' }}", day + 1);
+        sandbox.write(&format!("app-pm/.pm/{place}.toml"), &format!("{}\n{created}\n", fields.replace("; ", "\n")));
+    }
     let finding =
         "A **signed cookie** needs no table:\n```sh\nexport SHOP_SECRET=x # for `sign`\n```\n- 日本語 is fine too";
     for (agent, command) in [
@@ -64,6 +81,8 @@ fn each_view_looks_as_it_should() {
         ("summary", "]", "auth.js"),
         ("mail", "]", "→ reviewer"),
         ("board", "2", "Paused"),
+        ("backlog", "3", "Customers can log in"),
+        ("decisions", "4", "It needs no table"),
         ("activity", "5", "removed the feature"),
         ("settings", "0", "notify.bell"),
         ("dispatch", "1 n", "Workflow"),

@@ -111,7 +111,7 @@ fn bar(Progress { done, all }: Progress, theme: &Theme) -> [Span<'static>; 3] {
     let filled = (done * BAR_COLUMNS).checked_div(all).unwrap_or_default().max(done.min(1));
     [
         Span::styled(format!(" {done}/{all} "), theme[Role::Muted]),
-        Span::styled("█".repeat(filled), theme[Role::Done].not_bold()),
-        Span::styled("░".repeat(BAR_COLUMNS - filled), theme[Role::Border]),
+        Span::styled("━".repeat(filled), theme[Role::Done].not_bold()),
+        Span::styled("─".repeat(BAR_COLUMNS - filled), theme[Role::Border]),
     ]
 }
