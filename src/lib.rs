@@ -3,7 +3,10 @@
 //! Imports point down this list; `docs/architecture.md` has the map and the invariants.
 
 pub mod cli;
+pub mod mcp;
 pub mod tui;
+
+pub mod present;
 
 pub mod runtime;
 

@@ -11,13 +11,12 @@ import { createInterface } from "node:readline"
  *   _client?: { request(request: ApiRequest): Promise<ApiAnswer> },
  *   session: Record<"get" | "promptAsync" | "abort", (call: SessionCall) => Promise<ApiAnswer>>,
  * }} Client
- * @typedef {{ id: number, route?: string, body?: unknown, objection?: string | null }} FromRunner
+ * @typedef {{ id: number, route: string, body?: unknown }} FromRunner
  * @typedef {{ type: string, sessionID: string, text?: string, synthetic?: boolean, time?: { end?: number },
  *   tool?: string, state?: { error?: string, input?: unknown } }} Part
  */
 
 const FORWARDED = /^(session\.(created|status|error)$|permission\.|question\.)/
-const EDITING_TOOLS = new Set(["edit", "multiedit", "write", "apply_patch"])
 
 /**
  * Only the private client reaches every route. Without it, prompts and aborts still work.
@@ -41,25 +40,15 @@ function post(client, route, body) {
  */
 export const Pm = async ({ client }, { pm, usersConfig }) => {
   const bridge = spawn(pm, ["bridge"], { stdio: ["pipe", "pipe", "ignore"] })
-  /** @type {Map<number, (objection?: string | null) => void>} */
-  const edits = new Map()
-  let editsAsked = 0
-  let isOpen = true
-
   // A fault in pm must never hold up the agent.
-  const close = () => {
-    isOpen = false
-    for (const settle of edits.values()) settle()
-  }
-  bridge.on("error", close).on("close", close).stdin.on("error", close)
+  bridge.on("error", () => {}).stdin.on("error", () => {})
 
   /** @param {object} message */
   const send = (message) => void bridge.stdin.write(`${JSON.stringify(message)}\n`)
 
   createInterface({ input: bridge.stdout }).on("line", async (line) => {
     /** @type {FromRunner} */
-    const { id, route, body, objection } = JSON.parse(line)
-    if (route === undefined) return edits.get(id)?.(objection)
+    const { id, route, body } = JSON.parse(line)
     try {
       const { response, data, error } = await post(client, route, body)
       send(response.ok ? { id, result: data } : { id, error: error ?? "refused" })
@@ -89,19 +78,6 @@ export const Pm = async ({ client }, { pm, usersConfig }) => {
       const text = parts.find((part) => part.type === "text" && !part.synthetic)?.text
       const isChild = Boolean((await client.session.get({ path: { id: sessionID } })).data?.parentID)
       send({ method: "prompt", params: { sessionID, isChild, text, manner: { agent, model } } })
-    },
-
-    /**
-     * @param {{ tool: string }} input
-     * @param {{ args: { filePath?: string, patchText?: string } }} output
-     */
-    "tool.execute.before": async ({ tool }, { args: { filePath, patchText } }) => {
-      if (!isOpen || !EDITING_TOOLS.has(tool)) return
-      const id = ++editsAsked
-      send({ id, method: "edit", params: { filePath, patchText } })
-      const objection = await new Promise((settle) => edits.set(id, settle))
-      edits.delete(id)
-      if (objection) throw new Error(objection)
     },
 
     /**

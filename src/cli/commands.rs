@@ -4,13 +4,13 @@ use std::process::ExitCode;
 
 use clap::{ArgMatches, Command, FromArgMatches};
 
-use super::present::Present;
 use super::{JSON, demo, internal, stdio};
 use crate::harness::Site;
 use crate::model::request::Relayed;
 use crate::model::scope::MAIN;
 use crate::model::{IoContext, Result};
 use crate::ops::{self, Context, Operation, Unasked, hold};
+use crate::present::Present;
 use crate::sys::{env, hatch, interactive};
 
 pub struct Entry {
@@ -25,7 +25,9 @@ macro_rules! entries {
             internal::TUI,
             demo::DEMO,
             $(Entry::of::<$operation>(),)*
+            internal::MCP,
             internal::HOOK,
+            internal::GUIDE,
             internal::BRIDGE,
             internal::RUNNER,
             internal::DRIVER,

@@ -1,4 +1,4 @@
-//! The dashboard, and the commands that only pm itself calls.
+//! The dashboard, the MCP server, and the commands that only pm itself calls.
 
 use std::io;
 use std::path::PathBuf;
@@ -8,12 +8,14 @@ use clap::{ArgMatches, Args};
 
 use super::commands::{self, Entry, parse};
 use super::{JSON, stdio};
+use crate::model::request::Printed;
 use crate::model::{IoContext, Result};
 use crate::ops::context::InProject;
 use crate::ops::{Context, feat, status, tmux};
+use crate::runtime::guide::Guide;
 use crate::runtime::hook::{self, Hook};
 use crate::runtime::{driver, mirror, runner, sideline};
-use crate::tui;
+use crate::{mcp, tui};
 
 pub const TUI: Entry = Entry {
     name: "tui",
@@ -32,6 +34,20 @@ pub const HOOK: Entry = Entry {
     name: "hook",
     define: |command| Hook::augment_args(command).hide(true),
     run: |matches| Ok(stdio::replay(&parse::<Hook>(matches).run(io::stdin()))),
+};
+
+pub const GUIDE: Entry = Entry {
+    name: "guide",
+    define: |command| Guide::augment_args(command).hide(true),
+    run: |matches| {
+        Ok(stdio::replay(&Printed { stdout: parse::<Guide>(matches).run(io::stdin()), ..Printed::default() }))
+    },
+};
+
+pub const MCP: Entry = Entry {
+    name: "mcp",
+    define: mcp::Server::augment_args,
+    run: |matches| parse::<mcp::Server>(matches).run(Context::from_env()?).map(|()| ExitCode::SUCCESS),
 };
 
 pub const BRIDGE: Entry = Entry {

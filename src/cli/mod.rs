@@ -3,7 +3,6 @@
 mod commands;
 mod demo;
 mod internal;
-mod present;
 mod stdio;
 
 use std::process::ExitCode;
@@ -17,7 +16,9 @@ use crate::model::failure::Kind;
 const JSON: &str = "json";
 
 /// The words that only lead to other commands.
-const GROUPS: [(&str, &str); 18] = [
+const GROUPS: [(&str, &str); 20] = [
+    ("round", "Keep and judge the rounds of a review or planning loop"),
+    ("rules", "Put the rules for filing work into AGENTS.md"),
     ("task", "Plan, claim and finish the tasks of the backlog"),
     ("comment", "Leave and read comments on tasks"),
     ("report", "File and read reports on the work done for tasks"),

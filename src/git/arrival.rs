@@ -1,49 +1,85 @@
 //! Whether a branch's work has reached another, however it was brought there.
 
-use super::{Git, head_ref};
+use super::{Git, fields, head_ref};
 use crate::model::Result;
 
 /// How the reflog's entries begin for the commits that were made on a branch, and not merged into it.
 const OWN_WORK: [&str; 6] = ["commit:", "commit (amend)", "commit (cherry-pick)", "cherry-pick", "revert", "am:"];
+/// Enough of a branch's files to know its squash by, and few enough for a command line.
+const MAX_FILES: usize = 100;
+
+/// The commits of a target in which to look.
+#[derive(Clone, Copy)]
+pub struct Stretch<'a> {
+    /// Where the branch began.
+    pub start: &'a str,
+    /// Up to here an earlier search found nothing.
+    pub searched: Option<&'a str>,
+    pub end: &'a str,
+}
 
 impl Git {
-    /// The commit of `target` that first had all the work of `branch`, which began at `start`.
-    ///
-    /// A branch that only caught up with `target` looks like one that was merged by a fast-forward. Its
-    /// reflog tells them apart.
-    pub fn arrival_of_branch(&self, branch: &str, (start, tip): (&str, &str), target: &str) -> Result<Option<String>> {
-        if start == tip || !self.holds(target, tip)? || self.holds(start, tip)? {
+    /// The commit that first had all the work of `branch`, which is at `tip`.
+    pub fn arrival_of_branch(&self, branch: &str, tip: &str, target: Stretch) -> Result<Option<String>> {
+        if target.start == tip {
             return Ok(None);
         }
-        let reflog =
-            self.run(["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", &head_ref(branch), "--"])?;
-        let is_own = |(_, how): &(&str, &str)| OWN_WORK.iter().any(|start| how.starts_with(start));
-        let last_own = reflog.lines().filter_map(|line| line.split_once(' ')).find(is_own).map(|(commit, _)| commit);
-        let has_worked = match last_own {
-            Some(commit) => self.holds(tip, commit)?,
-            // Work that came by a merge or a pull is on the branch, and not among the target's own commits.
-            None => self.line_of(target, start)?.iter().all(|step| step != tip),
-        };
-        let Some(commit) = has_worked.then(|| self.arrival(tip, start, target)).transpose()?.flatten() else {
-            return Ok(None);
-        };
+        let Some(commit) = self.arrival(tip, target)? else { return Ok(None) };
         // If it took that commit from the target and has added nothing since, it was never merged.
-        let has_only_caught_up = self.is_ancestor(&commit, tip)? && !self.is_ancestor(tip, target)?;
-        Ok((!has_only_caught_up).then_some(commit))
+        let has_only_caught_up = self.is_ancestor(&commit, tip)? && !self.is_ancestor(tip, target.end)?;
+        let is_news = !has_only_caught_up && !self.holds(target.start, tip)?;
+        Ok((is_news && self.has_own_work(branch, tip, target)?).then_some(commit))
     }
 
-    /// The first commit of `target` after `start` that has all the work of `commit`.
-    pub fn arrival(&self, commit: &str, start: &str, target: &str) -> Result<Option<String>> {
-        let line = self.line_of(target, start)?;
-        Ok(line.get(line.partition_point(|step| self.holds(step, commit) != Ok(true))).cloned())
+    /// The commit by which `git merge` last brought a branch that is gone into `target`, after `start`.
+    pub fn arrival_by_name(&self, branch: &str, start: &str, target: &str) -> Result<Option<String>> {
+        let merge = format!("merge {branch}:");
+        match self.reflog(target)?.into_iter().find(|(_, how)| how.starts_with(&merge)) {
+            Some((commit, _)) if !self.is_ancestor(&commit, start)? => {
+                Ok(self.is_ancestor(&commit, &head_ref(target))?.then_some(commit))
+            }
+            _ => Ok(None),
+        }
     }
 
-    /// The commits that `target` has been at since `start`, oldest first.
-    fn line_of(&self, target: &str, start: &str) -> Result<Vec<String>> {
-        Ok(self
-            .run(["rev-list", "--first-parent", "--reverse", target, "--not", start, "--"])?
-            .lines()
-            .map(Into::into)
-            .collect())
+    /// The first commit that has all the work of `commit`.
+    pub fn arrival(&self, commit: &str, target: Stretch) -> Result<Option<String>> {
+        let has_it = |step: &String| self.holds(step, commit) == Ok(true);
+        if self.holds(target.end, commit)? {
+            let line = self.line_of(target.end, &[target.start], &[])?;
+            return Ok(line.get(line.partition_point(|step| !has_it(step))).cloned());
+        }
+        // After a squash, a later edit of the same lines hides it from the commits that follow.
+        let Some(fork) = self.merge_base(target.end, commit)? else { return Ok(None) };
+        let changed = self.run(["diff-tree", "-r", "-z", "--name-only", &fork, commit])?;
+        let files: Vec<_> = fields(&changed).take(MAX_FILES).collect();
+        let before: Vec<_> = [fork.as_str()].into_iter().chain(target.searched).collect();
+        Ok(self.line_of(target.end, &before, &files)?.into_iter().find(has_it))
+    }
+
+    /// A branch that only caught up with another looks like one that was merged by a fast-forward. Its reflog
+    /// tells them apart.
+    fn has_own_work(&self, branch: &str, tip: &str, target: Stretch) -> Result<bool> {
+        let reflog = self.reflog(branch)?;
+        if let Some((commit, _)) = reflog.iter().find(|(_, how)| OWN_WORK.iter().any(|start| how.starts_with(start))) {
+            return self.holds(tip, commit);
+        }
+        let remote = format!("/{branch}");
+        let gathers = |how: &str| how.starts_with("pull") || how.contains(": Merge made by") || how.contains(&remote);
+        let has_gathered = reflog.iter().any(|(_, how)| !how.starts_with("rebase") && gathers(how));
+        Ok(has_gathered && self.line_of(target.end, &[target.start], &[])?.iter().all(|step| step != tip))
+    }
+
+    /// Each commit that `branch` has been at and how it came there, the last first.
+    fn reflog(&self, branch: &str) -> Result<Vec<(String, String)>> {
+        let log = ["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", &head_ref(branch), "--"];
+        let entry = |line: &str| line.split_once(' ').map(|(commit, how)| (commit.into(), how.into()));
+        Ok(self.run(log)?.lines().filter_map(entry).collect())
+    }
+
+    /// The commits that led to `end` after all of `before`, oldest first. With `files`, those that touch one.
+    fn line_of(&self, end: &str, before: &[&str], files: &[&str]) -> Result<Vec<String>> {
+        let list = ["--literal-pathspecs", "rev-list", "--first-parent", "--reverse", "--ignore-missing", end, "--not"];
+        Ok(self.run([&list, before, &["--"], files].concat())?.lines().map(Into::into).collect())
     }
 }

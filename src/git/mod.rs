@@ -3,7 +3,7 @@
 //! Every change, and every check that guards work, runs the `git` command, which honours hooks,
 //! signing, filters and sparse checkouts. git2 serves the reads that must start no process.
 
-mod arrival;
+pub mod arrival;
 mod checkpoint;
 mod diff;
 mod merge;

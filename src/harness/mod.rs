@@ -3,8 +3,9 @@
 
 mod claude;
 mod codex;
+mod connecting;
 mod custom;
-mod fence;
+pub mod guidance;
 mod headless;
 mod json;
 mod lines;
@@ -14,11 +15,13 @@ mod site;
 
 use std::process::Command;
 
+pub use connecting::Connecting;
 pub use custom::{TRANSCRIPT_VARIABLE, append_entry};
 pub use headless::Errand;
 pub use site::{Post, RUNNER_VARIABLE, Site};
 
 use crate::model::agent::{Conversation, Record, Report};
+use crate::model::connection::Addition;
 use crate::model::dialog::{Answer, Dialog};
 use crate::model::evidence::Observation;
 use crate::model::launch::Launch;
@@ -41,7 +44,9 @@ pub fn adapter(name: &str) -> &'static dyn Harness {
 /// The harness from whose shell this process was started, and that session's own mark.
 pub fn surrounding_session() -> Option<(&'static str, String)> {
     let mut facts = BUILT_IN.into_iter().map(Harness::facts);
-    facts.find_map(|facts| Some((facts.name, crate::sys::env::var(facts.identity_variable)?)))
+    facts.find_map(|facts| {
+        Some((facts.name, facts.identity_variables.iter().find_map(|name| crate::sys::env::var(name))?))
+    })
 }
 
 /// The program that a launch needs on `PATH`.
@@ -58,8 +63,8 @@ pub struct Facts {
     pub tested_version: &'static str,
     /// What it sets for its own shell commands, which an agent launched from one must not inherit.
     pub session_variables: &'static [&'static str],
-    /// The one of those that tells its sessions apart.
-    pub identity_variable: &'static str,
+    /// Those of them that tell its sessions apart, the best first.
+    pub identity_variables: &'static [&'static str],
     /// Words, in lower case, on each screen that can hold up its start, and what that screen wants.
     pub start_screens: &'static [(&'static str, &'static str)],
     /// The permission modes that `pm agent mode` can usually switch to.
@@ -91,6 +96,16 @@ pub trait Harness: Sync {
     /// Whether its screen, without faint text, certainly shows no draft.
     fn input_is_empty(&self, _screen: &str) -> bool {
         false
+    }
+
+    /// What gives the person's own sessions in a checkout pm's tools, commands and hooks.
+    fn connection(&self, _connecting: &Connecting) -> Vec<Addition> {
+        Vec::new()
+    }
+
+    /// The session from which an MCP call with this `_meta` comes, as its hooks and its shell name that.
+    fn session_of_call(&self, _meta: &serde_json::Value) -> Option<String> {
+        None
     }
 
     /// Runs one prompt with no terminal and read-only tools, and returns the last thing said.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
+use super::guidance;
 use crate::model::Result;
 use crate::model::agent::Pane;
 use crate::model::launch::Launch;
@@ -41,7 +42,19 @@ impl Site<'_> {
 
     /// `pm hook` with `args`, for a shell.
     pub fn hook_command(&self, args: &[&str]) -> String {
-        format!("exec {} hook {}", shell_words::quote(&self.launch.pm.to_string_lossy()), args.join(" "))
+        guidance::command(&self.launch.pm, &[&["hook"], args].concat())
+    }
+
+    /// `pm guide`, for a shell.
+    pub fn guide_command(&self) -> String {
+        guidance::command(&self.launch.pm, &["guide", &self.launch.harness])
+    }
+
+    /// Replaces the directory `name` with `files`, whose paths are below it.
+    pub fn lay_out(&self, name: &str, files: impl IntoIterator<Item = (PathBuf, String)>) -> Result<PathBuf> {
+        let dir = self.dir.join(name);
+        file::remove_tree(&dir)?;
+        files.into_iter().try_for_each(|(place, text)| file::write_derived(&dir.join(place), &text)).map(|()| dir)
     }
 
     pub fn write_instructions(&self) -> Result<PathBuf> {

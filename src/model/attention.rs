@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::agent::State;
+use super::ask::Ask;
 use super::check::{Setback, Verdict};
 use super::forecast::Outlook;
 use super::scope::{Scope, Status};
@@ -52,10 +53,16 @@ pub struct Situation {
     /// Its place in the merge queue, from 1.
     pub queued: Option<usize>,
     pub outlook: Outlook,
+    /// The open ones, oldest first.
+    pub asks: Vec<Ask>,
 }
 
 /// The first need that applies.
-pub fn need(scope: &Scope, &Situation { stale, queued, .. }: &Situation, agents: &[AgentView]) -> Option<Need> {
+pub fn need(
+    scope: &Scope,
+    &Situation { stale, queued, ref asks, .. }: &Situation,
+    agents: &[AgentView],
+) -> Option<Need> {
     let of_scope = |kind, reason: &str| Need::new(kind, text::summary(reason), scope.set_by.clone(), &scope.since);
     let of_agent = |kind, agent: &AgentView, reason: Option<&str>| {
         let reason = reason.map_or_else(|| format!("{} is {}", agent.name, agent.state), Into::into);
@@ -65,6 +72,11 @@ pub fn need(scope: &Scope, &Situation { stale, queued, .. }: &Situation, agents:
     let in_state = |state, kind| {
         let agent = agents.iter().find(|agent| agent.state == state && agent.retries_at.is_none())?;
         Some(of_agent(kind, agent, agent.reason.as_deref()))
+    };
+    let asked = || {
+        let ask = asks.first()?;
+        let agent = agents.iter().find(|agent| agent.name == ask.agent).map(|agent| agent.name.clone());
+        Some(Need::new(Attention::Blocked, text::summary(&ask.question), agent, &ask.id))
     };
     let blocked = || {
         let question = scope.reason.as_deref().unwrap_or("waiting for your answer");
@@ -101,6 +113,7 @@ pub fn need(scope: &Scope, &Situation { stale, queued, .. }: &Situation, agents:
     };
 
     in_state(State::Asking, Attention::Asking)
+        .or_else(asked)
         .or_else(blocked)
         .or_else(failing)
         .or_else(ended_pr)

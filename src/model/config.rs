@@ -8,6 +8,7 @@ use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use super::check::Recipe;
+use super::conduct::{Depth, GuardLevel, Step};
 use super::duration;
 use super::sign::Glyphs;
 use super::trash::Limits;
@@ -29,6 +30,8 @@ pub struct File {
     pub trash: Trash,
     pub consolidation: Consolidation,
     pub retention: Retention,
+    pub workflow: Workflow,
+    pub guard: Guard,
     pub bundled: Bundled,
     pub home: Option<String>,
     pub serve: Serve,
@@ -49,6 +52,7 @@ pub struct Agents {
     pub models: Rows,
     pub permissions: Rows,
     pub park_after: Option<Period>,
+    pub mcp: Option<bool>,
 }
 
 /// A length of time, or `off`.
@@ -118,6 +122,20 @@ pub struct Retention {
     pub comments: Option<Period>,
     pub reports: Option<Period>,
     pub decisions: Option<Period>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Workflow {
+    pub planning: Option<Depth>,
+    pub questions: Option<Depth>,
+    pub followup: Option<Depth>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Guard {
+    pub level: Option<GuardLevel>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -341,6 +359,16 @@ impl Config {
             timeout: self.first(|file| file.checks.timeout).map_or(Some(Duration::from_mins(30)), Period::unless_zero),
             parallel: self.first(|file| file.checks.parallel).map_or(1, Into::into),
         })
+    }
+
+    pub fn depth(&self, step: Step) -> Depth {
+        let of =
+            |File { workflow, .. }: &File| [workflow.planning, workflow.questions, workflow.followup][step as usize];
+        self.first(of).unwrap_or_default()
+    }
+
+    pub fn guard_level(&self) -> GuardLevel {
+        self.first(|file| file.guard.level).unwrap_or_default()
     }
 
     pub fn rounds(&self) -> usize {

@@ -10,6 +10,7 @@ use super::agent::Conversation;
 use super::config::CustomHarness;
 use super::evidence::Stoppage;
 use super::text;
+use super::workflow::Prose;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Launch {
@@ -32,6 +33,10 @@ pub struct Launch {
     /// The main checkout, which a feature's agents may not edit.
     pub off_limits: Option<PathBuf>,
     pub skills: Vec<Skill>,
+    /// The slash commands.
+    pub commands: Vec<Prose>,
+    /// Whether it gets pm's MCP server, which then offers only what it may run unasked.
+    pub has_tools: bool,
     /// How long it may sit idle before it gives back its memory.
     pub park_after: Option<Duration>,
     pub resume: Option<Conversation>,
@@ -51,9 +56,32 @@ pub struct Skill {
 impl Launch {
     /// Differs between two launches exactly if a restart would change anything for the agent.
     pub fn fingerprint(&self) -> String {
-        let Self { harness, custom, model, permissions, instructions, allowed, skills, park_after, .. } = self;
-        let settings =
-            (env!("CARGO_PKG_VERSION"), harness, custom, model, permissions, instructions, allowed, skills, park_after);
+        let Self {
+            harness,
+            custom,
+            model,
+            permissions,
+            instructions,
+            allowed,
+            skills,
+            commands,
+            has_tools,
+            park_after,
+            ..
+        } = self;
+        let settings = (
+            env!("CARGO_PKG_VERSION"),
+            harness,
+            custom,
+            model,
+            permissions,
+            instructions,
+            allowed,
+            skills,
+            commands,
+            has_tools,
+            park_after,
+        );
         text::digest(&serde_json::json!(settings).to_string())
     }
 

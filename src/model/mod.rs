@@ -2,10 +2,13 @@
 
 pub mod address;
 pub mod agent;
+pub mod ask;
 pub mod attention;
 pub mod check;
 pub mod chore;
+pub mod conduct;
 pub mod config;
+pub mod connection;
 pub mod dialog;
 pub mod diff;
 pub mod duration;
@@ -17,12 +20,14 @@ pub mod journal;
 pub mod launch;
 pub mod memory;
 pub mod message;
+pub mod moment;
 pub mod name;
 pub mod needle;
 pub mod pull_request;
 pub mod queue;
 pub mod request;
 pub mod review;
+pub mod round;
 pub mod scope;
 pub mod setting;
 pub mod sign;

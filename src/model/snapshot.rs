@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::address::Address;
 use super::agent::{Conversation, Pane, Record, Report, State};
+use super::ask::Ask;
 use super::attention::{self, Attention, Situation};
 use super::check::{Gate, Setback, Verdict};
 use super::dialog::Dialog;
@@ -51,6 +52,8 @@ pub struct ScopeView {
     pub snoozed_until: Option<Timestamp>,
     /// The whole question of a blocked scope.
     pub question: Option<String>,
+    /// The open ones, oldest first.
+    pub asks: Vec<Ask>,
     pub branch: String,
     pub base: Option<String>,
     pub workflow: Option<String>,
@@ -158,6 +161,7 @@ impl ScopeView {
             id: scope.id,
             agents,
             question: scope.reason,
+            asks: situation.asks,
             branch: scope.branch,
             base: scope.base,
             workflow: scope.workflow,
@@ -208,6 +212,7 @@ impl ScopeView {
 
     pub fn waiting_since(&self) -> Timestamp {
         match self.attention {
+            Some(Attention::Blocked) if !self.asks.is_empty() => self.asks[0].created.at,
             Some(Attention::Blocked | Attention::Failing | Attention::Cleanup | Attention::Ready) | None => self.since,
             Some(_) => self.lead().and_then(|agent| agent.since).unwrap_or(self.since),
         }

@@ -47,7 +47,7 @@ pub enum What {
 }
 
 /// A scope that stayed open. By the time of an undo its name may be another, or another's.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Which {
     pub id: String,
     pub name: String,

@@ -56,6 +56,17 @@ impl Team {
     }
 }
 
+/// A doctrine or a slash command.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prose {
+    pub name: String,
+    pub tier: Tier,
+    pub description: String,
+    /// What a command takes after its name, which stands in `text` as `$ARGUMENTS`.
+    pub argument_hint: Option<String>,
+    pub text: String,
+}
+
 /// Where an asset comes from. The first tier that has a name wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "lowercase")]

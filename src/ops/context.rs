@@ -39,20 +39,23 @@ pub struct Caller {
     pub is_agent: bool,
     /// A custom agent's conversation, which its own calls to pm make up.
     pub transcript: Option<PathBuf>,
-    /// The session that it is, if that is a harness's which pm did not start.
-    pub visit: Option<Visit>,
+    /// The harness, if it is a session of one that pm did not start.
+    pub visiting_from: Option<String>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Visit {
-    pub harness: String,
-    /// Its own among all sessions.
-    pub name: String,
-}
+impl Caller {
+    fn named(name: String) -> Self {
+        Self { name, is_agent: false, transcript: None, visiting_from: None }
+    }
 
-impl Visit {
-    pub fn new(harness: &str, session: &str) -> Self {
-        Self { harness: harness.into(), name: format!("{harness}-{}", &text::digest(session)[..6]) }
+    /// Each session has a name of its own.
+    pub fn visitor(harness: &str, session: &str) -> Self {
+        let name = format!("{}-{}", name::of_person(text::head(harness, 40)), &text::digest(session)[..6]);
+        Self { visiting_from: Some(harness.into()), ..Self::named(name) }
+    }
+
+    pub fn is_person(&self) -> bool {
+        !self.is_agent && self.visiting_from.is_none()
     }
 }
 
@@ -128,11 +131,14 @@ impl Context {
         if let Some(agent) = &agent {
             name::check_agent(agent).map_err(|failure| failure.context(NAME_VARIABLE))?;
         }
-        let caller = Caller {
-            is_agent: agent.is_some(),
-            visit: agent.is_none().then(harness::surrounding_session).flatten().map(|(on, mark)| Visit::new(on, &mark)),
-            name: agent.unwrap_or_else(person),
-            transcript: env::var(harness::TRANSCRIPT_VARIABLE).map(Into::into),
+        let caller = match (agent, harness::surrounding_session()) {
+            (Some(name), _) => Caller {
+                is_agent: true,
+                transcript: env::var(harness::TRANSCRIPT_VARIABLE).map(Into::into),
+                ..Caller::named(name)
+            },
+            (None, Some((harness, session))) => Caller::visitor(harness, &session),
+            (None, None) => Caller::named(person()),
         };
         let origin = env::var(WORKTREE_VARIABLE).unwrap_or_else(|| ".".into());
         // A shell can be left in a worktree that is gone; commands that name their target still work.
@@ -149,8 +155,16 @@ impl Context {
 
     /// The same machine, with someone who is no agent as the caller.
     pub fn acting_as(&self, name: &str) -> Self {
-        let caller = Caller { name: name.into(), is_agent: false, transcript: None, visit: None };
-        Self { caller, origin: PathBuf::new(), here: OnceLock::new(), ..self.clone() }
+        self.moved(Caller::named(name.into()), PathBuf::new())
+    }
+
+    /// The same machine, with another caller in a canonical directory.
+    pub fn moved(&self, caller: Caller, origin: PathBuf) -> Self {
+        Self { caller, origin, here: OnceLock::new(), ..self.clone() }
+    }
+
+    pub fn origin(&self) -> &Path {
+        &self.origin
     }
 
     /// The same caller, with warnings of its own.
@@ -269,10 +283,7 @@ impl Context {
 
     /// The caller as the journal names it.
     pub fn actor(&self, project: &Project) -> String {
-        match &self.caller {
-            Caller { is_agent: true, .. } => self.own_address().seen_from(&project.name),
-            Caller { visit: Some(Visit { name, .. }), .. } | Caller { name, .. } => name.clone(),
-        }
+        if self.caller.is_agent { self.own_address().seen_from(&project.name) } else { self.caller.name.clone() }
     }
 
     pub fn record(&self, project: &Project, scope: &str, change: Change) -> Result<()> {

@@ -82,6 +82,7 @@ impl Operation for Import {
             let code = haul.code.filter(|_| config.code().is_none()).and_then(|code| Code::try_from(code).ok());
             Profile { code, description: haul.description.filter(|_| config.description().is_none()) }
                 .store(cx, &memory.project)?;
+            cx.or_warn(super::consolidate::schedule(cx, &memory.project));
         }
         Ok(imported)
     }
@@ -114,7 +115,7 @@ fn removed(memory: &Memory) -> Result<HashSet<PathBuf>> {
 
 /// Puts ids in place of the old codes by which records name each other.
 fn link(haul: &mut Haul, present: &[Card]) {
-    let mut ids: HashMap<String, String> = HashMap::new();
+    let mut ids: HashMap<_, _> = haul.tasks.iter().map(|task| (task.id.clone(), task.id.clone())).collect();
     let own = haul.tasks.iter().map(|task| (&task.aliases, &task.id));
     let named: Vec<_> = own
         .chain(haul.decisions.iter().map(|one| (&one.aliases, &one.id)))
@@ -143,10 +144,8 @@ fn link(haul: &mut Haul, present: &[Card]) {
         let label = task.aliases.first().cloned().unwrap_or_default();
         task.parent = task.parent.take().and_then(|code| find(&code, "a parent", &label));
         for code in std::mem::take(&mut task.depends_on) {
-            match find(&code, "a dependency", &label) {
-                Some(id) => crate::model::memory::extend(&mut task.depends_on, [id]),
-                None => add_remark(task, &format!("It depended on {code}, which was not imported.")),
-            }
+            // The code counts as soon as a later import brings its task.
+            crate::model::memory::extend(&mut task.depends_on, [find(&code, "a dependency", &label).unwrap_or(code)]);
         }
     }
     for decision in &mut haul.decisions {

@@ -3,6 +3,7 @@
 
 pub mod activity;
 pub mod agent;
+pub mod ask;
 pub mod checks;
 pub mod chores;
 pub mod comment;
@@ -12,8 +13,10 @@ pub mod context;
 pub mod decision;
 pub mod docs;
 pub mod doctor;
+pub mod doctrine;
 pub mod feat;
 pub mod forecast;
+pub mod guide;
 pub mod harness;
 pub mod hold;
 pub mod import;
@@ -25,6 +28,8 @@ pub mod queue;
 pub mod recap;
 pub mod report;
 pub mod review;
+pub mod round;
+pub mod rules;
 pub mod search;
 pub mod session;
 pub mod sideline;
@@ -32,6 +37,7 @@ pub mod snapshot;
 pub mod status;
 pub mod task;
 pub mod tmux;
+pub mod toolset;
 pub mod undo;
 pub mod workflow;
 
@@ -174,6 +180,15 @@ macro_rules! catalog {
             docs::Docs,
             consolidate::Run,
             import::Import,
+            ask::Ask,
+            ask::List,
+            ask::Answer,
+            doctrine::Doctrine,
+            round::Record,
+            round::List,
+            round::Best,
+            rules::Init,
+            rules::Remove,
             workflow::Show,
             workflow::List,
             config::Get,
@@ -183,6 +198,8 @@ macro_rules! catalog {
             harness::List,
             harness::Pull,
             harness::Run,
+            harness::connect::Connect,
+            harness::connect::Disconnect,
             harness::assets::List<harness::assets::Agents>,
             harness::assets::Install<harness::assets::Agents>,
             harness::assets::Uninstall<harness::assets::Agents>,
@@ -229,6 +246,8 @@ mod tests {
             "queue add",
             "queue remove",
             "task rm",
+            "answer",
+            "harness connect",
             "decision rm",
             "import",
         ] {

@@ -3,6 +3,7 @@
 use super::Context;
 use crate::git::Branches;
 use crate::model::agent::State;
+use crate::model::ask::Ask;
 use crate::model::attention::Situation;
 use crate::model::check::Verdict;
 use crate::model::forecast::Outlooks;
@@ -24,6 +25,7 @@ struct Common {
     branches: Branches,
     outlooks: Outlooks,
     queue: Vec<Entry>,
+    asks: Vec<Ask>,
 }
 
 pub fn of_all(cx: &Context) -> Snapshot {
@@ -100,14 +102,18 @@ impl Survey {
         let queue = self.note(project.landing().queue()).filter(|queue| !queue.entries.is_empty());
         let scopes = || project.scopes().all().into_iter().flatten().flatten().collect::<Vec<_>>();
         let queue = queue.map(|queue| queue.in_order(&scopes(), &outlooks)).unwrap_or_default();
-        Common { branches: Branches::of(project.worktree(MAIN)), outlooks, queue }
+        let asks = self.note(project.shelf::<Ask>().all()).unwrap_or_default();
+        let mut asks: Vec<_> =
+            asks.into_iter().filter_map(|ask| self.note(ask)).filter(|ask| ask.closed.is_none()).collect();
+        asks.sort_by_key(|ask| ask.created.at);
+        Common { branches: Branches::of(project.worktree(MAIN)), outlooks, queue, asks }
     }
 
     fn scope(
         &mut self,
         project: &Project,
         mut scope: Scope,
-        Common { branches, outlooks, queue }: &Common,
+        Common { branches, outlooks, queue, asks }: &Common,
     ) -> ScopeView {
         if let Some(tip) =
             (scope.checked.is_some() || scope.setback.is_some()).then(|| branches.tip(&scope.branch)).flatten()
@@ -129,7 +135,8 @@ impl Survey {
             .conflicts
             .retain(|conflict| Some(&conflict.with) == scope.base.as_ref() || project.scopes().exists(&conflict.with));
         let queued = queue.iter().position(|entry| entry.id == scope.id).map(|place| place + 1);
-        let situation = Situation { stale: staleness(project, &scope, branches), queued, outlook };
+        let asks = asks.iter().filter(|ask| ask.scope.id == scope.id).cloned().collect();
+        let situation = Situation { stale: staleness(project, &scope, branches), queued, outlook, asks };
         let view = |member: &Member| {
             let tally = self.note(project.inbox(&scope.name, &member.name).tally()).unwrap_or_default();
             AgentView { unread: tally.unread(), ..self.agent(project, &scope.name, member) }

@@ -1,6 +1,7 @@
 //! The processes that run on their own, and the loops inside them.
 
 pub mod driver;
+pub mod guide;
 pub mod hook;
 pub mod mirror;
 pub mod runner;

@@ -86,7 +86,7 @@ pub fn edit(dirs: &Dirs, project: Option<&Project>, key: &[String], value: Optio
     file::rewrite(&path, &if uses_crlf { after.replace('\n', "\r\n") } else { after })
 }
 
-fn descend<'a>(table: &'a mut dyn TableLike, path: &[String]) -> Option<&'a mut dyn TableLike> {
+pub(super) fn descend<'a>(table: &'a mut dyn TableLike, path: &[String]) -> Option<&'a mut dyn TableLike> {
     let Some((first, rest)) = path.split_first() else { return Some(table) };
     let mut implicit = Table::new();
     implicit.set_implicit(true);

@@ -73,6 +73,11 @@ pub fn write(path: &Path, content: &str) -> Result<()> {
     sync_dir(path.parent().unwrap_or(path)).cannot_at("write", path)
 }
 
+/// For a file that is made anew at each use, and so need not survive a crash.
+pub fn write_derived(path: &Path, content: &str) -> Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, content)).cannot_at("write", path)
+}
+
 /// Like [`write`], for one of many files whose directory the caller flushes.
 pub fn write_unlisted(path: &Path, content: &str) -> Result<()> {
     stage(path.parent().unwrap_or(path), content)

@@ -1,4 +1,4 @@
-//! Agent definitions, workflows and skills, looked up in the project, then globally, then in the binary.
+//! Agent definitions, workflows, skills, doctrines and slash commands, looked up in the project, then globally, then in the binary.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -10,8 +10,8 @@ use super::{Dirs, Project, file};
 use crate::model::config::Disabled;
 use crate::model::launch::Skill;
 use crate::model::scope::MAIN;
-use crate::model::workflow::{PLAIN, Team, Tier, Workflow};
-use crate::model::{Failure, Result, name};
+use crate::model::workflow::{PLAIN, Prose, Team, Tier, Workflow};
+use crate::model::{Failure, Result, conduct, name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Display)]
 #[strum(serialize_all = "lowercase")]
@@ -19,6 +19,8 @@ pub enum Kind {
     Agent,
     Workflow,
     Skill,
+    Doctrine,
+    Command,
 }
 
 impl Kind {
@@ -29,7 +31,7 @@ impl Kind {
     /// The file, within the folder, that makes something of this name exist.
     pub fn file(self, name: &str) -> String {
         match self {
-            Self::Agent => format!("{name}.md"),
+            Self::Agent | Self::Doctrine | Self::Command => format!("{name}.md"),
             Self::Workflow => format!("{name}/config.toml"),
             Self::Skill => format!("{name}/SKILL.md"),
         }
@@ -57,6 +59,21 @@ impl Library<'_> {
             return Ok(String::new());
         }
         self.split(Kind::Agent, wanted).map(|(_, role)| role)
+    }
+
+    /// A doctrine or a slash command.
+    pub fn prose(&self, kind: Kind, name: &str) -> Result<Prose> {
+        let (front_matter, text) = self.split(kind, name)?;
+        let field = |key: &str| {
+            let value = front_matter.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))?;
+            Some(value.trim().trim_matches(['"', '\'']).to_owned())
+        };
+        let (tier, description) = (self.find(kind, name)?, field("description").unwrap_or_default());
+        Ok(Prose { name: name.into(), tier, description, argument_hint: field("argument-hint"), text })
+    }
+
+    pub fn all_prose(&self, kind: Kind) -> Result<Vec<Prose>> {
+        self.names(kind)?.iter().map(|name| self.prose(kind, name)).collect()
     }
 
     /// What makes a definition or a skill that can be read of no use to an agent, if anything does.
@@ -118,10 +135,13 @@ impl Library<'_> {
         Ok(self.names(Kind::Skill)?.into_iter().filter_map(skill).collect())
     }
 
-    /// The rules for every agent, followed by the global and the project's notice board.
+    /// The rules for every agent and the doctrine of decisions, followed by the global and the project's notice board.
     pub fn baseline(&self) -> Result<String> {
-        let mut baseline =
-            assets::text(&ASSETS, "baseline.md").filter(|_| !self.disabled.baseline).unwrap_or_default().to_owned();
+        let mut baseline = String::new();
+        if !self.disabled.baseline {
+            let rules = assets::text(&ASSETS, "baseline.md").unwrap_or_default();
+            baseline = format!("{rules}\n{}\n", self.prose(Kind::Doctrine, conduct::DECISIONS)?.text);
+        }
         for dir in [Some(self.dirs.config.clone()), self.project.map(Project::state)].into_iter().flatten() {
             if let Some(notices) = file::read_edited(&dir.join("notices.md"))?.filter(|text| !text.trim().is_empty()) {
                 baseline += &format!("\n# Standing notices from the person\n\n{}\n", notices.trim());
@@ -134,7 +154,7 @@ impl Library<'_> {
     pub fn names(&self, kind: Kind) -> Result<Vec<String>> {
         let mut names: BTreeSet<String> = kind.bundled_names().map(Into::into).collect();
         for dir in [Tier::Project, Tier::Global].into_iter().filter_map(|tier| self.dir(kind, tier)) {
-            names.extend(file::names(&dir, if kind == Kind::Agent { ".md" } else { "" })?);
+            names.extend(file::names(&dir, if kind.file("") == ".md" { ".md" } else { "" })?);
         }
         Ok(names.into_iter().filter(|name| self.tier(kind, name).is_some()).collect())
     }
@@ -155,6 +175,7 @@ impl Library<'_> {
             Kind::Agent => agents,
             Kind::Workflow => workflows,
             Kind::Skill => skills,
+            Kind::Doctrine | Kind::Command => return false,
         };
         listed.iter().any(|disabled| disabled == name)
     }
@@ -163,10 +184,10 @@ impl Library<'_> {
     pub fn dir(&self, kind: Kind, tier: Tier) -> Option<PathBuf> {
         let base = match (tier, kind) {
             (Tier::Bundled, _) => return None,
-            (Tier::Project, Kind::Workflow) => self.project?.state(),
-            (Tier::Project, _) => self.project?.worktree(MAIN).join(".agents"),
-            (Tier::Global, Kind::Workflow) => self.dirs.config.clone(),
-            (Tier::Global, _) => self.dirs.home.join(".agents"),
+            (Tier::Project, Kind::Agent | Kind::Skill) => self.project?.worktree(MAIN).join(".agents"),
+            (Tier::Project, _) => self.project?.state(),
+            (Tier::Global, Kind::Agent | Kind::Skill) => self.dirs.home.join(".agents"),
+            (Tier::Global, _) => self.dirs.config.clone(),
         };
         Some(base.join(kind.folder()))
     }

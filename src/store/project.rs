@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::file;
 use crate::model::address::Address;
+use crate::model::ask::Ask;
 use crate::model::scope::{MAIN, Scope};
 use crate::model::snapshot::ProjectView;
 use crate::model::{Failure, IoContext, Result};
@@ -119,7 +120,8 @@ impl Project {
     /// The directories in which anything that the dashboard shows will cause an event.
     pub fn watched_dirs(&self) -> impl Iterator<Item = PathBuf> + use<> {
         let (root, scopes, landing) = (self.root.clone(), self.scopes().dir, self.landing().dir);
-        let own = [self.agents_dir(), self.mail_dir(), self.summaries_dir(), self.journal_dir()];
+        let own =
+            [self.agents_dir(), self.mail_dir(), self.summaries_dir(), self.journal_dir(), self.shelf::<Ask>().dir()];
         let memory = super::memory::FOLDERS.map(|folder| self.state().join(folder));
         [root, self.state(), scopes, landing].into_iter().chain(own).chain(memory)
     }

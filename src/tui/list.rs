@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use crate::model::address::Address;
+use crate::model::ask::Ask;
 use crate::model::scope::MAIN;
 use crate::model::snapshot::{AgentView, ProjectView, ScopeView, Snapshot};
 use crate::model::text;
@@ -108,6 +109,17 @@ impl Target<'_> {
     /// `project/scope`.
     pub fn label(&self) -> String {
         format!("{}/{}", self.project.name, self.scope.name)
+    }
+
+    /// The ask that a reply would answer: its agent's own, else one from outside the team. A dialog comes first.
+    pub fn ask(&self) -> Option<&Ask> {
+        let is_own = |ask: &&Ask| self.agent.is_some_and(|agent| agent.name == ask.agent);
+        let has_no_row = |ask: &&Ask| self.scope.agent(&ask.agent).is_none();
+        let asks = || self.scope.asks.iter();
+        asks()
+            .find(is_own)
+            .or_else(|| asks().find(has_no_row))
+            .filter(|_| self.agent.is_none_or(|agent| agent.dialog.is_none()))
     }
 
     pub fn is_main(&self) -> bool {

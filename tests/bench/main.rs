@@ -5,6 +5,7 @@ pub mod support;
 
 mod dashboard;
 mod features;
+mod guidance;
 mod landing;
 mod measure;
 mod memory;
@@ -16,7 +17,8 @@ use table::Table;
 
 type Group = (&'static str, fn(&mut Table));
 
-const GROUPS: [Group; 10] = [
+const GROUPS: [Group; 11] = [
+    ("guidance", guidance::commands),
     ("memory", memory::commands),
     ("mail", messaging::commands),
     ("wake", messaging::wake),

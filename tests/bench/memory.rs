@@ -90,13 +90,13 @@ fn large(table: &mut Table, sandbox: &Sandbox) {
     let mut dashboard = Dashboard::open(sandbox);
     dashboard.until_text("Needs you");
     let open = |_| {
-        let time = timed(|| dashboard.press("3").until_text("Task 20 "));
+        let time = timed(|| dashboard.press("3").until_text("Task 1 "));
         dashboard.press("1").until_text("Needs you");
         std::thread::sleep(Duration::from_millis(150));
         time
     };
     table.time("Open the Backlog view, 10,000 tasks", median(20, open, run_true), TRUE, Target::Millis(50.0));
-    dashboard.press("3").until_text("Task 20 ");
+    dashboard.press("3").until_text("Task 1 ");
     let key = |round: usize| {
         std::thread::sleep(Duration::from_millis(15));
         let (keys, place) = [("j", " 2 of "), ("k", " 1 of ")][round % 2];

@@ -84,12 +84,4 @@ fn wake_on(table: &mut Table, harness: Harness, work: &str) {
     let times =
         median(21, |n| until_asked(format!("mail {n}."), &by_pm), |n| until_asked(format!("frame {n}."), &directly));
     table.time(work, times, "its own channel", Target::Above(20.0));
-
-    if harness == Harness::Claude {
-        let edit = json!({ "hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": { "file_path": "src/main.rs" } });
-        sandbox.write("payload.json", &edit.to_string());
-        let payload = || std::fs::File::open(sandbox.path("payload.json")).unwrap();
-        let hook = |_| run(sandbox.command_as(READER, "hook").env("PM_RUNNER", runner).stdin(payload()));
-        table.time("A hook that allows an edit", median(200, hook, run_true), TRUE, Target::Times(4.0));
-    }
 }

@@ -5,6 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Command;
+use clap::error::ContextKind::{InvalidSubcommand, InvalidValue};
+use clap::error::ErrorKind::{
+    DisplayHelp, DisplayHelpOnMissingArgumentOrSubcommand, DisplayVersion, MissingRequiredArgument,
+};
 
 fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -17,31 +21,44 @@ fn markdown_in(path: PathBuf) -> Vec<PathBuf> {
     }
 }
 
+/// Whether `line` is a command line, allowing for capitals in place of values, and for what a mention leaves out.
+fn parse(root: &Command, line: &str) -> Result<(), String> {
+    let command = [" #", " <", " >", " | ", r" \| ", " && ", " …", "; "].iter().fold(line, |line, end| {
+        let is_unquoted = |(at, _): &(usize, &str)| shell_words::split(&line[..*at]).is_ok();
+        line.match_indices(end).find(is_unquoted).map_or(line, |(at, _)| &line[..at])
+    });
+    let words = shell_words::split(&command.replace(['[', ']'], "")).map_err(|error| error.to_string())?;
+    // A command that takes free text would take a wrong flag for that.
+    let command = words.iter().fold(root, |command, word| command.find_subcommand(word).unwrap_or(command));
+    let mut flags = words.iter().take_while(|word| *word != "--").filter_map(|word| word.strip_prefix("--"));
+    if let Some(flag) = flags.find(|flag| command.get_arguments().all(|arg| arg.get_long() != Some(flag))) {
+        return Err(format!("there is no --{flag}"));
+    }
+    let Err(error) = root.clone().try_get_matches_from(words) else { return Ok(()) };
+    let culprit = [InvalidValue, InvalidSubcommand].into_iter().find_map(|kind| error.get(kind));
+    let is_placeholder = culprit.is_some_and(|word| !word.to_string().contains(char::is_lowercase));
+    let is_mention = matches!(
+        error.kind(),
+        MissingRequiredArgument | DisplayHelp | DisplayVersion | DisplayHelpOnMissingArgumentOrSubcommand
+    );
+    if is_placeholder || is_mention { Ok(()) } else { Err(error.to_string().lines().take(1).collect()) }
+}
+
 #[test]
-fn every_command_that_a_prompt_or_a_page_names_exists_with_its_flags() {
+fn every_command_line_in_an_asset_or_a_page_parses() {
     let mut root = pm::cli::command();
     root.build();
+    assert!(["pm task ad", "pm why --fulll x", "pm task add x --kind y"].iter().all(|bad| parse(&root, bad).is_err()));
     let files = ["assets", "docs", "README.md"].into_iter().flat_map(|name| markdown_in(repository().join(name)));
-    let mut checked = 0;
-    for (path, text) in files.map(|path| (path.clone(), fs::read_to_string(path).unwrap())) {
-        let code = text.split('`').skip(1).step_by(2).flat_map(str::lines);
-        for line in code.filter_map(|line| line.strip_prefix("pm ")) {
-            let mut command = &root;
-            for word in line.split(" #").next().unwrap().split(' ').map(|word| word.trim_matches(['[', ']'])) {
-                if let Some(flag) = word.strip_prefix("--").filter(|flag| !flag.is_empty()) {
-                    assert!(
-                        command.get_arguments().any(|arg| arg.get_long() == Some(flag)),
-                        "{}: pm {line}",
-                        path.display()
-                    );
-                } else if command.has_subcommands() && word.starts_with(char::is_lowercase) {
-                    command = command.find_subcommand(word).unwrap_or_else(|| panic!("{}: pm {line}", path.display()));
-                }
-            }
+    let (mut checked, mut faults) = (0, Vec::new());
+    for (path, text) in files.map(|path| (path.clone(), fs::read_to_string(path).unwrap().replace("\\\n", ""))) {
+        let code = text.split('`').skip(1).step_by(2).flat_map(str::lines).map(str::trim_start);
+        for line in code.filter(|line| line.starts_with("pm ")) {
+            faults.extend(parse(&root, line).err().map(|why| format!("{}: {line}: {why}", path.display())));
             checked += 1;
         }
     }
-    assert!(checked > 50, "only {checked} commands were found");
+    assert!(faults.is_empty() && checked > 300, "{} of {checked} lines", faults.join("\n"));
 }
 
 fn describe(command: &Command, page: &mut String) {

@@ -181,7 +181,7 @@ fn awkward_paths_and_names_reach_tmux_as_text() {
 fn every_workflow_starts_and_a_project_can_override_one() {
     let sandbox = Sandbox::project();
     let workflows = sandbox.pm_in("", "workflow list --json").json();
-    assert_eq!(workflows.as_array().unwrap().len(), 8);
+    assert_eq!(workflows.as_array().unwrap().len(), 11);
     for name in workflows.as_array().unwrap().iter().map(|workflow| workflow["name"].as_str().unwrap()) {
         if name != "orchestrator" {
             let created = sandbox.pm(&format!("feat new {name} --workflow {name} --context go --json")).json();

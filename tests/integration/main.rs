@@ -18,6 +18,7 @@ mod docs;
 mod faults;
 mod features;
 mod github;
+mod guidance;
 #[cfg(debug_assertions)]
 mod histories;
 mod landing;

@@ -12,7 +12,10 @@ fn register_leaves_the_repository_as_it_was() {
 
     assert_eq!(listing(), before);
     assert_eq!(sandbox.path("app-pm/main").read_link().unwrap(), sandbox.path("app"));
-    assert_eq!(sandbox.pm_in("", "list --json").json(), json!([{ "name": "app", "root": sandbox.path("app-pm") }]));
+    assert_eq!(
+        sandbox.pm_in("", "list --json").json(),
+        json!([{ "name": "app", "root": sandbox.path("app-pm"), "code": null, "description": null }])
+    );
     assert_eq!(sandbox.agent("main@main")["state"], "idle");
     assert_eq!(sandbox.sessions(), ["app/main"]);
     sandbox.pm("register").refused("already the project `app`");

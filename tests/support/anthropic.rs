@@ -12,7 +12,7 @@ pub fn turns(request: &Value) -> Vec<Turn> {
 }
 
 pub fn reply(step: &Step, request: &Value) -> String {
-    let tool = |name, input: Value| {
+    let tool = |name: &str, input: Value| {
         let block = json!({ "type": "tool_use", "id": new_id("toolu"), "name": name, "input": {} });
         (block, json!({ "type": "input_json_delta", "partial_json": input.to_string() }), "tool_use")
     };
@@ -20,7 +20,8 @@ pub fn reply(step: &Step, request: &Value) -> String {
         Step::Say(text) => {
             (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": text }), "end_turn")
         }
-        Step::Tool(name, input) => tool(*name, input.clone()),
+        Step::Tool(name, input) => tool(name, input.clone()),
+        Step::Mcp(name, input) => tool(&format!("mcp__pm__{name}"), input.clone()),
         Step::Shell(command) | Step::Risky(command) => tool("Bash", json!({ "command": command })),
         Step::Background(command) => tool("Bash", json!({ "command": command, "run_in_background": true })),
         Step::Write { path, content } => tool("Write", json!({ "file_path": path, "content": content })),

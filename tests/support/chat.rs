@@ -7,7 +7,7 @@ use super::model::{Step, new_id};
 pub use super::anthropic::turns;
 
 pub fn reply(step: &Step, _: &Value) -> String {
-    let call = |name, arguments: Value| {
+    let call = |name: &str, arguments: Value| {
         let function = json!({ "name": name, "arguments": arguments.to_string() });
         (
             json!({ "role": "assistant", "tool_calls": [{ "index": 0, "id": new_id("call"), "type": "function", "function": function }] }),
@@ -16,7 +16,8 @@ pub fn reply(step: &Step, _: &Value) -> String {
     };
     let (delta, finish) = match step {
         Step::Say(text) => (json!({ "role": "assistant", "content": text }), "stop"),
-        Step::Tool(name, input) => call(*name, input.clone()),
+        Step::Tool(name, input) => call(name, input.clone()),
+        Step::Mcp(name, input) => call(&format!("pm_{name}"), input.clone()),
         Step::Shell(command) | Step::Risky(command) => call("bash", json!({ "command": command })),
         // Only a subagent can work in the background here, and its script runs the command.
         Step::Background(_) => call(

@@ -33,6 +33,14 @@ impl Sandbox {
         self.each("title", line)
     }
 
+    /// Three decisions, and enough later ones that a recap shows none of the three.
+    pub fn decide_long_ago(&self) {
+        let old = ["Session tokens are signed with EdDSA", "Invoices are rounded half to even", "Thumbnails are WebP"];
+        for title in old.map(String::from).into_iter().chain((1..=5).map(|n| format!("Recent choice {n}"))) {
+            self.make(&format!("decide '{title}' --reasoning 'It was measured'"));
+        }
+    }
+
     /// Every record's file, with its content.
     pub fn records(&self) -> String {
         self.sh("app-pm/.pm", "find . -name '*.toml' -not -path './local/*' -exec cksum {} + | sort").ok()

@@ -22,6 +22,8 @@ pub enum Step {
     Risky(String),
     /// A call of one of the harness's own tools.
     Tool(&'static str, Value),
+    /// A call of one of pm's MCP tools.
+    Mcp(&'static str, Value),
     /// A shell command that is left running.
     Background(String),
     Write {
@@ -91,6 +93,11 @@ impl Model {
     /// The requests of the agents' own turns, leaving out those for titles and the like.
     pub fn asked(&self) -> Vec<Asked> {
         self.state.lock().unwrap().asked.clone()
+    }
+
+    /// For the message of a failure.
+    pub fn last_news(&self) -> String {
+        self.asked().pop().map(|asked| asked.news).unwrap_or_default()
     }
 
     /// The first request that brought `text` to the model.

@@ -21,6 +21,11 @@ pub fn reply(step: &Step, _: &Value) -> String {
             json!({ "type": "message", "id": new_id("msg"), "role": "assistant", "phase": "final_answer", "content": [{ "type": "output_text", "text": text }] })
         }
         Step::Tool(name, input) => call(*name, input.clone()),
+        Step::Mcp(name, input) => {
+            let mut item = call(*name, input.clone());
+            item["namespace"] = "mcp__pm".into();
+            item
+        }
         Step::Shell(command) => call("exec_command", json!({ "cmd": command, "yield_time_ms": 30_000 })),
         Step::Risky(command) => call(
             "exec_command",

@@ -9,10 +9,9 @@ use crate::harness::json;
 pub const PID_VARIABLE: &str = "CLAUDE_PID";
 pub const SOCKET_VARIABLE: &str = "CLAUDE_CODE_MESSAGING_SOCKET";
 
-pub const EVENTS: [&str; 10] = [
+pub const EVENTS: [&str; 9] = [
     "SessionStart",
     "UserPromptSubmit",
-    "PreToolUse",
     "PermissionRequest",
     "PermissionDenied",
     "PostToolUse",
@@ -32,7 +31,6 @@ pub enum Event {
     UserPromptSubmit {
         prompt: String,
     },
-    PreToolUse(ToolCall),
     PermissionRequest(ToolCall),
     PermissionDenied(ToolCall),
     #[serde(alias = "PostToolUseFailure")]
@@ -63,9 +61,5 @@ pub struct ToolCall {
 impl ToolCall {
     pub fn headline(&self) -> String {
         json::headline(&self.tool_name, &self.tool_input)
-    }
-
-    pub fn edited_file(&self) -> Option<&str> {
-        self.tool_input["file_path"].as_str().or(self.tool_input["notebook_path"].as_str())
     }
 }

@@ -1,5 +1,6 @@
 //! Claude Code. Everything is injected by flags for one launch; its own config is only read.
 
+mod connection;
 mod dialog;
 mod hook;
 mod pane;
@@ -14,10 +15,12 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use super::{Errand, Facts, Harness, Session, Site, lines};
+pub(super) use self::wake::is_from_a_person;
+use super::{Connecting, Errand, Facts, Harness, Session, Site, lines};
 use crate::model::Result;
 use crate::model::agent::Conversation;
 use crate::model::config::DEFAULT_HARNESS;
+use crate::model::connection::Addition;
 use crate::model::launch::Launch;
 use crate::model::transcript::{Page, Window};
 use crate::store::file;
@@ -51,7 +54,7 @@ impl Harness for ClaudeCode {
                 hook::PID_VARIABLE,
                 hook::SOCKET_VARIABLE,
             ],
-            identity_variable: "CLAUDE_CODE_SESSION_ID",
+            identity_variables: &["CLAUDE_CODE_SESSION_ID"],
             start_screens: &[
                 ("i trust this", "asks whether you trust this folder"),
                 ("login method", "asks you to log in"),
@@ -76,8 +79,11 @@ impl Harness for ClaudeCode {
         file::write_json(&settings, &settings::for_launch(site, inbound.is_none()))?;
         file::write_json(&plugin.join(".claude-plugin/plugin.json"), &json!({ "name": "pm" }))?;
         site.lay_out_skills(&plugin.join("skills"))?;
+        site.lay_out("plugin/commands", launch.commands.iter().map(connection::plugin_command_file))?;
 
         let mut command = site.command();
+        let servers = json!({ "mcpServers": { "pm": { "command": launch.pm, "args": ["mcp"] } } });
+        command.args(launch.has_tools.then(|| format!("--mcp-config={servers}")));
         command.arg("--settings").arg(settings).arg("--plugin-dir").arg(plugin);
         command.arg("--append-system-prompt-file").arg(site.write_instructions()?);
         // A resumed conversation would otherwise keep the instructions that it began with.
@@ -101,6 +107,14 @@ impl Harness for ClaudeCode {
 
     fn input_is_empty(&self, screen: &str) -> bool {
         pane::input_is_empty(screen)
+    }
+
+    fn connection(&self, connecting: &Connecting) -> Vec<Addition> {
+        connection::additions(connecting)
+    }
+
+    fn session_of_call(&self, _meta: &Value) -> Option<String> {
+        connection::session_of_parent()
     }
 
     fn run_errand(&self, errand: &Errand) -> Result<String> {

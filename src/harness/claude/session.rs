@@ -7,7 +7,6 @@ use serde_json::Value;
 use super::hook::{Event, PID_VARIABLE, SOCKET_VARIABLE, ToolCall};
 use super::registry::Registry;
 use super::{dialog, pane, wake};
-use crate::harness::fence::{self, Fence};
 use crate::harness::{Input, Post, Session, Site, Woken, dialog_is_gone, json};
 use crate::model::Result;
 use crate::model::agent::{Conversation, Pane};
@@ -24,7 +23,6 @@ const FIRST_PROMPT: (Duration, usize) = (Duration::from_millis(500), 20);
 pub struct ClaudeSession {
     pane: Pane,
     post: Post,
-    fence: Fence,
     registry: Option<Registry>,
     activity: Activity,
     /// The person's words, held until no dialog can open under the Enter that sends them.
@@ -51,7 +49,6 @@ impl ClaudeSession {
         Self {
             pane: site.pane.clone(),
             post: site.post.clone(),
-            fence: Fence::of(site.launch),
             registry: None,
             activity: Activity::Idle,
             unsent: Vec::new(),
@@ -86,10 +83,6 @@ impl ClaudeSession {
                 (self.has_had_a_turn, self.first_prompt) = (true, None);
                 self.activity = Activity::Busy;
                 vec![Observation::Prompted { by_person: wake::is_from_a_person(&prompt) }]
-            }
-            Event::PreToolUse(call) => {
-                fence::answer_hook(self.fence.objection(call.edited_file()), responder);
-                Vec::new()
             }
             Event::PermissionRequest(call) => {
                 let dialog = dialog::from_request(crate::sys::unique_name(), &call);

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::hook::{self, PID_VARIABLE, SOCKET_VARIABLE};
 use super::wake;
-use crate::harness::Site;
+use crate::harness::{Site, guidance};
 use crate::model::launch::Launch;
 use crate::model::{Failure, Result};
 use crate::store::file;
@@ -36,21 +36,45 @@ pub fn for_launch(site: &Site, accept_inbound: bool) -> Value {
         "rewakeMessage": "Mail from pm:",
         "rewakeSummary": "pm: new mail",
     });
-    let handlers = |event: &str| {
+    let mut hooks = Map::new();
+    for event in hook::EVENTS {
         let handlers: Vec<_> =
             [&observer].into_iter().chain(ARMING_EVENTS.contains(&event).then_some(&waiter)).collect();
-        let tools = if event == "PreToolUse" { "Edit|Write|MultiEdit|NotebookEdit" } else { "" };
-        (event.to_owned(), json!([{ "matcher": tools, "hooks": handlers }]))
-    };
-    let allowed: Vec<_> = launch.allowed.iter().map(|command| format!("Bash(pm {command}:*)")).collect();
+        hooks.insert(event.into(), json!([{ "matcher": "", "hooks": handlers }]));
+    }
+    for (event, group) in guide_hooks(&site.guide_command()) {
+        hooks
+            .entry(event)
+            .or_insert(json!([]))
+            .as_array_mut()
+            .into_iter()
+            .for_each(|groups| groups.push(group.clone()));
+    }
+    let allowed: Vec<_> = command_rules(&launch.allowed).chain(launch.has_tools.then(|| "mcp__pm".into())).collect();
     let mut settings = json!({
-        "hooks": hook::EVENTS.into_iter().map(handlers).collect::<Map<_, _>>(),
+        "hooks": hooks,
         "permissions": { "allow": allowed, "additionalDirectories": launch.shared_dirs },
     });
     if accept_inbound {
         settings[INBOUND] = ACCEPT.into();
     }
     settings
+}
+
+/// Each event at which pm guides a conversation, with the group that runs `command` for it.
+pub fn guide_hooks(command: &str) -> [(&'static str, Value); 4] {
+    const EDITS: &str = "Edit|Write|MultiEdit|NotebookEdit";
+    let group = |tools: &str| json!({ "matcher": tools, "hooks": [{ "type": "command", "command": command, "timeout": guidance::TIMEOUT_SECONDS }] });
+    [
+        (guidance::START, group("")),
+        (guidance::PROMPT, group("")),
+        (guidance::BEFORE_TOOL, group(EDITS)),
+        (guidance::AFTER_TOOL, group(&format!("{EDITS}|Read|Grep|Bash"))),
+    ]
+}
+
+pub fn command_rules(allowed: &[String]) -> impl Iterator<Item = String> {
+    allowed.iter().map(|command| format!("Bash(pm {command}:*)"))
 }
 
 /// What the user chose to do with messages from other sessions. A launch must not override it.

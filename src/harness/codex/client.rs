@@ -43,7 +43,7 @@ impl Client {
         let (path, log) = (socket::new_path_in(sockets).cannot_at("create", sockets)?, site.dir.join("app-server.log"));
         let mut command = site.command();
         command.args(["app-server", "--listen", &format!("unix://{}", path.display())]);
-        command.args(overrides::flags(site, &[overrides::BEFORE_TOOL])?);
+        command.args(overrides::flags(site, &[])?);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&log).cannot_at("create", &log)?);
         let mut server = platform::end_with_parent(&mut command).spawn().cannot("run codex")?;
 

@@ -2,6 +2,7 @@
 //! another. Where that fails, pm falls back to a plain TUI, hooks and `codex queue`.
 
 mod client;
+mod connection;
 mod dialog;
 mod overrides;
 mod plain;
@@ -12,8 +13,9 @@ mod transcript;
 use std::io::Write;
 use std::process::Command;
 
-use super::{Errand, Facts, Harness, Session, Site, json, lines};
+use super::{Connecting, Errand, Facts, Harness, Session, Site, json, lines};
 use crate::model::agent::Conversation;
+use crate::model::connection::Addition;
 use crate::model::launch::Launch;
 use crate::model::transcript::{Page, Window};
 use crate::model::{IoContext, Result};
@@ -33,7 +35,7 @@ impl Harness for Codex {
                 "CODEX_SESSION_ID",
                 "CODEX_THREAD_ID",
             ],
-            identity_variable: "CODEX_THREAD_ID",
+            identity_variables: &["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
             start_screens: &[
                 ("sign in with", "asks you to log in"),
                 ("trust this", "asks whether you trust this folder"),
@@ -45,9 +47,9 @@ impl Harness for Codex {
         }
     }
 
-    fn vet(&self, launch: &Launch) -> Result<Option<String>> {
-        let is_unguarded = launch.off_limits.is_some() && overrides::hooks_are_off();
-        Ok(is_unguarded.then(|| "codex's config turns hooks off, so only its sandbox keeps it out of main".into()))
+    fn vet(&self, _launch: &Launch) -> Result<Option<String>> {
+        let note = "codex's config turns hooks off, so it has no guardrails, and only its sandbox keeps it out of main";
+        Ok(overrides::hooks_are_off().then(|| note.into()))
     }
 
     fn start(&self, site: &Site) -> Result<(Command, Box<dyn Session>)> {
@@ -69,6 +71,14 @@ impl Harness for Codex {
 
     fn input_is_empty(&self, screen: &str) -> bool {
         super::ruled_box(screen) == ["›"]
+    }
+
+    fn connection(&self, connecting: &Connecting) -> Vec<Addition> {
+        connection::additions(connecting)
+    }
+
+    fn session_of_call(&self, meta: &serde_json::Value) -> Option<String> {
+        meta["x-codex-turn-metadata"]["session_id"].as_str().or(meta["threadId"].as_str()).map(Into::into)
     }
 
     fn run_errand(&self, errand: &Errand) -> Result<String> {

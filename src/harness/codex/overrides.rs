@@ -7,18 +7,45 @@ use sha2::{Digest, Sha256};
 use toml::{Table, Value};
 
 use crate::git::Git;
-use crate::harness::Site;
-use crate::model::Result;
+use crate::harness::{Site, guidance, json};
+use crate::model::{IoContext, Result};
 use crate::store::file;
 use crate::sys::env;
 
-const HOOK_TIMEOUT_SECONDS: i64 = 3;
+const GUIDED: [&str; 4] = [guidance::START, guidance::PROMPT, guidance::BEFORE_TOOL, guidance::AFTER_TOOL];
+const OBSERVER_TIMEOUT_SECONDS: u32 = 3;
 
-/// A hook event, as config spells it and as its trust is keyed.
-pub type HookEvent = (&'static str, &'static str);
-pub const BEFORE_TOOL: HookEvent = ("PreToolUse", "pre_tool_use");
+/// One of pm's hooks.
+pub struct Hook {
+    pub event: &'static str,
+    command: String,
+    timeout: u32,
+}
 
-pub fn flags(site: &Site, hooks: &[HookEvent]) -> Result<Vec<String>> {
+impl Hook {
+    pub fn guides(command: &str) -> [Self; 4] {
+        GUIDED.map(|event| Self { event, command: command.into(), timeout: guidance::TIMEOUT_SECONDS })
+    }
+
+    /// As config has it.
+    pub fn group(&self) -> serde_json::Value {
+        json!({ "hooks": [{ "type": "command", "command": self.command, "timeout": self.timeout }] })
+    }
+
+    /// The key and the value that trust exactly this hook, as the group at `place` of its event in `source`.
+    pub fn trust(&self, source: &str, place: usize) -> (String, serde_json::Value) {
+        let words =
+            self.event.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase()));
+        let event: String = words.skip(1).collect();
+        // The keys must be sorted.
+        let handler = json!({ "async": false, "command": self.command, "timeout": self.timeout, "type": "command" });
+        let hash = Sha256::digest(json!({ "event_name": event, "hooks": [handler] }).to_string());
+        (format!("{source}:{event}:{place}:0"), json!({ "trusted_hash": format!("sha256:{}", hex::encode(hash)) }))
+    }
+}
+
+/// `observed` are the events that the runner has to hear of through hooks.
+pub fn flags(site: &Site, observed: &[&'static str]) -> Result<Vec<String>> {
     let (launch, own) = (site.launch, users_config());
     let mut settings = vec![
         ("developer_instructions".to_owned(), instructions(site).into()),
@@ -36,16 +63,21 @@ pub fn flags(site: &Site, hooks: &[HookEvent]) -> Result<Vec<String>> {
         settings.push(("projects".into(), table(&checkout, table("trust_level", "trusted".into()))));
     }
 
-    let (command, mut trusted) = (site.hook_command(&[]), Table::new());
-    for (event, key) in hooks {
-        let handler = toml::toml! { type = "command" command = (command.as_str()) timeout = (HOOK_TIMEOUT_SECONDS) };
-        settings.push((format!("hooks.{event}"), vec![table("hooks", vec![handler].into())].into()));
-        trusted.insert(
-            format!("/<session-flags>/config.toml:{key}:0:0"),
-            table("trusted_hash", hook_hash(key, &command).into()),
-        );
+    let observer = |&event| Hook { event, command: site.hook_command(&[]), timeout: OBSERVER_TIMEOUT_SECONDS };
+    let mut more = json!({ "hooks.state": {} });
+    for hook in observed.iter().map(observer).chain(Hook::guides(&site.guide_command())) {
+        let mut groups: Vec<_> = json::items(&more[format!("hooks.{}", hook.event)]).cloned().collect();
+        let (key, trust) = hook.trust("/<session-flags>/config.toml", groups.len());
+        groups.push(hook.group());
+        more["hooks.state"][key] = trust;
+        more[format!("hooks.{}", hook.event)] = groups.into();
     }
-    settings.push(("hooks.state".into(), trusted.into()));
+    if launch.has_tools {
+        // A server gets only the variables that are named, and whatever pm starts should have the agent's.
+        let variables: Vec<_> = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect();
+        more["mcp_servers.pm"] = json!({ "command": launch.pm, "args": ["mcp"], "env_vars": variables, "default_tools_approval_mode": "approve" });
+    }
+    settings.extend(Table::try_from(more).map_err(std::io::Error::other).cannot("write codex's settings")?);
     Ok(settings.into_iter().flat_map(|(key, value): (_, Value)| ["-c".into(), format!("{key}={value}")]).collect())
 }
 
@@ -69,17 +101,15 @@ pub fn writable_roots(site: &Site) -> Result<Vec<String>> {
     Ok(own.chain(needed).chain(site.hatch.map(Into::into)).map(|dir| dir.to_string_lossy().into()).collect())
 }
 
-/// Trusts exactly pm's own hook, for this launch. The keys must be sorted.
-fn hook_hash(event: &str, command: &str) -> String {
-    let handler = json!({ "async": false, "command": command, "timeout": HOOK_TIMEOUT_SECONDS, "type": "command" });
-    format!("sha256:{}", hex::encode(Sha256::digest(json!({ "event_name": event, "hooks": [handler] }).to_string())))
-}
-
 /// If it does not parse, codex says so itself.
 fn users_config() -> Table {
-    let home =
-        env::var("CODEX_HOME").map_or_else(|| std::env::home_dir().unwrap_or_default().join(".codex"), Into::into);
-    file::read_toml(&home.join("config.toml")).ok().flatten().unwrap_or_default()
+    file::read_toml(&users_config_path()).ok().flatten().unwrap_or_default()
+}
+
+pub fn users_config_path() -> PathBuf {
+    env::var("CODEX_HOME")
+        .map_or_else(|| std::env::home_dir().unwrap_or_default().join(".codex"), Into::into)
+        .join("config.toml")
 }
 
 fn table(key: &str, value: Value) -> Value {

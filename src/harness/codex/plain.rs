@@ -4,10 +4,7 @@
 use std::process::Command;
 use std::time::Duration;
 
-use serde_json::Value;
-
-use super::overrides::{self, BEFORE_TOOL, HookEvent};
-use crate::harness::fence::{self, Fence};
+use super::overrides;
 use crate::harness::json::{self, text};
 use crate::harness::{Input, Session, Site, Woken};
 use crate::model::agent::{Conversation, Pane};
@@ -15,23 +12,14 @@ use crate::model::evidence::{Activity, Observation, Outcome};
 use crate::model::waker::NOTICE_PREFIX;
 use crate::model::{Failure, IoContext, Result};
 use crate::sys::process;
-use crate::sys::socket::Responder;
 use crate::tmux::Tmux;
 
 const QUEUED_WITHIN: Duration = Duration::from_secs(20);
 
-const HOOKS: [HookEvent; 6] = [
-    BEFORE_TOOL,
-    ("UserPromptSubmit", "user_prompt_submit"),
-    ("PermissionRequest", "permission_request"),
-    ("PostToolUse", "post_tool_use"),
-    ("Stop", "stop"),
-    ("Interrupt", "interrupt"),
-];
+const HOOKS: [&str; 6] = ["PreToolUse", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop", "Interrupt"];
 
 struct PlainSession {
     pane: Pane,
-    fence: Fence,
     thread: String,
 }
 
@@ -44,30 +32,21 @@ pub fn start(site: &Site) -> Result<(Command, Box<dyn Session>)> {
     tui.arg("--no-daemon").args(overrides::flags(site, &HOOKS)?);
     // No hook names the thread until it has had a turn.
     tui.arg(format!("{NOTICE_PREFIX}you have been started. End this turn at once; pm wakes you for your mail."));
-    Ok((tui, Box::new(PlainSession { pane: site.pane.clone(), fence: Fence::of(site.launch), thread: String::new() })))
-}
-
-pub fn guard_edit(fence: &Fence, payload: &Value, hook: Responder) {
-    // A patch can also come as a shell command, which codex applies itself.
-    let command = text(&payload["tool_input"]["command"]);
-    if payload["hook_event_name"] == BEFORE_TOOL.0
-        && (payload["tool_name"] == "apply_patch" || command.contains("apply_patch"))
-    {
-        fence::answer_hook(fence.objection(fence::patched_files(&command)), hook);
-    }
+    Ok((tui, Box::new(PlainSession { pane: site.pane.clone(), thread: String::new() })))
 }
 
 impl Session for PlainSession {
     fn receive(&mut self, input: Input) -> Vec<Observation> {
-        let Input::Hook { call, responder, .. } = input else { return Vec::new() };
+        let Input::Hook { call, .. } = input else { return Vec::new() };
         let payload = call.payload;
-        guard_edit(&self.fence, &payload, responder);
         match payload["hook_event_name"].as_str().unwrap_or_default() {
             "UserPromptSubmit" if payload["agent_id"].is_null() => {
                 self.thread = text(&payload["session_id"]);
                 let conversation = Conversation::new(&self.thread, text(&payload["transcript_path"]));
                 let by_person = json::is_from_a_person(&text(&payload["prompt"]));
-                vec![Observation::Conversation(conversation), Observation::CameUp, Observation::Prompted { by_person }]
+                let seen =
+                    [Observation::Conversation(conversation), Observation::CameUp, Observation::Prompted { by_person }];
+                json::model(&payload["model"]).into_iter().chain(seen).collect()
             }
             "PermissionRequest" => {
                 vec![Observation::Activity(Activity::Waiting(json::headline("allow", &payload["tool_input"])))]

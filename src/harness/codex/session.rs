@@ -5,8 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use super::client::Client;
-use super::{dialog, overrides, plain, thread};
-use crate::harness::fence::Fence;
+use super::{dialog, overrides, thread};
 use crate::harness::json::{self, items, text};
 use crate::harness::{Input, Session, Site, Woken, dialog_is_gone, rpc};
 use crate::model::agent::{Conversation, Pane};
@@ -19,7 +18,6 @@ use crate::tmux::Tmux;
 pub struct CodexSession {
     client: Client,
     pane: Pane,
-    fence: Fence,
     conversation: Conversation,
     /// The thread's model and sandbox, as last told.
     settings: Value,
@@ -45,7 +43,6 @@ impl CodexSession {
         Ok(Self {
             client,
             pane: site.pane.clone(),
-            fence: Fence::of(site.launch),
             conversation: thread::conversation(&opened["thread"]),
             settings: json!({ "model": opened["model"], "sandboxPolicy": opened["sandbox"] }),
             writable_sandbox: if opened["sandbox"]["type"] == "workspaceWrite" {
@@ -226,10 +223,6 @@ impl Session for CodexSession {
         match input {
             Input::Started => vec![Observation::Conversation(self.conversation.clone()), Observation::CameUp],
             Input::Own(message) => self.on_message(message),
-            Input::Hook { call, responder, .. } => {
-                plain::guard_edit(&self.fence, &call.payload, responder);
-                Vec::new()
-            }
             _ => Vec::new(),
         }
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::client::Client;
-use super::overrides;
+use super::{connection, overrides};
 use crate::harness::{Site, json};
 use crate::model::agent::Conversation;
 use crate::model::{Result, text};
@@ -12,7 +12,11 @@ use crate::store::file;
 /// Returns the server's description of the thread and its settings.
 pub fn open(site: &Site, client: &mut Client) -> Result<Value> {
     let (launch, instructions) = (site.launch, overrides::instructions(site));
-    client.call("skills/extraRoots/set", json!({ "extraRoots": [site.lay_out_skills(&site.dir.join("skills"))?] }))?;
+    let commands = site.lay_out("commands", launch.commands.iter().flat_map(connection::command_files))?;
+    client.call(
+        "skills/extraRoots/set",
+        json!({ "extraRoots": [site.lay_out_skills(&site.dir.join("skills"))?, &commands] }),
+    )?;
     let mut params = json!({ "cwd": launch.worktree, "developerInstructions": instructions });
     let method = match &launch.resume {
         None => "thread/start",

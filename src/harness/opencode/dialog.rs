@@ -42,7 +42,11 @@ pub fn is_granted(asked: &Value, launch: &Launch) -> bool {
     let test: &dyn Fn(&str) -> bool = match asked["permission"].as_str() {
         Some("bash") => &is_pm_command,
         Some("external_directory") => &is_shared,
-        _ => return false,
+        Some(other) => {
+            let is_named = |tool: &str| launch.allowed.iter().any(|command| command.replace(' ', "_") == tool);
+            return launch.has_tools && other.strip_prefix("pm_").is_some_and(is_named);
+        }
+        None => return false,
     };
     items(&asked["patterns"]).next().is_some() && items(&asked["patterns"]).all(|pattern| test(&text(pattern)))
 }

@@ -1,6 +1,7 @@
 //! opencode. A plugin, injected for one launch, carries its events and API over a pipe, so that no
 //! port is opened.
 
+mod connection;
 mod dialog;
 mod session;
 mod transcript;
@@ -12,8 +13,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::json::text;
-use super::{Errand, Facts, Harness, Session, Site};
+use super::{Connecting, Errand, Facts, Harness, Session, Site};
 use crate::model::agent::Conversation;
+use crate::model::connection::Addition;
 use crate::model::launch::Launch;
 use crate::model::transcript::{Page, Window};
 use crate::model::{Failure, Result};
@@ -22,6 +24,8 @@ use crate::store::file;
 use crate::sys::{env, process};
 
 const CONFIG_VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
+/// Set by pm's plugin.
+const SESSION_VARIABLE: &str = "PM_OPENCODE_SESSION";
 const BOX_EDGE: char = '╹';
 const IMPORTED_WITHIN: Duration = Duration::from_secs(60);
 
@@ -33,8 +37,8 @@ impl Harness for Opencode {
             name: "opencode",
             program: "opencode",
             tested_version: "1.19.5",
-            session_variables: &["AGENT", "OPENCODE", "OPENCODE_PID"],
-            identity_variable: "OPENCODE_PID",
+            session_variables: &["AGENT", "OPENCODE", "OPENCODE_PID", SESSION_VARIABLE],
+            identity_variables: &[SESSION_VARIABLE, "OPENCODE_PID"],
             prompt_sign: Some(BOX_EDGE),
             ..Facts::default()
         }
@@ -79,6 +83,10 @@ impl Harness for Opencode {
         from_bottom.peek().is_some() && from_bottom.take(3).all(is_blank)
     }
 
+    fn connection(&self, connecting: &Connecting) -> Vec<Addition> {
+        connection::additions(connecting)
+    }
+
     fn run_errand(&self, errand: &Errand) -> Result<String> {
         let permission = json!({ "*": "deny", "read": "allow", "glob": "allow", "grep": "allow", "list": "allow" });
         let mut config = users_inline_config();
@@ -107,6 +115,8 @@ fn config(site: &Site) -> Result<Value> {
 
     let mut config = users_inline_config();
     let append = |list: &mut Value, item| *list = super::json::items(list).cloned().chain([item]).collect();
+    // In this order, a turn follows at once on the prompt that the runner hears of.
+    append(&mut config["plugin"], connection::for_launch(site)?);
     append(&mut config["plugin"], json!([plugin, options]));
     append(&mut config["instructions"], json!(site.write_instructions()?));
     append(&mut config["skills"]["paths"], json!(site.lay_out_skills(&site.dir.join("skills"))?));

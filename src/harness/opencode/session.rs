@@ -6,7 +6,6 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::dialog;
-use crate::harness::fence::{self, Fence};
 use crate::harness::json::{self, text};
 use crate::harness::rpc::{self, Calls};
 use crate::harness::{Input, Post, Session, Site, Woken};
@@ -83,7 +82,6 @@ impl OpencodeSession {
         let is_own = self.id.as_ref() == Some(&session);
         match message["method"].as_str().unwrap_or_default() {
             rpc::CLOSED => self.bridge.take().map(drop).into_iter().flat_map(|()| self.activity()).collect(),
-            "edit" => self.guard_edit(&message["id"], params),
             "session.created" if params["info"]["parentID"].is_string() => {
                 self.children.insert(session);
                 Vec::new()
@@ -159,14 +157,6 @@ impl OpencodeSession {
     fn opened(&mut self, dialog: Dialog) -> Vec<Observation> {
         self.open.insert(dialog.id.clone(), dialog.kind);
         vec![Observation::DialogOpened(dialog)]
-    }
-
-    fn guard_edit(&self, id: &Value, args: &Value) -> Vec<Observation> {
-        let patch = text(&args["patchText"]);
-        let objection = Fence::of(&self.launch)
-            .objection(args["filePath"].as_str().into_iter().chain(fence::patched_files(&patch)));
-        let _ = self.bridge.as_ref().map(|(writer, _)| writer.send(&json!({ "id": id, "objection": objection })));
-        Vec::new()
     }
 
     fn post_to(&mut self, route: &str, body: Value) -> Result<Value> {

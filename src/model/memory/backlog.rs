@@ -111,7 +111,14 @@ impl Backlog {
 
     /// The places of the tasks that can be started: by priority, then by that of their group, then by age.
     pub fn next(&self) -> Vec<usize> {
-        let is_on_hold = |at: usize| matches!(self.cards[at].status, Status::Triage | Status::Dropped);
+        self.next_in(None)
+    }
+
+    /// The same for someone in `scope`. What is in a task that a feature holds is only for that feature.
+    pub fn next_in(&self, scope: Option<&str>) -> Vec<usize> {
+        let is_taken = |card: &Card| !card.features.is_empty() && card.features.iter().all(|by| Some(&**by) != scope);
+        let is_on_hold =
+            |at: usize| matches!(self.cards[at].status, Status::Triage | Status::Dropped) || is_taken(&self.cards[at]);
         let is_free = |&place: &usize| {
             let card = &self.cards[place];
             card.status == Status::Todo

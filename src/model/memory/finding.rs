@@ -132,12 +132,13 @@ pub fn merge(groups: Vec<Group>, clusters: Vec<Cluster>) -> Result<Vec<Group>, S
                 .ok_or(format!("finding {number} is in two groups"))
         };
         let members = members.into_iter().map(take).collect::<Result<Vec<_>, _>>()?;
-        // A model may join things and see more in a note, but never makes nothing of what an author flagged.
+        // A model may join things and see more in a note, but never makes less of what an author flagged.
         if kind == Sort::Note || title.trim().is_empty() {
             merged.extend(members);
         } else {
+            let sort = members.iter().map(|group| group.sort).fold(kind, Sort::max);
             let findings = members.into_iter().flat_map(|group| group.findings).collect();
-            merged.push(Group { sort: kind, title: one_line(&title), findings });
+            merged.push(Group { sort, title: one_line(&title), findings });
         }
     }
     Ok(merged.into_iter().chain(left.into_iter().flatten()).collect())

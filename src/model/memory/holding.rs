@@ -119,7 +119,7 @@ impl Task {
         let is_unheld = self.under_way().next().is_none() && self.live_claim().is_none();
         match destination {
             Destination::End(Ending::Landed { .. }) if self.status != Status::Done => {
-                self.set(Status::Done, stamp, "landed", Some(news))
+                self.set(if self.needs_review { Status::Review } else { Status::Done }, stamp, "landed", Some(news))
             }
             Destination::End(Ending::Gone) if is_unheld && matches!(self.status, Status::Doing | Status::Review) => {
                 self.set(Status::Todo, stamp, "released", Some(news))

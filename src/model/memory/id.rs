@@ -71,6 +71,7 @@ pub fn missing(noun: &str, written: &str) -> Failure {
     let listing = match noun {
         "task" => "pm task list --all",
         "decision" => "pm why",
+        "ask" => "pm asks",
         "comment" => "pm comment list",
         _ => "pm report view",
     };

@@ -24,6 +24,10 @@ impl Actor {
         Claim { by: self.stamp.by.clone(), role: self.role, scope, machine: self.machine.clone(), since: self.stamp.at }
     }
 
+    pub fn scope_name(&self) -> Option<&str> {
+        self.scope.as_ref().map(|scope| scope.name.as_str())
+    }
+
     pub fn is_agent(&self) -> bool {
         self.role != Role::Person
     }
@@ -82,12 +86,17 @@ impl Task {
 
     pub fn retry(&mut self, actor: &Actor, note: Option<String>) -> Result<()> {
         self.check_is(&[Status::Failed])?;
-        if self.failures >= self.attempts_allowed() {
-            let hint = format!("the person can allow more: `pm task update {} --max-attempts N`", self.id);
-            return Err(self.refusal(format!("has used all {} of its attempts", self.attempts_allowed()), hint));
-        }
+        self.check_has_attempts()?;
         self.set(self.resting_status(), &actor.stamp, "retried", note);
         Ok(())
+    }
+
+    fn check_has_attempts(&self) -> Result<()> {
+        if self.failures < self.attempts_allowed() {
+            return Ok(());
+        }
+        let hint = format!("the person can allow more: `pm task update {} --max-attempts N`", self.id);
+        Err(self.refusal(format!("has used all {} of its attempts", self.attempts_allowed()), hint))
     }
 
     pub fn approve(&mut self, actor: &Actor, note: Option<String>) -> Result<()> {
@@ -121,6 +130,9 @@ impl Task {
             }
             Status::Todo | Status::Triage | Status::Dropped => {
                 self.check_may_change(actor)?;
+                if actor.is_agent() && status != Status::Dropped {
+                    self.check_has_attempts()?;
+                }
                 if let Some(holding) = self.under_way().next().filter(|_| status != Status::Dropped) {
                     let hint = "it returns to todo when that feature is deleted";
                     return Err(self.refusal(format!("is held by the feature `{}`", holding.name), hint));

@@ -75,7 +75,7 @@ pub fn is_author(by: &str, wanted: &str) -> bool {
 
 /// `written` as one line, or why it cannot be a title.
 pub fn title(written: &str) -> Result<String> {
-    match one_line(written) {
+    match one_line(&super::text::printable(&one_line(written))) {
         line if line.is_empty() => Err(Failure::invalid("the title is empty", "say in one line what it is about")),
         line if line.len() > MAX_TITLE_BYTES => Err(Failure::invalid(
             format!("the title is over the limit of {MAX_TITLE_BYTES} bytes"),

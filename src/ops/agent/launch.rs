@@ -14,7 +14,7 @@ use crate::model::{Failure, IoContext, Result, name};
 use crate::ops::context::{NAME_VARIABLE, WORKTREE_VARIABLE};
 use crate::ops::{self, Context, session, sideline};
 use crate::store::Project;
-use crate::store::library::Library;
+use crate::store::library::{Kind, Library};
 use crate::sys::env::{self, Environment};
 use crate::sys::handoff;
 use crate::sys::lock::Lock;
@@ -83,6 +83,8 @@ impl Plan {
                 shared_dirs: [project.summaries_dir(), project.attachments_dir()].into_iter().chain(docs).collect(),
                 off_limits: (!scope.is_main()).then(|| project.worktree(MAIN)),
                 skills: library.skills()?,
+                commands: library.all_prose(Kind::Command)?,
+                has_tools: config.first(|file| file.agents.mcp).unwrap_or(true),
                 park_after: config.park_after(),
                 resume: None,
                 fork: false,
@@ -162,6 +164,11 @@ impl Plan {
             ));
         }
         shared_dirs.iter().try_for_each(|dir| std::fs::create_dir_all(dir).cannot_at("create", dir))?;
+        let conduct = project.conduct(&agent.to_string());
+        if self.launch.resume.is_none() && conduct.last_heard().is_some() {
+            // A custom harness has no hook to say that its conversation is a new one.
+            cx.or_warn(conduct.update(|conduct| conduct.talk = Default::default()));
+        }
         let listener = Listener::open_in(&cx.dirs.sockets()).cannot_at("listen in", &cx.dirs.sockets())?;
         let argv = cx.pm_command(&["runner", &listener.path().to_string_lossy()])?;
         let session = session::open(cx, project, &agent.scope)?;

@@ -20,7 +20,7 @@ use crate::store::project::Guarded;
 /// Make decisions and tasks of what new reports and comments say, and mark those as consolidated
 ///
 /// Duplicates are found locally. The harness of the `plain` agent then groups what is related, in a
-/// read-only headless run. If that fails, nothing changes.
+/// read-only headless run. If that fails, nothing changes. The setting `consolidation.trigger` has it run by itself.
 #[derive(Args, Default)]
 pub struct Run {
     /// Only say what would be made. The model is still asked, unless --local is given too

@@ -21,7 +21,7 @@ pub fn check(cx: &Context, project: Option<&Project>) -> Vec<Finding> {
     let mut findings = Vec::new();
     if let Ok(library) = cx.library(project) {
         faults.extend(library.baseline().err());
-        for kind in [Kind::Agent, Kind::Skill] {
+        for kind in [Kind::Agent, Kind::Skill, Kind::Doctrine, Kind::Command] {
             for name in library.names(kind).unwrap_or_default() {
                 match library.shortcoming(kind, &name) {
                     Ok(found) => findings.extend(found.map(|found| Finding::warning(subject, found.cause, found.hint))),

@@ -2,7 +2,8 @@
 
 use crate::model::Result;
 use crate::model::scope::{MAIN, Scope};
-use crate::ops::context::InScope;
+use crate::ops::context::{InProject, InScope};
+use crate::ops::harness::connect::{Connect, OnHarness};
 use crate::ops::hold::Hold;
 use crate::ops::{Context, Operation, agent, feat, project};
 use crate::store::Project;
@@ -15,11 +16,19 @@ pub enum Fix {
     Repair(Project, Scope),
     Open(Project),
     RestartStale(Project, Scope),
+    Reconnect(Project, String),
+    ForgetHookFault,
 }
 
 impl Fix {
     pub fn apply(&self, cx: &Context) -> Result<()> {
         match self {
+            Self::ForgetHookFault => cx.dirs.set_hook_fault(None),
+            Self::Reconnect(project, harness) => {
+                Connect { which: OnHarness { harness: harness.clone(), within: InProject::named(&project.name) } }
+                    .run(cx)
+                    .map(drop)
+            }
             Self::Open(project) => project::open_sessions(cx, project).map(drop),
             Self::RestartStale(project, scope) => agent::Restart {
                 all: true,

@@ -4,6 +4,7 @@ mod agents;
 mod drift;
 mod files;
 mod fix;
+mod guidance;
 mod memory;
 mod tools;
 
@@ -96,6 +97,7 @@ impl Doctor {
             None => cx.registry().all()?,
         };
         let mut findings = files::check(cx, None);
+        findings.extend(guidance::hook_fault(cx));
         findings.extend(trash("deleted projects", &cx.dirs.trash()));
         for project in projects {
             findings.extend(
@@ -124,6 +126,7 @@ fn of_project(cx: &Context, project: Project) -> Vec<Finding> {
                 drift(cx, &project),
                 agents::check(cx, &project),
                 memory::check(&project),
+                guidance::connections(cx, &project),
             ];
             checks.into_iter().flatten().chain(trash(name, &project.trash())).collect()
         }

@@ -1,6 +1,7 @@
 //! The harnesses, and what pm gives to their agents.
 
 pub mod assets;
+pub mod connect;
 mod list;
 mod pull;
 mod run;

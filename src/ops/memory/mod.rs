@@ -25,6 +25,7 @@ use crate::model::scope::{MAIN, Member, Scope};
 use crate::model::trash::What;
 use crate::model::{Failure, Result, duration, name};
 use crate::store::Project;
+use crate::store::conduct::ConductFile;
 use crate::store::memory::{Shelf, Survey};
 
 pub struct Memory<'a> {
@@ -155,7 +156,7 @@ impl<'a> Memory<'a> {
 
     /// The scope that the caller is in, if that is in this project.
     pub fn own_scope(&self) -> Option<Scope> {
-        let name = self.cx.own_scope(&self.project).filter(|name| *name != MAIN || self.cx.caller.is_agent)?;
+        let name = self.cx.own_scope(&self.project).filter(|name| *name != MAIN || !self.cx.caller.is_person())?;
         self.project.scopes().find(name).ok()?
     }
 
@@ -166,19 +167,24 @@ impl<'a> Memory<'a> {
             .as_ref()
             .filter(|_| caller.is_agent)
             .and_then(|scope| Some((scope, scope.member(&caller.name).ok()?)));
-        let role = match (member, &caller.visit) {
-            (Some((scope, member)), _) => {
+        let role = match member {
+            Some((scope, member)) => {
                 (stamp.harness, stamp.model) = (Some(member.harness.clone()), self.model_of(scope, member));
                 Role::Member
             }
-            (None, None) if !caller.is_agent => Role::Person,
-            (None, visit) => {
-                stamp.harness = visit.as_ref().map(|visit| visit.harness.clone());
-                self.project.visitor(&stamp.by).note_sign_of_life();
+            None if caller.is_person() => Role::Person,
+            None => {
+                (stamp.harness, stamp.model) = (caller.visiting_from.clone(), self.conduct().read()?.model);
+                self.conduct().note_sign_of_life();
                 Role::Visitor
             }
         };
         Ok(Actor { stamp, role, scope: scope.as_ref().map(Into::into), machine: self.cx.dirs.machine()? })
+    }
+
+    /// What pm keeps of the caller in order to guide it.
+    pub fn conduct(&self) -> ConductFile {
+        self.project.conduct(&self.cx.actor(&self.project))
     }
 
     /// For what pm does by itself.

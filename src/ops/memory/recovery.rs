@@ -14,10 +14,10 @@ const SILENCE: SignedDuration = SignedDuration::from_mins(30);
 
 /// Any pm command shows that an agent which pm did not start is still there.
 pub fn note_sign_of_life(cx: &Context) {
-    if (cx.caller.is_agent || cx.caller.visit.is_some())
+    if !cx.caller.is_person()
         && let Ok(Some(here)) = cx.here()
     {
-        here.project.visitor(&cx.actor(&here.project)).note_sign_of_life();
+        here.project.conduct(&cx.actor(&here.project)).note_sign_of_life();
     }
 }
 
@@ -44,7 +44,7 @@ impl Memory<'_> {
         match claim.role {
             Role::Person => None,
             Role::Visitor => {
-                let heard = self.project.visitor(&claim.by).last_heard().unwrap_or(claim.since);
+                let heard = self.project.conduct(&claim.by).last_heard().unwrap_or(claim.since);
                 (self.cx.now().duration_since(heard) >= SILENCE && is_here())
                     .then(|| format!("{} has been silent for 30 minutes", claim.by))
             }

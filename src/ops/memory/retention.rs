@@ -12,6 +12,9 @@ use crate::model::memory::id::Named;
 use crate::model::memory::note::{self, Comment, Report};
 use crate::store::memory::Batch;
 
+/// Each session that pm did not start leaves a file, which is of no use after this long.
+const UNHEARD: Duration = Duration::from_hours(30 * 24);
+
 pub struct Expired {
     pub id: String,
     pub at: Timestamp,
@@ -45,7 +48,11 @@ pub fn archive(memory: &Memory, is_dry_run: bool) -> Result<Vec<Expired>> {
         let what = format!("the decision {}", card.label());
         expired.push(Expired { id: card.id.clone(), at: card.created, by: card.by.clone(), what });
     }
-    if is_dry_run { Ok(expired) } else { batch.commit().map(|()| expired) }
+    if !is_dry_run {
+        batch.commit()?;
+        memory.project.forget_conduct(now.checked_sub(UNHEARD).unwrap_or(Timestamp::MIN))?;
+    }
+    Ok(expired)
 }
 
 fn notes<R: Record<Card = note::Card>>(

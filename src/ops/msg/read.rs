@@ -5,7 +5,7 @@ use crate::model::message::Message;
 use crate::model::transcript::Kind;
 use crate::model::{Failure, Result, address};
 use crate::ops::context::InScope;
-use crate::ops::{Context, Operation, Unasked};
+use crate::ops::{Context, Operation, Unasked, guide};
 use crate::store::inbox::Queue;
 
 /// Read your next message, from the sender who has waited longest
@@ -26,6 +26,8 @@ pub struct Reading {
     pub message: Option<Message>,
     /// The queues that still have unread messages.
     pub pending: Vec<Queue>,
+    /// What pm tells an agent with the message: its task, the workflow's levels, and decisions that bear on it.
+    pub context: Option<String>,
 }
 
 impl Operation for Read {
@@ -45,7 +47,9 @@ impl Operation for Read {
         if let Some(Message { envelope, body, .. }) = &message {
             cx.narrate(Kind::Notice, || format!("From {}: {body}", envelope.from));
         }
-        Ok(Reading { message, pending: inbox.pending()? })
+        let taken = message.as_ref().filter(|_| self.index.is_none());
+        let context = taken.and_then(|message| cx.or_warn(guide::for_message(cx, message))).flatten();
+        Ok(Reading { message, pending: inbox.pending()?, context })
     }
 }
 

@@ -99,7 +99,7 @@ pub(super) fn check_takes_mail(scope: &Scope, agent: &Address) -> Result<()> {
     Err(Failure::conflict(format!("{agent} is stopped"), format!("start it first: pm agent spawn {agent}")))
 }
 
-pub(super) fn deliver(
+pub fn deliver(
     cx: &Context,
     project: &Project,
     scope: &Scope,

@@ -14,7 +14,7 @@ pub struct Add {
     pub title: String,
     #[command(flatten)]
     pub fields: Fields,
-    /// Leave it for the person to accept: until then it is not among what is next
+    /// Leave it to be looked over: until it is set to todo, it is not among what is next
     #[arg(long, conflicts_with = "start")]
     pub triage: bool,
     /// Claim it at once

@@ -2,10 +2,11 @@
 //!
 //! A feature's creation, end and return can each be cut short and taken again, and so can all of this.
 
+use crate::git::arrival::Stretch;
 use crate::git::{Branches, Git};
 use crate::model::check::Verdict;
 use crate::model::memory::backlog::Backlog;
-use crate::model::memory::holding::{Destination, Ending};
+use crate::model::memory::holding::{Destination, Ending, Holding};
 use crate::model::memory::note::{self, Audience, Comment};
 use crate::model::memory::task::{Status, Task};
 use crate::model::pull_request::{PullRequest, State};
@@ -97,40 +98,55 @@ pub fn passed_checks(cx: &Context, project: &Project, scope: &Scope) -> Result<(
     })
 }
 
-/// Finds the work that has reached the main branch without pm, if that has moved. Whether there was any.
+/// Finds the work that has reached or left the main branch without pm, if that has moved. Whether it has.
 pub fn close_what_has_landed(memory: &Memory, backlog: &Backlog) -> Result<bool> {
     let project = &memory.project;
-    let mut held = backlog.cards().iter().filter(|card| !card.features.is_empty()).peekable();
-    if held.peek().is_none() {
-        return Ok(false);
-    }
     let (git, branches, main) =
         (Git::at(project.worktree(MAIN)), Branches::of(project.worktree(MAIN)), project.scopes().get(MAIN)?);
     let tip = branches.tip(&main.branch).map_or_else(|| git.tip(&main.branch), |tip| Ok(Some(tip)))?;
     let Some(tip) = tip.filter(|tip| project.landing().last_searched().as_ref() != Some(tip)) else { return Ok(false) };
 
-    for scope in memory.cx.readable(project.scopes().all()?).iter().filter(|scope| !scope.tasks.is_empty()) {
-        if let Some(destination) = by_hand(project, scope, false)? {
-            follow(memory, scope, branches.tip(&scope.branch).as_deref(), &destination)?;
+    let mut scopes = memory.cx.readable(project.scopes().all()?);
+    scopes.retain(|scope| !scope.tasks.is_empty());
+    for scope in &scopes {
+        match by_hand(project, scope, false)? {
+            Some(destination) => follow(memory, scope, branches.tip(&scope.branch).as_deref(), &destination)?,
+            None => reopen_if_taken_off(memory, scope, &tip)?,
         }
     }
-    for card in held {
+    let held: Vec<_> = backlog.cards().iter().filter(|card| !card.features.is_empty()).collect();
+    for card in &held {
         for holding in memory.shelf::<Task>().get(&card.id)?.under_way() {
             if let Some(Ending::Aside { commit, .. }) = &holding.ending
                 && git.has_commit(commit)
                 && git.holds(&tip, commit)?
             {
-                let landed = Destination::End(Ending::Landed {
-                    commit: git.arrival(commit, commit, &tip)?.or(Some(commit.clone())),
-                });
+                let arrival = git.arrival(commit, Stretch { start: commit, searched: None, end: &tip })?;
+                let landed = Destination::End(Ending::Landed { commit: arrival.or(Some(commit.clone())) });
                 memory.change_task(&card.id, |task| {
-                    task.follow(holding.carrier(), &landed, &memory.own_stamp());
+                    follow_task(memory, task, holding.carrier(), &landed);
                     Ok(())
                 })?;
             }
         }
     }
-    project.landing().note_searched(&tip).map(|()| true)
+    project.landing().note_searched(&tip).map(|()| !(scopes.is_empty() && held.is_empty()))
+}
+
+/// A merge by hand can be reset by hand. A pull request's commit may only be yet to be pulled.
+fn reopen_if_taken_off(memory: &Memory, scope: &Scope, main_tip: &str) -> Result<()> {
+    let git = Git::at(memory.project.worktree(MAIN));
+    let is_off = |holding: &Holding| match &holding.ending {
+        Some(Ending::Landed { commit: Some(commit) }) if holding.carrier() == scope.id && scope.pr.is_none() => {
+            git.holds(main_tip, commit) == Ok(false)
+        }
+        _ => false,
+    };
+    change_each(memory, scope, |task| {
+        if task.features.iter().any(is_off) {
+            task.return_to(scope, true, &memory.own_stamp());
+        }
+    })
 }
 
 /// Tells the teams that hold a task why it has come back to them.
@@ -165,10 +181,17 @@ fn by_pull_request(project: &Project, scope: &Scope) -> Result<Option<Destinatio
 /// Where someone has brought its work with git: to the main branch or, with `or_base`, to its base.
 fn by_hand(project: &Project, scope: &Scope, or_base: bool) -> Result<Option<Destination>> {
     let (git, main) = (Git::at(project.worktree(MAIN)), project.scopes().get(MAIN)?.branch);
+    let Some(start) = &scope.start else { return Ok(None) };
     for target in [&main].into_iter().chain(scope.base.iter().filter(|base| or_base && **base != main)) {
-        if let ([Some(tip), Some(target_tip)], Some(start)) = (&git.tips(&[&scope.branch, target])?[..], &scope.start)
-            && let Some(commit) = git.arrival_of_branch(&scope.branch, (start, tip), target_tip)?
-        {
+        let searched = project.landing().last_searched().filter(|_| *target == main);
+        let arrival = match &git.tips(&[&scope.branch, target])?[..] {
+            [Some(tip), Some(end)] => {
+                git.arrival_of_branch(&scope.branch, tip, Stretch { start, searched: searched.as_deref(), end })?
+            }
+            [None, Some(_)] => git.arrival_by_name(&scope.branch, start, target)?,
+            _ => None,
+        };
+        if let Some(commit) = arrival {
             return destination(project, target, &commit).map(Some);
         }
     }
@@ -190,12 +213,21 @@ fn follow(memory: &Memory, scope: &Scope, tip: Option<&str>, destination: &Desti
             .scopes()
             .update(&parent.name, |parent| crate::model::memory::extend(&mut parent.tasks, &scope.tasks))?;
     }
-    let (summary, stamp) = (memory.project.summary(&scope.name)?.text()?, memory.own_stamp());
+    let summary = memory.project.summary(&scope.name)?.text()?;
     change_each(memory, scope, |task| {
         let own = task.features.iter_mut().filter(|held| held.is_of(scope));
         own.for_each(|held| held.remember(scope, tip, summary.clone()));
-        task.follow(&scope.id, destination, &stamp);
+        follow_task(memory, task, &scope.id, destination);
     })
+}
+
+/// A landing closes no task while one in it is open.
+fn follow_task(memory: &Memory, task: &mut Task, carrier: &str, destination: &Destination) {
+    let was = task.status;
+    task.follow(carrier, destination, &memory.own_stamp());
+    if super::finish::check_is_complete(memory, task, was).is_err() {
+        task.status = if task.kind.is_group() { Status::Doing } else { Status::Todo };
+    }
 }
 
 /// A task that has been removed meanwhile is passed over.

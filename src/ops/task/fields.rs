@@ -33,7 +33,7 @@ pub struct Fields {
     /// Its size, on a scale of your own
     #[arg(long, value_name = "N")]
     pub points: Option<u16>,
-    /// How often it may fail before only the person can have it tried again [default: 3]
+    /// How often it may fail. Only the person can raise it [default: 3]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub max_attempts: Option<u16>,
     /// It goes to review before it can be done

@@ -9,7 +9,7 @@ use crate::model::{Result, text};
 use crate::ops::memory::Memory;
 use crate::ops::{Context, Operation, Unasked};
 
-/// Close a task, or send it for review. One that a feature holds closes when that is merged
+/// Close a task, or send it for review. An agent cannot close one that a feature holds: its merge does
 #[derive(Args)]
 pub struct Done {
     #[command(flatten)]
@@ -33,8 +33,10 @@ impl Operation for Done {
 
     fn run(self, cx: &Context) -> Result<Changed> {
         let (_, task) = self.task.advance(cx, |task, actor, _| task.finish(actor, self.note, self.review))?;
-        let remark =
-            task.under_way().next().map(|held| format!("It closes when {} reaches the main branch.", held.name));
+        let remark = task.features.iter().find(|held| held.ending.is_none()).map(|held| match task.status {
+            Status::Done => format!("The feature {} is not merged, and stays open.", held.name),
+            _ => format!("It closes when {} reaches the main branch.", held.name),
+        });
         Ok(Changed { remark, ..task.into() })
     }
 }

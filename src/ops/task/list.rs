@@ -145,7 +145,7 @@ impl Operation for Next {
         let memory = Memory::open(cx, &self.within)?;
         let backlog = memory.backlog()?;
         let range = range_below(&memory, &backlog, self.parent.as_deref())?;
-        let places = backlog.next().into_iter().filter(|place| range.contains(place));
+        let places = backlog.next_in(memory.actor()?.scope_name()).into_iter().filter(|place| range.contains(place));
         Ok(Ready(Listed::at(backlog, places.take(self.limit.unwrap_or(usize::MAX)).collect())))
     }
 }

@@ -13,7 +13,8 @@ use crate::store::file;
 
 const MAX_MIB: u64 = 8;
 const FORMAT: &str = "a plan lists `tasks`, each with a `title` and perhaps key, kind, description, priority, points, \
-    criteria, files, depends_on and its own `tasks`. Nothing was created";
+    criteria, files, depends_on and its own `tasks`. The last four are lists, points is a number, and text with \
+    a colon needs quotes. Nothing was created";
 
 /// Create a whole tree of tasks from a YAML, JSON or TOML file, at once or not at all
 ///

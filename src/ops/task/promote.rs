@@ -4,7 +4,7 @@ use serde::Serialize;
 use super::OnTask;
 use crate::model::Result;
 use crate::model::memory::Record;
-use crate::model::memory::task::{Card, Kind, Status, Task};
+use crate::model::memory::task::{Card, Kind, Role, Status, Task};
 use crate::ops::{Context, Operation, Unasked};
 
 /// Make an epic of a bug or a change that has grown. Whoever has claimed it goes on in a story of that epic
@@ -57,6 +57,13 @@ impl Operation for Promote {
             epic.status = Status::Todo;
         }
         story.iter().chain([&epic]).try_for_each(|task| batch.put(&shelf, task)).and_then(|()| batch.commit())?;
+        if let Some((story, claim)) = story
+            .as_ref()
+            .and_then(|story| Some((story, story.claim.as_ref()?)))
+            .filter(|(_, claim)| claim.role != Role::Person)
+        {
+            cx.or_warn(memory.project.conduct(&claim.by).update(|conduct| conduct.claimed = Some(story.id.clone())));
+        }
         memory.tell_of_task(&epic, &action, &actor.stamp);
         Ok(Promoted { epic: epic.card(), story: story.as_ref().map(Task::card) })
     }

@@ -6,7 +6,7 @@ use crate::model::memory::backlog::Backlog;
 use crate::model::memory::dossier::Dossier;
 use crate::model::memory::id::Named;
 use crate::model::memory::lifecycle::Actor;
-use crate::model::memory::task::{Role, Status, Task};
+use crate::model::memory::task::{Status, Task};
 use crate::model::{Failure, Result, text};
 use crate::ops::context::InProject;
 use crate::ops::memory::Memory;
@@ -48,19 +48,26 @@ impl Operation for Start {
         };
         let dossier = super::dossier(&memory, &backlog, &task.id)?;
         cx.or_warn(comment::mark_read(&memory, dossier.comments_for_agents(), &actor.stamp.by));
+        if actor.is_agent() {
+            let given = dossier.decisions.iter().chain(&dossier.related_decisions).map(|one| one.decision.id.clone());
+            cx.or_warn(memory.conduct().update(|conduct| conduct.talk.told.extend(given)));
+        }
         Ok(Started(dossier))
     }
 }
 
 pub(super) fn claim(memory: &Memory, task: &mut Task, actor: &Actor) -> Result<()> {
     task.start(actor)?;
-    if actor.role == Role::Visitor { memory.project.visitor(&actor.stamp.by).enrol() } else { Ok(()) }
+    if actor.is_agent() { memory.conduct().update(|conduct| conduct.claimed = Some(task.id.clone())) } else { Ok(()) }
 }
 
 /// Others may be going down the same list.
 fn claim_next(memory: &Memory, backlog: &Backlog, actor: &Actor) -> Result<Task> {
     let take = |task: &mut Task| task.check_is(&[Status::Todo]).and_then(|()| claim(memory, task, actor));
-    let mut attempts = backlog.next().into_iter().map(|place| memory.change_task(&backlog.cards()[place].id, take));
+    let mut attempts = backlog
+        .next_in(actor.scope_name())
+        .into_iter()
+        .map(|place| memory.change_task(&backlog.cards()[place].id, take));
     let was_there = |attempt: &Result<Task>| {
         !attempt.as_ref().is_err_and(|lost| matches!(lost.kind, Kind::Conflict | Kind::NotFound))
     };

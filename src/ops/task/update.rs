@@ -1,8 +1,10 @@
 use clap::{Args, ValueEnum};
 
 use super::{Changed, Fields, OnTask};
+use crate::model::memory::id::Named;
 use crate::model::memory::task::{Status, Task};
-use crate::model::{Failure, Result, memory};
+use crate::model::{Failure, Result, memory, text};
+use crate::ops::memory::Memory;
 use crate::ops::{Context, Operation, Unasked};
 
 /// Change a task. Criteria, files and dependencies are added to those that it has
@@ -50,7 +52,7 @@ impl Operation for Update {
 
     fn run(mut self, cx: &Context) -> Result<Changed> {
         let mut is_same = false;
-        let (_, task) = self.task.advance(cx, |task, actor, memory| {
+        let (memory, task) = self.task.advance(cx, |task, actor, memory| {
             let before = task.clone();
             self.clear.iter().for_each(|part| part.clear(task));
             for written in &self.no_depends_on {
@@ -78,8 +80,21 @@ impl Operation for Update {
             }
             Ok(())
         })?;
-        Ok(Changed { remark: is_same.then(|| "Nothing was changed.".into()), ..task.into() })
+        let remark = match self.status {
+            _ if is_same => Some("Nothing was changed.".into()),
+            Some(Status::Dropped) => left_waiting(&memory, &task)?,
+            _ => None,
+        };
+        Ok(Changed { remark, ..task.into() })
     }
+}
+
+fn left_waiting(memory: &Memory, dropped: &Task) -> Result<Option<String>> {
+    let (id, cards) = (&dropped.id, memory.tree()?.into_cards());
+    let waiting = cards.iter().filter(|card| card.status.is_open() && card.depends_on.contains(id));
+    let waiting: Vec<_> = waiting.map(Named::label).collect();
+    let way_out = format!("`pm task update TASK --no-depends-on {id}` frees one");
+    Ok((!waiting.is_empty()).then(|| format!("Still waiting for it: {}. {way_out}.", text::some_of(&waiting))))
 }
 
 impl Part {

@@ -19,7 +19,8 @@ use crate::store::{Project, file};
 
 /// Erase what has expired from the trash, and archive the comments, reports and decisions that have had their time
 ///
-/// The erasing cannot be undone. What is archived stays in .pm/archive for good.
+/// The erasing cannot be undone. What is archived stays in .pm/archive for good. The times are the settings
+/// `retention.comments`, `retention.reports` and `retention.decisions`.
 #[derive(Args, Default)]
 pub struct Gc {
     /// Erase all that is in the trash, expired or not
@@ -82,6 +83,7 @@ impl Operation for Gc {
                     project.remove_attachments(&shelved.scope)?;
                     project.landing().forget(&shelved.scope)?;
                     project.checks().forget(&shelved.scope)?;
+                    project.rounds(&shelved.scope).forget()?;
                 }
                 unregister(&hold.git(MAIN), bin, &bin.dir)
             };

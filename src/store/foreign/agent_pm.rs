@@ -99,9 +99,12 @@ fn read_epic(haul: &mut Haul, mut epic: Entry, otherwise: Timestamp) {
     let (stories, at) =
         (epic.items("stories"), epic.time(&["created_at"]).map_or(otherwise, |day| just_after(day, haul.tasks.len())));
     let code = read_task(haul, epic, (Kind::Epic, haul.code.clone()), at);
+    // Two branches can each have made an epic with this code.
+    let id = haul.tasks.last().map(|epic| epic.id.clone());
     for (place, story) in stories.into_iter().enumerate() {
         let story = Entry::of(story, "title", format!("{code}-#{}", place + 1));
         read_task(haul, story, (Kind::Story, Some(code.clone())), just_after(at, place));
+        haul.tasks.last_mut().into_iter().for_each(|story| story.parent.clone_from(&id));
     }
 }
 

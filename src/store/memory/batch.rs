@@ -47,6 +47,11 @@ impl Batch<'_> {
         self.moves.push((from, to));
     }
 
+    /// For a record that the batch puts elsewhere.
+    pub fn discard(&mut self, place: PathBuf) {
+        self.moves.push((place, Path::new(STAGE).join("discarded")));
+    }
+
     pub fn commit(&mut self) -> Result<()> {
         let (state, writes, mut moves) =
             (self.project.state(), std::mem::take(&mut self.writes), std::mem::take(&mut self.moves));

@@ -64,6 +64,11 @@ impl<R: Record> Shelf<'_, R> {
         Ok(Some(record))
     }
 
+    /// For a folder that holds few. One file that cannot be read does not hide the others.
+    pub fn all(&self) -> Result<Vec<Result<R>>> {
+        Ok(file::names(&self.dir(), SUFFIX)?.iter().filter_map(|id| self.find(id).transpose()).collect())
+    }
+
     pub fn get(&self, id: &str) -> Result<R> {
         self.find(id)?.ok_or_else(|| id::missing(R::NOUN, id))
     }
@@ -88,7 +93,7 @@ impl<R: Record> Shelf<'_, R> {
         self.project.state().join(self.place(id))
     }
 
-    fn dir(&self) -> PathBuf {
+    pub fn dir(&self) -> PathBuf {
         self.project.state().join(&self.folder)
     }
 

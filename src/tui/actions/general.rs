@@ -14,7 +14,9 @@ fn help(app: &mut App) {
     let line =
         |keys: String, about: &str| Paragraph { mark: format!("  {keys:<15} "), ..Paragraph::new(Role::Base, about) };
     let mut paragraphs = Vec::new();
-    for (group, actions) in super::groups() {
+    let mut groups: Vec<_> = super::groups().collect();
+    groups.sort_by_key(|(group, _)| app.views.shows_rows() || *group != app.views.title());
+    for (group, actions) in groups {
         paragraphs.push(Paragraph::new(
             Role::Person,
             if paragraphs.is_empty() { group.into() } else { format!("\n{group}") },

@@ -4,6 +4,7 @@ use crate::model::agent::State;
 use crate::model::text;
 use crate::ops::context::OnAgent;
 use crate::ops::{Operation, agent, msg};
+use crate::store::Project;
 use crate::tui::app::App;
 use crate::tui::overlay::card::Card;
 use crate::tui::overlay::form::{self, Form, Part};
@@ -21,7 +22,7 @@ pub const MESSAGE: Action =
         .on_row(super::marks::has_agents);
 
 fn check(app: &App) -> Result<(), String> {
-    if !app.list.marked.is_empty() {
+    if !app.list.marked.is_empty() || app.target().is_some_and(|target| target.ask().is_some()) {
         return Ok(());
     }
     let (_, agent) = super::agent(app)?;
@@ -37,6 +38,10 @@ fn check(app: &App) -> Result<(), String> {
 fn reply(app: &mut App) {
     if !app.list.marked.is_empty() {
         return message(app);
+    }
+    if let Some((target, ask)) = app.target().and_then(|target| Some((target, target.ask()?.clone()))) {
+        let asker = Project::of(target.project).address(&target.scope.name, &ask.agent);
+        return app.open(Card::of_ask(asker, &ask, app));
     }
     let Some((target, (to, agent))) = app.target().zip(super::agent(app).ok()) else { return };
     if let Some(dialog) = agent.dialog.clone() {

@@ -1,4 +1,4 @@
-//! A harness's dialog. Digits pick an option only here, so no stray key approves a command.
+//! A harness's dialog, or an ask. Digits pick an option only here, so no stray key approves a command.
 
 use std::collections::BTreeSet;
 
@@ -8,9 +8,12 @@ use ratatui::text::Line;
 
 use super::{Flow, Overlay};
 use crate::model::address::Address;
+use crate::model::ask::{Ask, Topic};
 use crate::model::dialog::{Answer, Choice, Dialog, Kind, Question};
 use crate::model::text;
-use crate::ops::agent;
+use crate::ops::context::InProject;
+use crate::ops::memory::Memory;
+use crate::ops::{agent, ask};
 use crate::store::drafts::Draft;
 use crate::tui::app::App;
 use crate::tui::canvas::{Canvas, Click, cells};
@@ -26,6 +29,8 @@ const KEYS: &str = "1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 pub struct Card {
     agent: Address,
     dialog: Dialog,
+    /// What it is about, if it is an ask.
+    topic: Option<Topic>,
     /// The answers to the questions before the one on show.
     answers: Vec<Answer>,
     picked: BTreeSet<usize>,
@@ -42,7 +47,30 @@ impl Card {
         let others =
             app.snapshot.asking_alike(&dialog).filter(|(other, _)| other.project == agent.project && *other != agent);
         let (alike, answers, picked) = (others.count(), Vec::new(), BTreeSet::new());
-        Self { agent, dialog, answers, picked, own_words: None, scroll: 0, height: 0, alike, for_all: false }
+        Self {
+            agent,
+            dialog,
+            topic: None,
+            answers,
+            picked,
+            own_words: None,
+            scroll: 0,
+            height: 0,
+            alike,
+            for_all: false,
+        }
+    }
+
+    pub fn of_ask(asker: Address, ask: &Ask, app: &App) -> Self {
+        let mut card = Self { topic: Some(ask.topic), alike: 0, ..Self::new(asker, ask.dialog(), app) };
+        card.own_words = ask.options.is_empty().then(|| card.field(app));
+        card
+    }
+
+    fn field(&self, app: &App) -> Field {
+        let mut field = Field::text_box("");
+        field.set(&self.draft(app).text().unwrap_or_default());
+        field
     }
 
     fn question(&self) -> Option<&Question> {
@@ -82,9 +110,7 @@ impl Card {
     fn pick(&mut self, index: usize, app: &mut App) -> Flow {
         let Some(question) = self.question() else { return Flow::Close };
         if index == question.options.len() {
-            let mut field = Field::text_box("");
-            field.set(&self.draft(app).text().unwrap_or_default());
-            self.own_words = Some(field);
+            self.own_words = Some(self.field(app));
         } else if index < question.options.len() && !question.multiple {
             return self.give(Answer::Picked(vec![index]), app);
         } else if index < question.options.len() && !self.picked.remove(&index) {
@@ -102,7 +128,13 @@ impl Card {
         }
         let (agent, dialog, answers, alike) =
             (self.agent.clone(), self.dialog.clone(), self.answers.clone(), self.for_all);
+        let is_ask = self.topic.is_some();
         app.perform("Answering", move |cx| {
+            if is_ask {
+                let ask =
+                    ask::Answer::give(&Memory::open(cx, &InProject::named(&agent.project))?, &dialog.id, &answers)?;
+                return Ok(format!("Answered {agent}: {}", text::summary(&ask.answer.unwrap_or_default())));
+            }
             let answered = agent::Answer::give(cx, &agent, &dialog, answers, alike)?;
             Ok(format!("Answered {}: {}", answered.to.join(", "), text::summary(&answered.answer)))
         });
@@ -140,7 +172,10 @@ impl Overlay for Card {
         hints.extend(is_cut.then_some(("pagedown", "there is more")));
         let Address { name, scope, project } = &self.agent;
         let all = self.dialog.questions.len();
-        let progress = if all > 1 { format!(" ({} of {all})", self.answers.len() + 1) } else { String::new() };
+        let progress = (all > 1)
+            .then(|| format!("{} of {all}", self.answers.len() + 1))
+            .or(self.topic.map(|topic| topic.to_string()));
+        let progress = progress.map(|progress| format!(" ({progress})")).unwrap_or_default();
 
         let inside = super::window(canvas, &format!("{name} in {project}/{scope} asks{progress}"), &hints, height);
         let [above, below] = inside.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(below)]));
@@ -187,8 +222,11 @@ impl Overlay for Card {
     /// Not while the person is typing, or their next letters would be taken for commands.
     fn outdated(&self, app: &App) -> Option<String> {
         let Address { name, scope, project } = &self.agent;
-        let open = app.snapshot.scope(project, scope).and_then(|scope| scope.agent(name)?.dialog.as_ref());
-        let is_gone = open.is_none_or(|open| open.id != self.dialog.id) && self.own_words.is_none();
+        let is_open = app.snapshot.scope(project, scope).is_some_and(|scope| {
+            let dialog = scope.agent(name).and_then(|agent| agent.dialog.as_ref()).map(|dialog| &dialog.id);
+            dialog.into_iter().chain(scope.asks.iter().map(|ask| &ask.id)).any(|id| *id == self.dialog.id)
+        });
+        let is_gone = !is_open && self.own_words.is_none();
         is_gone.then(|| format!("{name}'s question was answered elsewhere."))
     }
 

@@ -49,10 +49,14 @@ impl Case {
         self.sandbox.tmux(&[&["send-keys", "-t", &self.sandbox.pane(AGENT)], keys].concat()).ok();
     }
 
+    /// What its screen shows once it takes input.
+    pub fn ready_sign(&self) -> &'static str {
+        ["for agents", "for agents", "ctrl+p"][self.harness as usize]
+    }
+
     pub fn type_text(&self, text: &str) {
         // pm can reach codex before its screen is up.
-        let ready = ["for agents", "for agents", "ctrl+p"][self.harness as usize];
-        self.sandbox.await_screen(AGENT, ready);
+        self.sandbox.await_screen(AGENT, self.ready_sign());
         self.press(&["-l", text]);
         self.sandbox.await_screen(AGENT, text);
     }

@@ -20,6 +20,7 @@ macro_rules! conformance {
 }
 
 mod case;
+mod guidance;
 mod life;
 mod limits;
 

@@ -34,8 +34,8 @@ fn a_feature_is_named_from_its_brief_and_gets_its_base_and_its_files() {
     terminal.await_text("Started gift-cards-checkout with 2 agents.");
 
     assert_eq!(sandbox.scope("gift-cards-checkout")["base"], "login");
-    let brief = sandbox.pm_as("implementer@gift-cards-checkout", "msg read").ok();
-    let copy = brief.split_once("checkout.\nWas: rough\n\nAttached: ").expect(&brief).1;
+    let brief = sandbox.mail("implementer@gift-cards-checkout");
+    let copy = brief.split_once("checkout.\nWas: rough\n\nAttached: ").expect(&brief).1.trim_end();
     assert_eq!(sandbox.read(copy), "pixels");
     sandbox.sh("app", "pm feat delete gift-cards-checkout && pm gc --empty-trash --yes").ok();
     assert!(!sandbox.path(copy).exists());

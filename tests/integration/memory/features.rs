@@ -169,3 +169,54 @@ fn a_merged_pull_request_closes_it() {
     let task = sandbox.task(&id);
     assert_eq!([&task["status"], &task["features"][0]["ending"]["commit"]], ["done", "0123456789abcdef"]);
 }
+
+#[test]
+fn a_feature_that_only_took_in_another_s_work_closes_nothing() {
+    let (sandbox, _) = dispatched();
+    let [above, beside] = ["Above", "Beside"].map(|title| sandbox.make(&format!("task add {title}")));
+    sandbox.pm(&format!("feat new above --base login --task {above} --no-team")).ok();
+    sandbox.pm(&format!("feat new beside --task {beside} --no-team")).ok();
+    sandbox.commit("app-pm/login", "more.txt", "More");
+    sandbox.pm("feat update above").ok();
+    sandbox.sh("app-pm/beside", "git merge -q login").ok();
+    sandbox.pm("feat merge login").ok();
+    assert_eq!([above, beside].map(|id| sandbox.status_of(&id)), ["doing", "doing"]);
+}
+
+#[test]
+fn a_merge_by_hand_is_found_behind_later_edits_and_after_its_branch_has_gone() {
+    for script in [
+        "git merge -q --squash login; git commit -qm Login; echo more >> login.txt; git commit -qam More",
+        "git merge -q --no-ff --no-edit login; git worktree remove -ff ../app-pm/login; git branch -qd login",
+    ] {
+        let (sandbox, id) = dispatched();
+        sandbox.sh("app", script).ok();
+        assert_eq!(sandbox.status_of(&id), "done", "after {script}");
+    }
+}
+
+#[test]
+fn a_merge_that_is_reset_by_hand_opens_its_task_again() {
+    let (sandbox, id) = dispatched();
+    sandbox.sh("app", "git merge -q login").ok();
+    assert_eq!(sandbox.status_of(&id), "done");
+    sandbox.sh("app", "git reset -q --hard HEAD~").ok();
+    assert_eq!(sandbox.status_of(&id), "doing");
+}
+
+#[test]
+fn a_landing_skips_neither_a_review_nor_the_open_tasks_in_an_epic() {
+    let sandbox = Sandbox::project();
+    let (risky, epic) = (sandbox.make("task add Risky --needs-review"), sandbox.make("task add Big --kind epic"));
+    let story = sandbox.make(&format!("task add Part --parent {epic}"));
+    sandbox.feature("risky", &format!("--task {risky}"), WORK);
+    sandbox.feature("big", &format!("--task {epic}"), WORK);
+    assert!(!sandbox.pm("task next").ok().contains("Part"));
+    assert!(sandbox.pm_in("app-pm/big", "task next").ok().contains("Part"));
+
+    sandbox.pm("feat merge risky").ok();
+    sandbox.pm("feat merge big").ok();
+    assert_eq!([&risky, &epic].map(|id| sandbox.status_of(id)), ["review", "doing"]);
+    sandbox.pm(&format!("task done {story}")).ok();
+    assert_eq!(sandbox.status_of(&epic), "done");
+}

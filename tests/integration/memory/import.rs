@@ -47,7 +47,7 @@ fn all_of_agent_pm_comes_over_or_is_listed() {
         [&kept["criteria"], &kept["points"], &kept["priority"]],
         [&json!(["It is there tomorrow", "Shows: the total"]), &json!(3), &json!("low")]
     );
-    assert_eq!(sandbox.task("E001-S002")["depends_on"], json!([kept["id"]]));
+    assert_eq!(sandbox.task("E001-S002")["depends_on"], json!([kept["id"], "SHOP-E009-S001"]));
     assert_eq!([&kept["comments"][0]["type"], &kept["comments"][0]["consolidated"]], [&json!("human"), &json!(true)]);
     let trail = sandbox.pm("task show SHOP-E001-S001").ok();
     for part in [

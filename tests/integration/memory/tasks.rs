@@ -150,7 +150,7 @@ fn the_tasks_of_agents_that_have_gone_or_are_silent_come_free() {
     assert_eq!(sandbox.task(&visitors)["log"][0]["harness"], "codex");
 
     let fall_silent =
-        |minutes| sandbox.sh("app-pm/.pm/local/visitors", &format!("touch -d '{minutes} minutes ago' *")).ok();
+        |minutes| sandbox.sh("app-pm/.pm/local/conduct", &format!("touch -d '{minutes} minutes ago' *")).ok();
     fall_silent(31);
     visit("list");
     sandbox.pm("feat rename login signin").ok();

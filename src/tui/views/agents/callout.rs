@@ -69,11 +69,8 @@ impl Callout {
                 actions: vec![action],
             })
         };
-        if let Some((dialog, question)) = target
-            .agent
-            .and_then(|agent| agent.dialog.as_ref())
-            .and_then(|dialog| Some((dialog, dialog.questions.first()?)))
-        {
+        let dialog = target.agent.and_then(|agent| agent.dialog.clone()).or_else(|| Some(target.ask()?.dialog()));
+        if let Some((dialog, question)) = dialog.as_ref().and_then(|dialog| Some((dialog, dialog.questions.first()?))) {
             let options: Vec<_> = question.options.iter().map(|option| option.label.as_str()).collect();
             let options = parts::wrap(&options.join(" · "), width, theme[Role::Muted]);
             let title = if question.detail.is_empty() { "Question" } else { &question.title };

@@ -47,16 +47,26 @@ pub fn read(cx: &Context, file: &InFile) -> Result<Vec<Entry>> {
             .chain(held_as(Some(setting.pattern)))
     });
     let mut seen = BTreeSet::new();
-    Ok(held_as(None).chain(known).filter(|key| seen.insert(key.clone())).map(|key| entry(key, &held)).collect())
+    let keys = held_as(None).chain(known).filter(|key| seen.insert(key.clone()));
+    let mut entries: Vec<_> = keys.map(|key| entry(key, &held)).collect();
+    // There are dozens of these, and they would bury the rest.
+    entries.sort_by_key(|entry| entry.tier.is_none() && Key::parse(&entry.key).is_ok_and(|key| is_named_row(&key)));
+    Ok(entries)
+}
+
+fn is_named_row(key: &Key) -> bool {
+    key.as_row().is_some_and(|(_, definition)| definition != EVERY_AGENT)
 }
 
 fn entry(key: String, held: &[Held]) -> Entry {
     let parsed = Key::parse(&key).ok();
     let (setting, own) = (parsed.as_ref().map(|key| key.setting), held.iter().find(|held| held.key == key));
     let action = key.strip_prefix("keys.").and_then(|name| actions::all().find(|action| action.name == name));
-    let is_named_row = parsed.as_ref().and_then(Key::as_row).is_some_and(|(_, definition)| definition != EVERY_AGENT);
     // A row that is not set has whatever `*` has.
-    let default = setting.and_then(|setting| setting.default).filter(|_| !is_named_row).unwrap_or_default();
+    let default = setting
+        .and_then(|setting| setting.default)
+        .filter(|_| !parsed.as_ref().is_some_and(is_named_row))
+        .unwrap_or_default();
     let value = match own.and_then(|held| held.value.as_ref()) {
         Some(value) => typed(value, setting.map(|setting| setting.shape)),
         None => action.map_or_else(|| default.into(), |action| action.keys.join(" ")),

@@ -56,7 +56,13 @@ impl Present for Reading {
         let (from, index) = (&message.envelope.from, message.index);
         let answerable = if message.envelope.reply_to.is_some() { "" } else { "; not an agent, so it takes no reply" };
         let header = format!("--- from {from}, message {index}{answerable} ---");
-        lines([header, message.body.strip_suffix('\n').unwrap_or(&message.body).into()].into_iter().chain(more))
+        let context = self.context.as_ref().map(|context| format!("--- end of the message ---\n{context}"));
+        lines(
+            [header, message.body.strip_suffix('\n').unwrap_or(&message.body).into()]
+                .into_iter()
+                .chain(context)
+                .chain(more),
+        )
     }
 }
 

@@ -1,3 +1,5 @@
+use std::io::IsTerminal;
+
 use super::{Present, lines};
 use crate::ops::tmux::Installed;
 
@@ -6,6 +8,6 @@ impl Present for Installed {
     fn present(&self) -> String {
         let kept = self.left_alone.iter().map(|own| format!("  Left alone: {own}."));
         let said = lines(["The plugin is on in this tmux server.".into()].into_iter().chain(kept));
-        if crate::cli::stdio::has_terminal() { said } else { String::new() }
+        if std::io::stdout().is_terminal() { said } else { String::new() }
     }
 }

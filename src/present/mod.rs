@@ -5,6 +5,7 @@ mod agent;
 mod config;
 mod doctor;
 mod feat;
+mod guidance;
 mod harness;
 mod landing;
 mod memory;

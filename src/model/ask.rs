@@ -1,0 +1,74 @@
+//! A question that an agent has put to the person. Its answer goes back as a message.
+
+use serde::{Deserialize, Serialize};
+
+use super::dialog::{Choice, Dialog, Question};
+use super::memory::id::Named;
+use super::memory::{Record, Stamp, words};
+use super::trash::Which;
+
+words! {
+    Topic { #[default] Decision, Clarification, Approval, Error, }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ask {
+    #[serde(default)]
+    pub id: String,
+    pub question: String,
+    #[serde(default, rename = "type")]
+    pub topic: Topic,
+    #[serde(default)]
+    pub options: Vec<String>,
+    /// Whose inbox gets the answer.
+    pub agent: String,
+    pub scope: Which,
+    pub answer: Option<String>,
+    #[serde(default)]
+    pub created: Stamp,
+    /// Set with no answer if it was withdrawn.
+    pub closed: Option<Stamp>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Card {
+    pub id: String,
+    pub question: String,
+}
+
+impl Ask {
+    /// As a card shows it.
+    pub fn dialog(&self) -> Dialog {
+        let options =
+            self.options.iter().map(|label| Choice { label: label.clone(), description: String::new() }).collect();
+        let question = Question { title: self.question.clone(), detail: String::new(), options, multiple: false };
+        Dialog::questions(self.id.clone(), vec![question])
+    }
+}
+
+impl Record for Ask {
+    const NOUN: &'static str = "ask";
+    type Card = Card;
+
+    fn id(&self) -> &str {
+        &self.id
+    }
+
+    fn origin(&mut self) -> (&mut String, &mut Stamp) {
+        (&mut self.id, &mut self.created)
+    }
+
+    fn card(&self) -> Card {
+        Card { id: self.id.clone(), question: super::text::summary(&self.question) }
+    }
+}
+
+impl Named for Card {
+    fn id(&self) -> &str {
+        &self.id
+    }
+
+    fn title(&self) -> &str {
+        &self.question
+    }
+}

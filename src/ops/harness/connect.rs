@@ -1,0 +1,152 @@
+//! Giving the person's own sessions what pm's agents get at their launch.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use serde::Serialize;
+
+use crate::git::Git;
+use crate::harness::{self, Connecting, Harness};
+use crate::model::connection::{Addition, Connection, Part};
+use crate::model::scope::MAIN;
+use crate::model::{Failure, IoContext, Result};
+use crate::ops::context::InProject;
+use crate::ops::hold::Hold;
+use crate::ops::{self, Context, Operation, Unasked, toolset};
+use crate::store::library::Kind;
+use crate::store::{Project, connection};
+
+// The argument and flag of both commands.
+#[derive(Args, Clone, Debug)]
+pub struct OnHarness {
+    /// claude-code, codex or opencode
+    pub harness: String,
+    #[command(flatten)]
+    pub within: InProject,
+}
+
+/// Give your own sessions of a harness in the main checkout pm's MCP server, commands, context and guardrails
+///
+/// It adds to the harness's config for this project, after copying each file that it changes.
+#[derive(Args)]
+pub struct Connect {
+    #[command(flatten)]
+    pub which: OnHarness,
+}
+
+/// Take out of a harness's config exactly what `connect` added
+#[derive(Args)]
+pub struct Disconnect {
+    #[command(flatten)]
+    pub which: OnHarness,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Connected {
+    pub harness: &'static str,
+    pub is_connected: bool,
+    /// The config files that it changed. pm's own are left out.
+    pub files: Vec<Changed>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Changed {
+    pub path: PathBuf,
+    pub backup: Option<PathBuf>,
+}
+
+impl OnHarness {
+    fn find(&self, cx: &Context) -> Result<(Project, &'static dyn Harness)> {
+        let unknown = || {
+            Failure::invalid(format!("`{}` cannot be connected", self.harness), "name claude-code, codex or opencode")
+        };
+        let harness = harness::built_in(&self.harness)
+            .or_else(|| harness::BUILT_IN.into_iter().find(|known| known.facts().program == self.harness));
+        Ok((cx.project(&self.within)?, harness.ok_or_else(unknown)?))
+    }
+}
+
+impl Operation for Connect {
+    const NAME: &'static str = "harness connect";
+    const UNASKED: Unasked = Unasked::NoAgent;
+    type Output = Connected;
+
+    fn run(self, cx: &Context) -> Result<Connected> {
+        let (project, harness) = self.which.find(cx)?;
+        let (_hold, name) = (Hold::take(cx, &project)?, harness.facts().name);
+        if let Some(connection) = project.connections().find(name)? {
+            if flaws(cx, &project, harness, &connection)?.is_empty() {
+                return Ok(describe(name, &connection, true));
+            }
+            take_out(cx, &project, name, &connection)?;
+        }
+        project
+            .connections()
+            .make(name, &additions(cx, &project, harness)?)
+            .map(|connection| describe(name, &connection, true))
+    }
+}
+
+impl Operation for Disconnect {
+    const NAME: &'static str = "harness disconnect";
+    const UNASKED: Unasked = Unasked::NoAgent;
+    type Output = Connected;
+
+    fn run(self, cx: &Context) -> Result<Connected> {
+        let (project, harness) = self.which.find(cx)?;
+        let (_hold, name) = (Hold::take(cx, &project)?, harness.facts().name);
+        let connection = project.connections().find(name)?.unwrap_or_default();
+        take_out(cx, &project, name, &connection).map(|()| describe(name, &connection, false))
+    }
+}
+
+fn take_out(cx: &Context, project: &Project, harness: &str, connection: &Connection) -> Result<()> {
+    for file in project.connections().undo(harness, connection)? {
+        cx.warn(Failure::conflict(
+            format!("{} was edited, so it stays", file.display()),
+            "delete it if you do not need it",
+        ));
+    }
+    Ok(())
+}
+
+/// The files of a connection that lack something, or have what an earlier pm gave them.
+pub fn flaws(cx: &Context, project: &Project, harness: &dyn Harness, connection: &Connection) -> Result<Vec<PathBuf>> {
+    let wanted = additions(cx, project, harness)?;
+    let is_outdated = |file: &Path, part: &Part| {
+        matches!(part, Part::Whole(_)) && !wanted.iter().any(|addition| addition.file == file && addition.part == *part)
+    };
+    let outdated =
+        connection.files.iter().filter(|touched| touched.parts.iter().any(|part| is_outdated(&touched.file, part)));
+    Ok(connection::lacking(&wanted).into_iter().chain(outdated.map(|touched| touched.file.clone())).collect())
+}
+
+fn additions(cx: &Context, project: &Project, harness: &dyn Harness) -> Result<Vec<Addition>> {
+    let (checkout, name) = (project.worktree(MAIN), harness.facts().name);
+    let connecting = Connecting {
+        harness: name,
+        checkout: &checkout,
+        pm: &crate::sys::env::own_program().cannot("find pm's own program")?,
+        own_dir: project.connections().own_dir(name),
+        commands: &cx.library(Some(project))?.all_prose(Kind::Command)?,
+        allowed: &ops::unasked(false),
+        tools: &toolset::names(),
+    };
+    let mut additions = harness.connection(&connecting);
+    // Every worktree shares that list, so it gets only names that nobody would want to commit.
+    let is_private = |addition: &&Addition| {
+        matches!(addition.part, Part::Whole(_)) || addition.file.ends_with("settings.local.json")
+    };
+    let private = additions.iter().filter(is_private).filter_map(|addition| addition.file.strip_prefix(&checkout).ok());
+    let lines = crate::model::memory::distinct(private.map(|place| format!("/{}", place.display())));
+    let exclusions = Git::at(&checkout).git_dir().join("info/exclude");
+    additions.extend(lines.into_iter().map(|line| Addition { file: exclusions.clone(), part: Part::Line(line) }));
+    Ok(additions)
+}
+
+fn describe(harness: &'static str, connection: &Connection, is_connected: bool) -> Connected {
+    let config =
+        connection.files.iter().filter(|touched| matches!(touched.parts[..], [Part::Key(..) | Part::Item(..), ..]));
+    let files = config.map(|touched| Changed { path: touched.file.clone(), backup: touched.backup.clone() }).collect();
+    Connected { harness, is_connected, files }
+}
