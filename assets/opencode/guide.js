@@ -73,6 +73,7 @@ export const PmGuide = async ({ client, directory }, options) => {
       own.mcp = { ...config.mcp, ...own.mcp }
       own.command = { ...config.command, ...own.command }
       // opencode runs an MCP tool unasked unless a rule says otherwise. No rule of the person's is eased.
+      /** @type {Record<string, unknown>} */
       const rules = typeof own.permission === "string" ? { "*": own.permission } : { ...own.permission }
       const unruled = asked.filter((tool) => [tool, "pm_*", "*"].every((key) => (rules[key] ?? "allow") === "allow") && !(tool in rules))
       if (unruled.length > 0) own.permission = { ...rules, ...Object.fromEntries(unruled.map((tool) => [tool, "ask"])) }

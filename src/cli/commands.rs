@@ -31,6 +31,7 @@ macro_rules! entries {
             internal::BRIDGE,
             internal::RUNNER,
             internal::DRIVER,
+            internal::WORKER,
             internal::SIDELINE,
             internal::CHECKPOINT,
             internal::SPARE,

@@ -11,7 +11,7 @@ use super::{JSON, stdio};
 use crate::model::request::Printed;
 use crate::model::{IoContext, Result};
 use crate::ops::context::InProject;
-use crate::ops::{Context, feat, status, tmux};
+use crate::ops::{Context, feat, job, status, tmux};
 use crate::runtime::guide::Guide;
 use crate::runtime::hook::{self, Hook};
 use crate::runtime::{driver, mirror, runner, sideline};
@@ -80,6 +80,15 @@ pub const SIDELINE: Entry = Entry {
     name: "sideline",
     define: |command| Handoff::augment_args(command).hide(true),
     run: |matches| sideline::run(&parse::<Handoff>(matches).socket).map(|()| ExitCode::SUCCESS),
+};
+
+pub const WORKER: Entry = Entry {
+    name: "worker",
+    define: |command| job::OnJob::augment_args(command).hide(true),
+    run: |matches| {
+        let (cx, job::OnJob { id, within }) = (Context::from_env()?, parse(matches));
+        job::work(&cx, &cx.project(&within)?, &id).map(|()| ExitCode::SUCCESS)
+    },
 };
 
 pub const CHECKPOINT: Entry = Entry {

@@ -16,7 +16,9 @@ use crate::model::failure::Kind;
 const JSON: &str = "json";
 
 /// The words that only lead to other commands.
-const GROUPS: [(&str, &str); 20] = [
+const GROUPS: [(&str, &str); 22] = [
+    ("auto", "Keep an agent moving towards a goal while you are away"),
+    ("job", "Hand work to headless runs in worktrees of their own"),
     ("round", "Keep and judge the rounds of a review or planning loop"),
     ("rules", "Put the rules for filing work into AGENTS.md"),
     ("task", "Plan, claim and finish the tasks of the backlog"),

@@ -77,10 +77,31 @@ impl Git {
         };
         let unmerged = self.unmerged()?;
         if unmerged.is_empty() {
-            self.unfinished().map(|_| self.run(["merge", "--abort"])).transpose()?;
+            self.unfinished().map(|_| self.abort_merge()).transpose()?;
             return Err(failure);
         }
         Ok(unmerged)
+    }
+
+    pub fn abort_merge(&self) -> Result<()> {
+        self.run(["merge", "--abort"]).map(drop)
+    }
+
+    /// Commits all that is here to `branch`. No hook runs, since whoever worked here may have written one.
+    pub fn commit_everything(&self, branch: &str, message: &str) -> Result<()> {
+        if self.ask(["symbolic-ref", "--quiet", "HEAD"])? != Some(super::head_ref(branch)) {
+            return Err(crate::model::Failure::conflict(
+                format!("it has left the branch {branch}"),
+                "look through its worktree",
+            ));
+        }
+        let without_hooks = |args: &[&str]| self.run(["-c", "core.hooksPath=/dev/null"].iter().chain(args));
+        without_hooks(&["add", "--all"])?;
+        if self.staged()?.is_empty() {
+            Ok(())
+        } else {
+            without_hooks(&["commit", "--quiet", "--message", message]).map(drop)
+        }
     }
 
     fn unmerged(&self) -> Result<Vec<String>> {

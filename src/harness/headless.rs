@@ -1,13 +1,14 @@
-//! One prompt, run with no terminal and no right to change anything, for a result that pm can use.
+//! One prompt, run with no terminal, for a result that pm can use.
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Harness;
+use crate::model::cost::Usage;
 use crate::model::{Failure, IoContext, Result, text};
 use crate::sys::env::Environment;
 use crate::sys::process;
@@ -20,13 +21,28 @@ pub struct Errand {
     pub dir: PathBuf,
     pub limit: Duration,
     pub environment: Environment,
+    pub reach: Reach,
+    /// What it has cost, also if it failed.
+    pub spent: Usage,
+}
+
+pub enum Reach {
+    Reads,
+    /// Its own directory, with this permission mode if one is configured. Nobody is there to allow more.
+    Edits(Option<String>),
 }
 
 impl Errand {
+    /// The schema of an object that has exactly these properties.
+    pub fn object(properties: Value) -> Value {
+        let required: Vec<_> = properties.as_object().into_iter().flat_map(|all| all.keys()).collect();
+        json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+    }
+
     /// Every harness can exit with 0 and no usable result, so only a checked one is returned.
-    pub fn result(mut self, harness: &dyn Harness) -> Result<Value> {
+    pub fn result(&mut self, harness: &dyn Harness) -> Result<Value> {
         let Some(schema) = self.schema.clone() else {
-            return Some(harness.run_errand(&self)?)
+            return Some(harness.run_errand(self)?)
                 .filter(|said| !said.trim().is_empty())
                 .map(Value::String)
                 .ok_or_else(|| self.failed("it said nothing"));
@@ -34,7 +50,7 @@ impl Errand {
         let validator = jsonschema::validator_for(&schema)
             .map_err(|error| Failure::invalid(format!("the schema is not valid: {error}"), "correct it, then retry"))?;
         self.prompt += &format!("\n\nGive your final answer as JSON alone, meeting this schema:\n{schema}");
-        let said = harness.run_errand(&self)?;
+        let said = harness.run_errand(self)?;
         let unfenced = said.trim().trim_start_matches("```json").trim_matches('`');
         let unusable = |why: String| self.failed(&why).hint("retry, or make the prompt and the schema plainer");
         let result = serde_json::from_str(unfenced)

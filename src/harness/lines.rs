@@ -1,6 +1,12 @@
 //! A page of a JSON Lines transcript, read without looking at the rest of the file.
 
+use std::path::Path;
+
+use memchr::memmem::Finder;
+use serde_json::Value;
+
 use crate::model::agent::Conversation;
+use crate::model::cost::{Cursors, Spend};
 use crate::model::transcript::{Entry, Page, Window};
 use crate::model::{IoContext, Result};
 use crate::store::lines::{Lines, Part};
@@ -28,6 +34,25 @@ pub fn read_parts(parts: &[Part], window: Window, parse: impl Fn(&[u8]) -> Vec<E
         page.more_after = after.cannot("read the transcript")?;
     }
     Ok(page)
+}
+
+/// What `parse` finds in the whole lines of a file that come after its cursor and hold `sign`.
+pub fn spends(
+    path: &Path,
+    cursors: &mut Cursors,
+    sign: &str,
+    parse: fn(&Value) -> Option<Spend>,
+) -> Result<Vec<Spend>> {
+    let (cursor, finder, mut spends) =
+        (cursors.entry(path.to_string_lossy().into()).or_default(), Finder::new(sign), Vec::new());
+    let more = Lines::open(&[(path.into(), None)])?.forward(*cursor, |position, line| {
+        if line.ends_with(b"\n") {
+            spends.extend(finder.find(line).and_then(|_| parse(&serde_json::from_slice(line).ok()?)));
+            *cursor = position + line.len() as u64;
+        }
+        true
+    });
+    more.cannot_at("read", path).map(|_| spends)
 }
 
 #[cfg(test)]

@@ -17,11 +17,12 @@ use std::process::Command;
 
 pub use connecting::Connecting;
 pub use custom::{TRANSCRIPT_VARIABLE, append_entry};
-pub use headless::Errand;
+pub use headless::{Errand, Reach};
 pub use site::{Post, RUNNER_VARIABLE, Site};
 
 use crate::model::agent::{Conversation, Record, Report};
 use crate::model::connection::Addition;
+use crate::model::cost::{Cursors, Spend};
 use crate::model::dialog::{Answer, Dialog};
 use crate::model::evidence::Observation;
 use crate::model::launch::Launch;
@@ -88,6 +89,11 @@ pub trait Harness: Sync {
 
     fn read(&self, conversation: &Conversation, window: Window) -> Result<Page>;
 
+    /// The model's replies after `cursors`, which it moves on.
+    fn spends(&self, _conversation: &Conversation, _cursors: &mut Cursors) -> Result<Vec<Spend>> {
+        Ok(Vec::new())
+    }
+
     /// A conversation in which nothing was said may not exist as far as the harness knows.
     fn can_resume(&self, conversation: &Conversation) -> bool {
         self.read(conversation, Window::last(1)).is_ok_and(|page| !page.passages.is_empty())
@@ -108,8 +114,8 @@ pub trait Harness: Sync {
         None
     }
 
-    /// Runs one prompt with no terminal and read-only tools, and returns the last thing said.
-    fn run_errand(&self, _errand: &Errand) -> Result<String> {
+    /// Runs one prompt with no terminal, and returns the last thing said.
+    fn run_errand(&self, _errand: &mut Errand) -> Result<String> {
         Err(unsupported("run a prompt headlessly"))
     }
 }

@@ -86,6 +86,8 @@ pub struct Report {
     pub progress: Progress,
     pub text: String,
     pub next: Option<String>,
+    #[serde(default)]
+    pub at: Timestamp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]

@@ -24,6 +24,8 @@ pub struct Ask {
     pub agent: String,
     pub scope: Which,
     pub answer: Option<String>,
+    /// Why autopilot has left it to the person.
+    pub escalated: Option<String>,
     #[serde(default)]
     pub created: Stamp,
     /// Set with no answer if it was withdrawn.

@@ -6,6 +6,7 @@ use strum::Display;
 use super::agent::State;
 use super::ask::Ask;
 use super::check::{Setback, Verdict};
+use super::cost::Usage;
 use super::forecast::Outlook;
 use super::scope::{Scope, Status};
 use super::snapshot::AgentView;
@@ -55,12 +56,16 @@ pub struct Situation {
     pub outlook: Outlook,
     /// The open ones, oldest first.
     pub asks: Vec<Ask>,
+    pub has_live_job: bool,
+    /// For `main`: what holds up all of the project's unattended work.
+    pub standstill: Option<String>,
+    pub cost: Usage,
 }
 
 /// The first need that applies.
 pub fn need(
     scope: &Scope,
-    &Situation { stale, queued, ref asks, .. }: &Situation,
+    &Situation { stale, queued, ref asks, has_live_job, ref standstill, .. }: &Situation,
     agents: &[AgentView],
 ) -> Option<Need> {
     let of_scope = |kind, reason: &str| Need::new(kind, text::summary(reason), scope.set_by.clone(), &scope.since);
@@ -70,11 +75,13 @@ pub fn need(
         Need::new(kind, reason, Some(agent.name.clone()), &occasion)
     };
     let in_state = |state, kind| {
-        let agent = agents.iter().find(|agent| agent.state == state && agent.retries_at.is_none())?;
+        let will_pass =
+            |agent: &AgentView| agent.retries_at.is_some() || agent.resumption.is_some_and(|then| then.is_known);
+        let agent = agents.iter().find(|agent| agent.state == state && !will_pass(agent))?;
         Some(of_agent(kind, agent, agent.reason.as_deref()))
     };
     let asked = || {
-        let ask = asks.first()?;
+        let ask = asks.iter().find(|ask| !awaits_decider(ask, agents))?;
         let agent = agents.iter().find(|agent| agent.name == ask.agent).map(|agent| agent.name.clone());
         Some(Need::new(Attention::Blocked, text::summary(&ask.question), agent, &ask.id))
     };
@@ -86,7 +93,7 @@ pub fn need(
     let ready = || {
         let approved = scope.pr.as_ref().filter(|pr| pr.is_approved).map(|pr| format!("PR #{} is approved", pr.number));
         let reason = approved.or_else(|| (scope.status == Status::Ready).then(|| "waiting for your merge".into()))?;
-        let is_quiet = agents.iter().all(|agent| agent.state != State::Busy && agent.retries_at.is_none());
+        let is_quiet = agents.iter().all(|agent| agent.state != State::Busy && agent.resumes_at().is_none());
         (is_quiet && !is_with_pm && scope.setback.is_none()).then(|| of_scope(Attention::Ready, &reason))
     };
     let failing = || {
@@ -106,10 +113,15 @@ pub fn need(
     let stalled = || {
         let team = || agents.iter().filter(|agent| agent.state != State::Stopped);
         let last = team().max_by_key(|agent| agent.since)?;
-        let at_rest = team().all(|agent| matches!(agent.state, State::Idle | State::Parked) && agent.unread == 0);
+        let rests = |agent: &AgentView| matches!(agent.state, State::Idle | State::Parked) && agent.unread == 0;
+        let at_rest = team().all(|agent| rests(agent) && agent.piloted().is_none()) && !has_live_job;
         let reason = last.reason.as_deref().unwrap_or("the team stopped without saying why");
         (at_rest && scope.status == Status::Wip && !scope.is_main() && !is_with_pm)
             .then(|| of_agent(Attention::Stalled, last, Some(reason)))
+    };
+    let of_autopilot = |kind, reason: fn(&AgentView) -> Option<String>| {
+        let (agent, reason) = agents.iter().find_map(|agent| Some((agent, reason(agent)?)))?;
+        Some(Need::new(kind, text::summary(&reason), Some(agent.name.clone()), &agent.piloted()?.since))
     };
 
     in_state(State::Asking, Attention::Asking)
@@ -119,11 +131,19 @@ pub fn need(
         .or_else(ended_pr)
         .or_else(|| stale.map(|reason| of_scope(Attention::Cleanup, reason)))
         .or_else(ready)
+        .or_else(|| of_autopilot(Attention::Blocked, |agent| agent.piloted()?.question(agent.report.as_ref())))
         .or_else(|| in_state(State::Dead, Attention::Dead))
         .or_else(|| in_state(State::Unarmed, Attention::Unarmed))
         .or_else(denied)
         .or_else(|| in_state(State::Limited, Attention::Paused))
+        .or_else(|| standstill.as_ref().map(|reason| of_scope(Attention::Paused, reason)))
+        .or_else(|| of_autopilot(Attention::Stalled, |agent| agent.piloted()?.stalled.clone()))
         .or_else(stalled)
+}
+
+/// Whether autopilot has yet to answer it or to hand it to the person.
+pub fn awaits_decider(ask: &Ask, agents: &[AgentView]) -> bool {
+    ask.escalated.is_none() && agents.iter().any(|agent| agent.name == ask.agent && agent.piloted().is_some())
 }
 
 #[cfg(test)]

@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::check::Recipe;
 use super::conduct::{Depth, GuardLevel, Step};
+use super::cost::{Budget, Price, Span};
 use super::duration;
+use super::scope::Variant;
 use super::sign::Glyphs;
 use super::trash::Limits;
 use super::workflow::Tier;
@@ -32,6 +34,9 @@ pub struct File {
     pub retention: Retention,
     pub workflow: Workflow,
     pub guard: Guard,
+    pub autopilot: Autopilot,
+    pub jobs: Jobs,
+    pub cost: Cost,
     pub bundled: Bundled,
     pub home: Option<String>,
     pub serve: Serve,
@@ -52,6 +57,7 @@ pub struct Agents {
     pub models: Rows,
     pub permissions: Rows,
     pub park_after: Option<Period>,
+    pub retry_after: Option<Period>,
     pub mcp: Option<bool>,
 }
 
@@ -136,6 +142,28 @@ pub struct Workflow {
 #[serde(default, deny_unknown_fields)]
 pub struct Guard {
     pub level: Option<GuardLevel>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Autopilot {
+    pub decide_within: Option<Period>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Jobs {
+    pub timeout: Option<Period>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Cost {
+    pub budget_tokens: Option<f64>,
+    pub budget_money: Option<f64>,
+    pub budget_per: Option<Span>,
+    /// By model.
+    pub prices: BTreeMap<String, Price>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -311,6 +339,15 @@ impl AgentSettings {
     pub fn harness(&self) -> &str {
         Row::value(self.harness.as_ref()).unwrap_or(DEFAULT_HARNESS)
     }
+
+    /// With another harness or model. A model and a mode are in one harness's terms, so another gets neither.
+    pub fn varied(mut self, Variant { harness, model, .. }: &Variant) -> Self {
+        let row = |value: &String| Row { tier: Tier::Project, key: EVERY_AGENT.into(), value: value.clone() };
+        if let Some(other) = harness.as_ref().filter(|harness| *harness != self.harness()) {
+            (self.harness, self.model, self.permissions) = (Some(row(other)), None, None);
+        }
+        Self { model: model.as_ref().map(row).or(self.model), ..self }
+    }
 }
 
 impl Config {
@@ -356,7 +393,7 @@ impl Config {
         Some(Recipe {
             command: script(|file| file.checks.command.as_ref())?,
             setup: script(|file| file.checks.setup.as_ref()),
-            timeout: self.first(|file| file.checks.timeout).map_or(Some(Duration::from_mins(30)), Period::unless_zero),
+            timeout: self.limit(|file| file.checks.timeout, Duration::from_mins(30)),
             parallel: self.first(|file| file.checks.parallel).map_or(1, Into::into),
         })
     }
@@ -376,7 +413,7 @@ impl Config {
     }
 
     pub fn poll_github(&self) -> Option<Duration> {
-        self.first(|file| file.checks.poll_github).map_or(Some(Duration::from_mins(5)), Period::unless_zero)
+        self.limit(|file| file.checks.poll_github, Duration::from_mins(5))
     }
 
     pub fn merge_style(&self) -> MergeStyle {
@@ -385,6 +422,24 @@ impl Config {
 
     pub fn park_after(&self) -> Option<Duration> {
         self.first(|file| file.agents.park_after).map_or(Some(DEFAULT_PARK_AFTER), |period| period.0)
+    }
+
+    /// A length of time that is `usual` unless it is set. None if it is off.
+    pub fn limit(&self, get: fn(&File) -> Option<Period>, usual: Duration) -> Option<Duration> {
+        self.first(get).map_or(Some(usual), Period::unless_zero)
+    }
+
+    pub fn budget(&self) -> Option<Budget> {
+        let (tokens, money) = (self.first(|file| file.cost.budget_tokens), self.first(|file| file.cost.budget_money));
+        tokens.or(money).map(|_| Budget {
+            tokens,
+            money,
+            per: self.first(|file| file.cost.budget_per).unwrap_or_default(),
+        })
+    }
+
+    pub fn price(&self, model: &str) -> Option<&Price> {
+        self.first(|file| file.cost.prices.get(model))
     }
 
     pub fn agent(&self, definition: &str) -> AgentSettings {

@@ -28,6 +28,22 @@ pub struct Connection {
     pub files: Vec<Touched>,
     /// The directories that it made, the deepest first.
     pub dirs: Vec<PathBuf>,
+    /// Where the checkout and the project's root were.
+    pub bases: [PathBuf; 2],
+}
+
+impl Connection {
+    /// With its paths where they are now.
+    pub fn moved_to(mut self, bases: &[PathBuf; 2]) -> Self {
+        let of_files =
+            self.files.iter_mut().flat_map(|touched| [&mut touched.file].into_iter().chain(&mut touched.backup));
+        for path in of_files.chain(&mut self.dirs) {
+            let moved =
+                self.bases.iter().zip(bases).find_map(|(old, new)| Some(new.join(path.strip_prefix(old).ok()?)));
+            *path = moved.unwrap_or(path.clone());
+        }
+        self
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

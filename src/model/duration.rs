@@ -17,6 +17,15 @@ pub fn parse(written: &str) -> Result<Duration> {
     })
 }
 
+/// Reads a length of time before `now`, or a day. Nothing means ever.
+pub fn since(written: Option<&str>, now: Timestamp) -> Result<Timestamp> {
+    let Some(written) = written else { return Ok(Timestamp::MIN) };
+    let ago = parse(written).ok().map(|length| now.checked_sub(length).unwrap_or(Timestamp::MIN));
+    ago.or_else(|| format!("{written}T00:00Z").parse().ok()).ok_or_else(|| {
+        Failure::invalid(format!("`{written}` is neither a length of time nor a day"), "write it like 7d or 2027-01-31")
+    })
+}
+
 /// The time since `then` in its largest unit, to the minute.
 pub fn age(then: Timestamp, now: Timestamp) -> String {
     match now.duration_since(then).as_mins() {

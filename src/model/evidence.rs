@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::agent::{Conversation, Report, State};
 use super::dialog::Dialog;
+use super::limit::Resumption;
 use super::text;
 
 /// One thing seen, in terms that every harness shares.
@@ -71,6 +72,8 @@ pub struct Evidence {
     pub model: Option<String>,
     /// How the latest turn ended. None while it runs, and after an interrupt.
     pub outcome: Option<Outcome>,
+    /// When its runner wakes it after a rate limit.
+    pub resumption: Option<Resumption>,
     pub dialogs: Vec<Dialog>,
     pub denied: Option<String>,
     /// Why mail no longer wakes it.

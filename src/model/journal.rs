@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::check::Verdict;
+use super::memory::one_line;
 use super::scope::Status;
 use super::text;
 use super::trash::{self, What};
@@ -123,6 +124,17 @@ pub enum Change {
     Remembered {
         what: String,
     },
+    /// What autopilot did or held back, or how it was set.
+    Piloted {
+        agent: String,
+        deed: Deed,
+        what: String,
+    },
+    /// Of a run, a waiting feature or a job.
+    Scheduled {
+        what: String,
+        is_failure: bool,
+    },
     RecordsRemoved {
         label: String,
         places: Vec<PathBuf>,
@@ -130,10 +142,31 @@ pub enum Change {
     },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub enum Deed {
+    #[strum(to_string = "set the autopilot of")]
+    Set,
+    #[strum(to_string = "nudged")]
+    Nudged,
+    #[strum(to_string = "withheld a nudge from")]
+    Withheld,
+    #[strum(to_string = "stopped nudging")]
+    Stalled,
+    #[strum(to_string = "decided for")]
+    Decided,
+    #[strum(to_string = "left to you an ask of")]
+    Escalated,
+}
+
 impl Change {
     /// What was done, in one line that goes on from the name of whoever did it.
     pub fn describe(&self) -> String {
         text::summary(&match self {
+            // An audit is no use cut short.
+            Self::Piloted { agent, deed, what } => {
+                return text::printable(&one_line(&format!("{deed} {agent}: {what}")));
+            }
             Self::ProjectAdded { .. } => "added the project".into(),
             Self::FeatureCreated { base, .. } => format!("started the feature from {base}"),
             Self::FeatureMerged { base, .. } => format!("merged it into {base}"),
@@ -165,7 +198,7 @@ impl Change {
             Self::SettingChanged { key, to: Some(to), .. } => format!("set {key} = {to}"),
             Self::SettingChanged { key, .. } => format!("unset {key}"),
             Self::TaskChanged { id, title, action } => format!("{action}: task {id}, {title}"),
-            Self::Remembered { what } => what.clone(),
+            Self::Remembered { what } | Self::Scheduled { what, .. } => what.clone(),
             Self::RecordsRemoved { label, .. } => format!("removed {label}"),
             Self::DialogAnswered { agent, dialog, answer } => format!("answered {agent}: {dialog} → {answer}"),
         })

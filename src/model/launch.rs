@@ -39,6 +39,8 @@ pub struct Launch {
     pub has_tools: bool,
     /// How long it may sit idle before it gives back its memory.
     pub park_after: Option<Duration>,
+    /// The first pause after a rate limit. None if it is not to be woken then.
+    pub retry_after: Option<Duration>,
     pub resume: Option<Conversation>,
     /// Whether to go on from a copy of `resume`, leaving that as it is.
     pub fork: bool,
@@ -67,6 +69,7 @@ impl Launch {
             commands,
             has_tools,
             park_after,
+            retry_after,
             ..
         } = self;
         let settings = (
@@ -81,6 +84,7 @@ impl Launch {
             commands,
             has_tools,
             park_after,
+            retry_after,
         );
         text::digest(&serde_json::json!(settings).to_string())
     }

@@ -55,17 +55,19 @@ impl Round {
     fn is_approved(&self) -> bool {
         !self.votes.is_empty() && !self.votes.contains(&Vote::Revise)
     }
+
+    fn passes(&self) -> bool {
+        self.votes.is_empty()
+            && self.mean() >= self.target
+            && self.scores.iter().all(|score| *score >= self.target - WEAKEST)
+    }
 }
 
-/// The place of the best: one that all have approved, else the highest. Of equals, the latest.
+/// The place of the best: the highest of those that pass or that all have approved, else of all. Of equals, the latest.
 pub fn best(rounds: &[Round]) -> Option<usize> {
-    let compare = |&one: &usize, &other: &usize| {
-        rounds[one]
-            .is_approved()
-            .cmp(&rounds[other].is_approved())
-            .then(rounds[one].mean().total_cmp(&rounds[other].mean()))
-    };
-    (0..rounds.len()).max_by(compare)
+    let is_good = |place: usize| rounds[place].is_approved() || rounds[place].passes();
+    let by_mean = |one: usize, other: usize| rounds[one].mean().total_cmp(&rounds[other].mean());
+    (0..rounds.len()).max_by(|&one, &other| is_good(one).cmp(&is_good(other)).then(by_mean(one, other)))
 }
 
 /// Why there should be no further round, if there should not.
@@ -79,9 +81,9 @@ pub fn ending(rounds: &[Round]) -> Option<Ending> {
     let (highest, lowest) = (now.max(before).max(earlier), now.min(before).min(earlier));
     let record = means[1..].iter().copied().fold(f64::MIN, f64::max);
     let steps: Vec<_> = means.windows(2).map(|pair| pair[0] - pair[1]).take(3).collect();
-    let swings = steps.len() == 3 && steps.windows(2).all(|pair| pair[0] * pair[1] < 0.0) && now <= record + NOISE;
+    let swings = steps.len() == 3 && steps.windows(2).all(|pair| pair[0] * pair[1] < 0.0) && now <= record;
     let rules = [
-        (Ending::Passed, is_by_score && now >= target && last.scores.iter().all(|score| *score >= target - WEAKEST)),
+        (Ending::Passed, last.passes()),
         (
             Ending::NearThreshold,
             is_by_score
@@ -128,5 +130,8 @@ mod tests {
             assert_eq!(ending(&rounds(means)), expected, "{means:?}");
         }
         assert_eq!(best(&rounds(&[6.0, 7.5, 6.4])), Some(1));
+        let mut uneven = rounds(&[9.0, 8.6]);
+        uneven[0].scores = vec![10.0, 10.0, 10.0, 6.0];
+        assert_eq!(best(&uneven), Some(1));
     }
 }

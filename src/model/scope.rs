@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
+use super::autopilot::Autopilot;
 use super::check::{Checked, Setback};
 use super::pull_request::PullRequest;
 use super::{Failure, Result, text};
@@ -64,8 +65,22 @@ pub struct Scope {
     pub setback: Option<Setback>,
     pub pr: Option<PullRequest>,
     pub snooze: Option<Snooze>,
+    pub variant: Option<Variant>,
+    /// By agent.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub autopilots: BTreeMap<String, Autopilot>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub team: Vec<Member>,
+}
+
+/// One of several tries at the same brief.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Variant {
+    /// Shared by them all.
+    pub group: String,
+    /// In place of what the config gives its agents.
+    pub harness: Option<String>,
+    pub model: Option<String>,
 }
 
 /// One need that the person has put off. Any other shows at once.
@@ -110,12 +125,18 @@ impl Scope {
             setback: None,
             pr: None,
             snooze: None,
+            variant: None,
+            autopilots: BTreeMap::new(),
             team: Vec::new(),
         }
     }
 
     pub fn is_main(&self) -> bool {
         self.name == MAIN
+    }
+
+    pub fn is_variant_of(&self, other: &Self) -> bool {
+        self.variant.as_ref().zip(other.variant.as_ref()).is_some_and(|(one, other)| one.group == other.group)
     }
 
     /// The scopes that it is stacked on, the nearest first.

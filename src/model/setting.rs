@@ -1,6 +1,6 @@
 //! The keys that `pm config` knows, and how a value typed for each is read.
 
-use self::Shape::{Command, Names, Number, OneOf, Switch, Text};
+use self::Shape::{Amount, Command, Names, Number, OneOf, Switch, Text};
 use super::config::DEFAULT_HARNESS;
 use super::{Failure, Result};
 
@@ -12,6 +12,8 @@ pub enum Shape {
     Text,
     OneOf(&'static [&'static str]),
     Number,
+    /// A number that may be large or have a fraction.
+    Amount,
     Switch,
     /// Names, with commas or spaces between.
     Names,
@@ -63,6 +65,12 @@ pub const ALL: &[Setting] = &[
     anywhere("agents.models.NAME", Text, "", "Their model, in the harness's own terms"),
     anywhere("agents.permissions.NAME", Text, "", "Their permission mode, in the harness's own terms"),
     anywhere("agents.park_after", Text, "1h", "How long an agent is idle before it gives back its memory, or off"),
+    anywhere(
+        "agents.retry_after",
+        Text,
+        "30s",
+        "The first pause after a rate limit with no known end, or off never to wake",
+    ),
     anywhere("agents.mcp", Switch, "true", "Whether the agents that pm starts get its MCP tools beside its commands"),
     anywhere(
         "workflow.planning",
@@ -83,6 +91,25 @@ pub const ALL: &[Setting] = &[
         "enforce",
         "Whether guardrails refuse edits, or only say so",
     ),
+    anywhere(
+        "autopilot.decide_within",
+        Text,
+        "2m",
+        "How long the decider has for a choice, or off to leave all to you",
+    ),
+    anywhere("jobs.timeout", Text, "2h", "How long a job may run, or off"),
+    anywhere("cost.budget_tokens", Amount, "", "The tokens after which a project's autopilots and dispatch pause"),
+    anywhere("cost.budget_money", Amount, "", "The same in dollars, as far as prices are known"),
+    anywhere("cost.budget_per", OneOf(&["day", "week", "month", "ever"]), "day", "The time that a budget is for"),
+    anywhere("cost.prices.NAME.input", Amount, "", "What a million input tokens of this model cost"),
+    anywhere("cost.prices.NAME.output", Amount, "", "The same for output"),
+    anywhere(
+        "cost.prices.NAME.cache_read",
+        Amount,
+        "",
+        "The same for what is read from a cache, if it differs from input",
+    ),
+    anywhere("cost.prices.NAME.cache_write", Amount, "", "The same for what is written to one"),
     anywhere("harness.custom.NAME.command", Command, "", "The command that this harness runs"),
     anywhere("harness.custom.NAME.wake", OneOf(&["none", "paste"]), "none", "Whether pm may type into it"),
     anywhere(CODE, Text, "", "A short name for the project, which may stand before a task's id"),
@@ -161,6 +188,10 @@ impl Key {
         let (value, expected) = match self.setting.shape {
             Text | OneOf(_) => (Some(typed.into()), ""),
             Number => (typed.parse::<u32>().ok().map(Into::into), "a whole number"),
+            Amount => (
+                typed.parse::<f64>().ok().filter(|amount| (0.0..f64::MAX).contains(amount)).map(Into::into),
+                "a number such as 2.5 or 5e6",
+            ),
             Switch => (typed.parse::<bool>().ok().map(Into::into), "true or false"),
             // `[` is also a key's name.
             Names | Command

@@ -9,11 +9,15 @@ use super::address::Address;
 use super::agent::{Conversation, Pane, Record, Report, State};
 use super::ask::Ask;
 use super::attention::{self, Attention, Situation};
+use super::autopilot::Autopilot;
 use super::check::{Gate, Setback, Verdict};
+use super::cost::{Overrun, Usage};
 use super::dialog::Dialog;
 use super::forecast::Conflict;
+use super::limit::Resumption;
 use super::pull_request::PullRequest;
-use super::scope::{Member, Scope, Status};
+use super::schedule::Schedule;
+use super::scope::{Member, Scope, Status, Variant};
 use super::{Failure, diff, text};
 
 /// Raised only if a field is removed or changes its meaning.
@@ -34,6 +38,9 @@ pub struct ProjectView {
     pub scopes: Vec<ScopeView>,
     /// The features in the merge queue, the next to land first.
     pub queue: Vec<String>,
+    pub schedule: Schedule,
+    /// Set while its budget is spent.
+    pub overrun: Option<Overrun>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +77,8 @@ pub struct ScopeView {
     pub setback: Option<Setback>,
     /// Its place in the merge queue, from 1.
     pub queued: Option<usize>,
+    pub variant: Option<Variant>,
+    pub cost: Usage,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,6 +96,10 @@ pub struct AgentView {
     pub since: Option<Timestamp>,
     /// When a `limited` agent goes on with its turn by itself, if it does.
     pub retries_at: Option<Timestamp>,
+    /// When pm wakes a `limited` agent whose turn has ended.
+    pub resumption: Option<Resumption>,
+    pub autopilot: Option<Autopilot>,
+    pub cost: Usage,
     pub dialog: Option<Dialog>,
     pub denied: Option<String>,
     pub report: Option<Report>,
@@ -130,6 +143,13 @@ impl Snapshot {
     /// Whether there is work that stands still unless a driver runs.
     pub fn awaits_driver(&self) -> bool {
         self.scopes().any(|(_, scope)| scope.queued.is_some() || scope.checks == Some(Verdict::CutShort))
+            || self.is_unattended()
+    }
+
+    /// Whether the person counts on the driver to go on while they are away.
+    pub fn is_unattended(&self) -> bool {
+        self.projects.iter().any(|project| project.schedule.has_work())
+            || self.agents().any(|agent| agent.state.is_running() && agent.piloted().is_some())
     }
 
     pub fn working(&self) -> usize {
@@ -156,6 +176,8 @@ impl ScopeView {
             added: situation.outlook.added,
             removed: situation.outlook.removed,
             queued: situation.queued,
+            variant: scope.variant,
+            cost: situation.cost,
             checks: scope.checked.map(|checked| checked.verdict),
             setback: scope.setback,
             id: scope.id,
@@ -225,6 +247,26 @@ impl AgentView {
         self.reason.as_deref().or(self.last_line.as_deref()).unwrap_or_default()
     }
 
+    /// Its line, after when it resumes and whether it is on autopilot.
+    pub fn caption(&self) -> String {
+        let resumes = self.resumes_at().map(|at| {
+            let (at, today) = (at.to_zoned_datetime(jiff::tz::TimeZone::system()), jiff::ZonedDateTime::now().date());
+            format!("resumes {}", at.strftime(if at.date() == today { "%H:%M" } else { "%b %d %H:%M" }))
+        });
+        let parts = [resumes, self.piloted().map(|_| "auto".into()), Some(self.line().into())];
+        parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+    }
+
+    /// Its autopilot, if that is on.
+    pub fn piloted(&self) -> Option<&Autopilot> {
+        self.autopilot.as_ref().filter(|pilot| pilot.is_on)
+    }
+
+    /// When a `limited` agent goes on, by itself or by a wake.
+    pub fn resumes_at(&self) -> Option<Timestamp> {
+        self.retries_at.or(self.resumption.map(|resumption| resumption.at))
+    }
+
     pub fn live_pane(&self) -> Option<Pane> {
         Some(Pane { server: self.server.clone()?, id: self.pane.clone()? })
     }
@@ -232,7 +274,7 @@ impl AgentView {
     /// Whether it is at work, or about to be woken.
     pub fn has_work(&self) -> bool {
         self.state.is_working()
-            || self.retries_at.is_some()
+            || self.resumes_at().is_some()
             || (matches!(self.state, State::Idle | State::Parked) && self.unread > 0)
     }
 
@@ -253,6 +295,9 @@ impl AgentView {
             reason: None,
             since: None,
             retries_at: None,
+            resumption: None,
+            autopilot: None,
+            cost: Usage::default(),
             dialog: None,
             denied: None,
             report: None,
@@ -267,6 +312,7 @@ impl AgentView {
         Self {
             reason,
             retries_at: record.evidence.retries_at(),
+            resumption: record.evidence.resumption,
             pane: Some(record.pane.id.clone()),
             server: Some(record.pane.server.clone()),
             dialog: record.evidence.dialogs.first().cloned(),

@@ -55,7 +55,8 @@ impl Waker {
             (Some(Attempt { lost_at: Some(due), .. }), _) => at_or_wait(*due, Step::Lost),
             (Some(last), _) if last.tally != tally => Step::Wake,
             // The person stopped the turn that this mail started, so only new mail starts another.
-            (Some(_), None) => Step::Rest,
+            // And a rate limit has a clock of its own.
+            (Some(_), None | Some(Outcome::Limited(_))) => Step::Rest,
             (Some(last), _) if last.tries >= MAX_TRIES => Step::GiveUp,
             (Some(_), Some(Outcome::Completed)) => Step::Wake,
             (Some(last), Some(_)) => at_or_wait(last.at + FIRST_RETRY * 2u32.pow(last.tries - 1), Step::Wake),
@@ -125,9 +126,9 @@ mod tests {
         let now = Instant::now();
         let mut waker = woken_once(now);
         waker.turn_started();
-        let limited = after(Some(Outcome::Limited("429".into())));
-        assert_eq!(waker.next(&limited, ONE, now), Step::RestUntil(now + FIRST_RETRY));
-        assert_eq!(waker.next(&limited, ONE, now + FIRST_RETRY), Step::Wake);
+        let failed = after(Some(Outcome::Failed("500".into())));
+        assert_eq!(waker.next(&failed, ONE, now), Step::RestUntil(now + FIRST_RETRY));
+        assert_eq!(waker.next(&failed, ONE, now + FIRST_RETRY), Step::Wake);
     }
 
     #[test]

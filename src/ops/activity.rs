@@ -35,6 +35,18 @@ pub struct Happening {
     pub undo: Option<String>,
 }
 
+impl Happening {
+    pub fn of(project: &Project, Entry { at, by, scope, change }: &Entry) -> Self {
+        Self {
+            at: *at,
+            by: by.clone(),
+            place: format!("{}/{scope}", project.name),
+            what: change.describe(),
+            undo: None,
+        }
+    }
+}
+
 impl Operation for Activity {
     const NAME: &'static str = "activity";
     const UNASKED: Unasked = Unasked::NoAgent;
@@ -63,12 +75,9 @@ impl Activity {
 
     fn of_project(&self, cx: &Context, project: &Project) -> Result<Vec<Happening>> {
         let bins = cx.readable(project.trash().all()?);
-        let tell = |Entry { at, by, scope, change }: &Entry| Happening {
-            at: *at,
-            by: by.clone(),
-            place: format!("{}/{scope}", project.name),
-            what: change.describe(),
-            undo: bins.iter().find(|bin| change.is_kept_in(&bin.entry)).map(|bin| bin.entry.id.clone()),
+        let tell = |entry: &Entry| Happening {
+            undo: bins.iter().find(|bin| entry.change.is_kept_in(&bin.entry)).map(|bin| bin.entry.id.clone()),
+            ..Happening::of(project, entry)
         };
         let entries = project.journal(self.entries, |entry| self.words.is_empty() || self.wants(&tell(entry)))?;
         Ok(entries.iter().map(tell).collect())

@@ -34,6 +34,14 @@ pub fn replace_lost_driver(cx: &Context, snapshot: &Snapshot) {
     let _ = (snapshot.awaits_driver() && !has_driver(cx)).then(|| summon_driver(cx));
 }
 
+/// Makes sure that a driver is at work, also if no tmux server runs yet.
+pub fn keep_moving(cx: &Context, project: &Project) -> Result<()> {
+    if !has_driver(cx) && !cx.tmux.is_running() {
+        super::session::open(cx, project, crate::model::scope::MAIN)?;
+    }
+    summon_driver(cx)
+}
+
 pub fn leave(cx: &Context, project: &Project, chore: &Chore) -> Result<()> {
     project.chores().add(chore)?;
     summon_driver(cx)

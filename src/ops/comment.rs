@@ -114,7 +114,7 @@ pub struct Among {
 impl Among {
     pub fn find<R: Record<Card = Card>>(&self, memory: &Memory) -> Result<Vec<R>> {
         let task = self.task.as_ref().map(|task| memory.id_of::<Task>(task)).transpose()?;
-        let since = memory.since(self.since.as_deref())?;
+        let since = crate::model::duration::since(self.since.as_deref(), memory.cx.now())?;
         memory.records(self.archived, |card: &Card| {
             card.created >= since
                 && task.as_ref().is_none_or(|task| *task == card.task)

@@ -239,6 +239,12 @@ impl Context {
         (flag.project.is_some() || self.here()?.is_some()).then(|| self.project(flag)).transpose()
     }
 
+    /// The project that is meant, or with `all` or outside one, every project.
+    pub fn one_or_all(&self, flag: &InProject, all: bool) -> Result<Vec<Project>> {
+        let one = if all { None } else { self.project_if_any(flag)? };
+        one.map_or_else(|| self.projects(), |project| Ok(vec![project]))
+    }
+
     /// Every project on this machine, with a warning for each that cannot be opened.
     pub fn projects(&self) -> Result<Vec<Project>> {
         Ok(self.readable(self.registry().on_this_machine()?))

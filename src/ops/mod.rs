@@ -4,22 +4,27 @@
 pub mod activity;
 pub mod agent;
 pub mod ask;
+pub mod auto;
 pub mod checks;
 pub mod chores;
 pub mod comment;
 pub mod config;
 pub mod consolidate;
 pub mod context;
+pub mod cost;
 pub mod decision;
+pub mod digest;
 pub mod docs;
 pub mod doctor;
 pub mod doctrine;
+pub mod errand;
 pub mod feat;
 pub mod forecast;
 pub mod guide;
 pub mod harness;
 pub mod hold;
 pub mod import;
+pub mod job;
 pub mod memory;
 pub mod msg;
 pub mod pr;
@@ -30,6 +35,7 @@ pub mod report;
 pub mod review;
 pub mod round;
 pub mod rules;
+pub mod schedule;
 pub mod search;
 pub mod session;
 pub mod sideline;
@@ -118,6 +124,8 @@ macro_rules! catalog {
             feat::Update,
             feat::Merge,
             feat::Delete,
+            feat::variants::Compare,
+            feat::variants::Pick,
             feat::Rename,
             feat::Base,
             feat::Checkpoints,
@@ -145,6 +153,18 @@ macro_rules! catalog {
             agent::Report,
             agent::Reply,
             agent::Answer,
+            auto::On,
+            auto::Off,
+            auto::Goal,
+            auto::Directive,
+            auto::Log,
+            job::Spawn,
+            job::List,
+            job::Apply,
+            job::Cancel,
+            schedule::Run,
+            cost::Cost,
+            digest::Digest,
             msg::Send,
             msg::Read,
             msg::Reply,
@@ -250,6 +270,11 @@ mod tests {
             "harness connect",
             "decision rm",
             "import",
+            "run",
+            "auto on",
+            "auto directive",
+            "job apply",
+            "feat pick",
         ] {
             assert!(
                 !unasked(true).iter().any(|allowed| format!("{name} ").starts_with(&format!("{allowed} "))),

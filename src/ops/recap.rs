@@ -27,8 +27,10 @@ impl Operation for Recap {
         let is_own = |card: &Card| {
             held.contains(&card.id) || card.claim.as_ref().is_some_and(|claim| claim.is_of_the_same_as(&own))
         };
-        let (mut recap, holding) =
-            (recap::Recap::of(&memory.backlog()?, is_own), recall.newest(|card| recall.holds(card)));
+        let (mut recap, holding) = (
+            recap::Recap::of(&memory.backlog()?, cx.own_scope(&memory.project), is_own),
+            recall.newest(|card| recall.holds(card)),
+        );
         recap.counts.decisions = holding.len();
         recap.decisions = recall.read(holding.into_iter().take(recap::DECISIONS)).iter().map(Gist::from).collect();
         Ok(recap::Recap {

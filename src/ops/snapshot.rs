@@ -6,8 +6,10 @@ use crate::model::agent::State;
 use crate::model::ask::Ask;
 use crate::model::attention::Situation;
 use crate::model::check::Verdict;
+use crate::model::cost::Totals;
 use crate::model::forecast::Outlooks;
 use crate::model::queue::Entry;
+use crate::model::schedule::Schedule;
 use crate::model::scope::{MAIN, Member, Scope};
 use crate::model::snapshot::{AgentView, ProjectView, ScopeView, Snapshot, VERSION};
 use crate::model::{Failure, Result};
@@ -26,6 +28,8 @@ struct Common {
     outlooks: Outlooks,
     queue: Vec<Entry>,
     asks: Vec<Ask>,
+    schedule: Schedule,
+    totals: Totals,
 }
 
 pub fn of_all(cx: &Context) -> Snapshot {
@@ -94,6 +98,8 @@ impl Survey {
             root: project.root.clone(),
             scopes: names.iter().filter_map(view).collect(),
             queue: common.queue.into_iter().map(|entry| entry.name).collect(),
+            schedule: common.schedule,
+            overrun: common.totals.overrun,
         }
     }
 
@@ -106,14 +112,16 @@ impl Survey {
         let mut asks: Vec<_> =
             asks.into_iter().filter_map(|ask| self.note(ask)).filter(|ask| ask.closed.is_none()).collect();
         asks.sort_by_key(|ask| ask.created.at);
-        Common { branches: Branches::of(project.worktree(MAIN)), outlooks, queue, asks }
+        let (schedule, totals) =
+            (self.note(project.landing().schedule()).unwrap_or_default(), project.landing().totals());
+        Common { branches: Branches::of(project.worktree(MAIN)), outlooks, queue, asks, schedule, totals }
     }
 
     fn scope(
         &mut self,
         project: &Project,
         mut scope: Scope,
-        Common { branches, outlooks, queue, asks }: &Common,
+        Common { branches, outlooks, queue, asks, schedule, totals }: &Common,
     ) -> ScopeView {
         if let Some(tip) =
             (scope.checked.is_some() || scope.setback.is_some()).then(|| branches.tip(&scope.branch)).flatten()
@@ -136,10 +144,25 @@ impl Survey {
             .retain(|conflict| Some(&conflict.with) == scope.base.as_ref() || project.scopes().exists(&conflict.with));
         let queued = queue.iter().position(|entry| entry.id == scope.id).map(|place| place + 1);
         let asks = asks.iter().filter(|ask| ask.scope.id == scope.id).cloned().collect();
-        let situation = Situation { stale: staleness(project, &scope, branches), queued, outlook, asks };
+        let costs = totals.scopes.get(&scope.id);
+        let standstill = || totals.overrun.as_ref().map(|overrun| overrun.reason.clone()).or_else(|| schedule.fault());
+        let situation = Situation {
+            stale: staleness(project, &scope, branches),
+            queued,
+            outlook,
+            asks,
+            has_live_job: schedule.jobs.iter().any(|job| job.scope.id == scope.id && job.is_live()),
+            standstill: scope.is_main().then(standstill).flatten(),
+            cost: costs.into_iter().flat_map(|costs| costs.values().copied()).sum(),
+        };
         let view = |member: &Member| {
             let tally = self.note(project.inbox(&scope.name, &member.name).tally()).unwrap_or_default();
-            AgentView { unread: tally.unread(), ..self.agent(project, &scope.name, member) }
+            AgentView {
+                unread: tally.unread(),
+                autopilot: scope.autopilots.get(&member.name).cloned(),
+                cost: costs.and_then(|costs| costs.get(&member.name)).copied().unwrap_or_default(),
+                ..self.agent(project, &scope.name, member)
+            }
         };
         let agents = scope.team.iter().map(view).collect();
         ScopeView::new(scope, situation, agents, jiff::Timestamp::now())

@@ -15,6 +15,7 @@ mod search;
 mod status;
 mod task;
 mod tmux;
+mod unattended;
 mod undo;
 mod workflow;
 

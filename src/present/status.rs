@@ -28,6 +28,6 @@ fn rows<'a>(project: &ProjectView, scope: &'a ScopeView) -> impl Iterator<Item =
         scope.reason.clone().into_iter().chain([scope.prospects()]).filter(|part| !part.is_empty()).collect();
     let head = [format!("{}/{}", project.name, scope.name), standing, details.join(" · ")];
     let agents =
-        scope.agents.iter().map(|a| [format!("  {}", a.name), agent::state(a), text::fit(a.line(), LINE_COLUMNS)]);
+        scope.agents.iter().map(|a| [format!("  {}", a.name), agent::state(a), text::fit(&a.caption(), LINE_COLUMNS)]);
     [head].into_iter().chain(agents)
 }

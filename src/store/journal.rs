@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use jiff::Timestamp;
+
 use super::lines::Lines;
 use super::{Dirs, Project, file};
 use crate::model::journal::Entry;
@@ -14,19 +16,33 @@ impl Project {
         if entry.change.is_on_record_elsewhere() { Ok(()) } else { journal.sync_data().cannot_at("write", &path) }
     }
 
-    /// Each machine's latest `count` entries that are `wanted`. A line that a crash cut short is passed over.
+    /// Each machine's latest `count` entries that are `wanted`.
     pub fn journal(&self, count: usize, wanted: impl Fn(&Entry) -> bool) -> Result<Vec<Entry>> {
-        let mut entries = Vec::new();
+        self.read_journal(|entry, found| {
+            found.extend(Some(entry).filter(&wanted));
+            found.len() < count
+        })
+    }
+
+    /// Oldest first.
+    pub fn journal_since(&self, since: Timestamp) -> Result<Vec<Entry>> {
+        let mut entries = self.read_journal(|entry, found| (entry.at >= since).then(|| found.push(entry)).is_some())?;
+        entries.sort_by_key(|entry| entry.at);
+        Ok(entries)
+    }
+
+    /// Goes back through each machine's while `visit` wants more. A line that a crash cut short is passed over.
+    fn read_journal(&self, visit: impl Fn(Entry, &mut Vec<Entry>) -> bool) -> Result<Vec<Entry>> {
+        let mut all = Vec::new();
         for machine in file::names(&self.journal_dir(), ".jsonl")? {
-            let (path, enough) =
-                (self.journal_dir().join(format!("{machine}.jsonl")), entries.len().saturating_add(count));
+            let (path, mut found) = (self.journal_dir().join(format!("{machine}.jsonl")), Vec::new());
             let read = Lines::open(&[(path.clone(), None)])?.backward(u64::MAX, |_, line| {
-                entries.extend(serde_json::from_slice(line).ok().filter(&wanted));
-                entries.len() < enough
+                serde_json::from_slice(line).ok().is_none_or(|entry| visit(entry, &mut found))
             });
             read.cannot_at("read", &path)?;
+            all.append(&mut found);
         }
-        Ok(entries)
+        Ok(all)
     }
 
     pub fn journal_dir(&self) -> PathBuf {

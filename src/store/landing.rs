@@ -1,4 +1,4 @@
-//! What this machine knows on a feature's way to its base: reviews, the forecast and the queue.
+//! What this machine knows on a feature's way to its base: the schedule, its cost, reviews, the forecast and the queue.
 
 use std::path::{Path, PathBuf};
 
@@ -7,9 +7,11 @@ use serde::de::DeserializeOwned;
 
 use super::project::Guarded;
 use super::{Project, file};
+use crate::model::cost::Totals;
 use crate::model::forecast::Outlooks;
 use crate::model::queue::Queue;
 use crate::model::review::Review;
+use crate::model::schedule::Schedule;
 use crate::model::scope::Scope;
 use crate::model::{IoContext, Result};
 use crate::sys::bell::{self, Bell};
@@ -26,6 +28,7 @@ pub struct Landing<'a> {
 pub enum Turn {
     Forecast,
     Queue,
+    Dispatch,
 }
 
 impl Project {
@@ -65,6 +68,30 @@ impl Landing<'_> {
         Bell::listen(&self.queue_bells()).cannot_at("wait in", &self.queue_bells())
     }
 
+    pub fn schedule(&self) -> Result<Schedule> {
+        Ok(file::read_json(&self.dir.join("schedule.json"))?.unwrap_or_default())
+    }
+
+    pub fn update_schedule<T>(&self, change: impl FnOnce(&mut Schedule) -> T) -> Result<T> {
+        self.update(&self.dir.join("schedule.json"), change)
+    }
+
+    /// Where what a waiting feature is to be made of is kept, which no snapshot has to read.
+    pub fn order_path(&self, feature: &str) -> PathBuf {
+        self.project.local().join(format!("waiting/{feature}.json"))
+    }
+
+    pub fn totals(&self) -> Totals {
+        derived(&self.dir.join("totals.json"))
+    }
+
+    pub fn keep_totals(&self, totals: &Totals) -> Result<()> {
+        if *totals == self.totals() {
+            return Ok(());
+        }
+        self.project.check_is_here().and_then(|()| file::write_json(&self.dir.join("totals.json"), totals))
+    }
+
     pub fn outlooks(&self) -> Outlooks {
         derived(&self.dir.join("outlooks.json"))
     }
@@ -97,6 +124,7 @@ impl Landing<'_> {
         let path = match turn {
             Turn::Forecast => self.project.cache_dir().join("forecast.lock"),
             // Where a dashboard sees its holder die.
+            Turn::Dispatch => self.project.cache_dir().join("dispatch.lock"),
             Turn::Queue => self.dir.join("queue.lock"),
         };
         self.project.check_is_here().and_then(|()| Lock::acquire(&path, 0).cannot_at("lock", &path))

@@ -169,8 +169,11 @@ pub fn outlive_terminal() -> io::Result<()> {
 
 /// Starts a program that goes on after this one, out of reach of its terminal's Ctrl-C.
 pub fn let_loose(command: &mut Command) -> io::Result<()> {
-    let mut child =
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
+    let_loose_with(command, Stdio::null())
+}
+
+pub fn let_loose_with(command: &mut Command, input: Stdio) -> io::Result<()> {
+    let mut child = command.stdin(input).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
     std::thread::Builder::new().spawn(move || child.wait()).map(drop)
 }
 

@@ -19,6 +19,8 @@ pub struct Client {
     pub pane: String,
     /// True unless the terminal has told tmux otherwise.
     pub has_focus: bool,
+    /// When a key was last pressed in it, in seconds since the epoch.
+    pub last_key: i64,
 }
 
 impl Tmux {
@@ -59,13 +61,29 @@ impl Tmux {
     pub fn clients(&self) -> Result<Vec<Client>> {
         // tmux 3.2 has no flag for the focus.
         let focus = "#{||:#{m:*focused*,#{client_flags}},#{m:3.2*,#{version}}}";
-        let format = format!("#{{client_name}}\t#{{client_tty}}\t#{{window_id}}\t#{{pane_id}}\t{focus}");
+        let format =
+            format!("#{{client_name}}\t#{{client_tty}}\t#{{window_id}}\t#{{pane_id}}\t{focus}\t#{{client_activity}}");
         let client = |line: &str| {
-            let [name, terminal, window, pane, focus] = line.split('\t').collect::<Vec<_>>()[..] else { return None };
+            let [name, terminal, window, pane, focus, last_key] = line.split('\t').collect::<Vec<_>>()[..] else {
+                return None;
+            };
             let (name, terminal, window, pane) = (name.into(), terminal.into(), window.into(), pane.into());
-            Some(Client { name, terminal, window, pane, has_focus: focus == "1" })
+            Some(Client {
+                name,
+                terminal,
+                window,
+                pane,
+                has_focus: focus == "1",
+                last_key: last_key.parse().unwrap_or_default(),
+            })
         };
         Ok(self.query(ListClients::new().format(format).build())?.lines().filter_map(client).collect())
+    }
+
+    /// When anything was last drawn in a pane's window, in seconds since the epoch.
+    pub fn last_output(&self, pane: &str) -> Result<i64> {
+        let query = DisplayMessage::new().print().target_pane(pane).message("#{window_activity}");
+        Ok(self.run([query.build()])?.parse().unwrap_or_default())
     }
 
     /// Shows `text` on a client's status line for a moment.

@@ -45,10 +45,16 @@ pub fn draw(frame: &mut Frame, app: &mut App) {
     app.overlays.extend(top);
 }
 
+const ALL_VIEWS_FROM: u16 = 96;
+
 fn header(canvas: &mut Canvas, area: Rect, app: &App) {
     let theme = canvas.theme;
     // As the screen narrows, the views' names stay longer than the gaps between them and the count of those at work.
-    let names = 4 + views::ALL.iter().map(|view| view.title.len() + 3).sum::<usize>();
+    let is_shown = |view: &&views::Kind| {
+        area.width >= ALL_VIEWS_FROM || view.title == app.views.title() || !views::MINOR.contains(&view.title)
+    };
+    let shown: Vec<_> = views::ALL.iter().filter(is_shown).collect();
+    let names = 4 + shown.iter().map(|view| view.title.len() + 3).sum::<usize>();
     let needs = match app.snapshot.scopes().filter(|(_, scope)| scope.attention.is_some()).count() {
         0 => Span::styled(
             if usize::from(area.width) < names + 19 { " all calm " } else { " nothing needs you " },
@@ -58,14 +64,14 @@ fn header(canvas: &mut Canvas, area: Rect, app: &App) {
         many => Span::styled(format!(" {many} need you "), theme[Role::Urgent]),
     };
     let working = Span::styled(format!("· {} working ", app.snapshot.working()), theme[Role::Muted]);
-    let is_roomy = names + views::ALL.len() + needs.width() + working.width() <= area.width.into();
+    let is_roomy = names + shown.len() + needs.width() + working.width() <= area.width.into();
     let counts = Line::from_iter([needs].into_iter().chain(is_roomy.then_some(working)));
     let [mut left, right] =
         area.layout(&Layout::horizontal([Constraint::Fill(1), Constraint::Length(cells(counts.width()))]));
     canvas.put(counts, right);
     canvas.on_click(right, Click::Action(&actions::movement::NEXT_NEED));
 
-    let (wanted, gap) = if is_roomy { (names + views::ALL.len(), " ") } else { (names, "") };
+    let (wanted, gap) = if is_roomy { (names + shown.len(), " ") } else { (names, "") };
     let banner = app.options.banner.map_or_else(String::new, |banner| {
         let fits = wanted + banner.len() < left.width.into();
         format!(" {}", if fits { banner } else { banner.split(':').next().unwrap_or(banner) })
@@ -78,7 +84,7 @@ fn header(canvas: &mut Canvas, area: Rect, app: &App) {
         (left.x, left.width) = (area.right(), left.width - area.width);
     };
     add(Span::styled(" pm ", theme[Role::Person]).into(), None);
-    for view in views::ALL {
+    for view in shown {
         let (show, is_current) = (&view.actions[0], view.title == app.views.title());
         let style = if is_current { theme[Role::Accent].underlined() } else { theme[Role::Base] };
         let title = (is_current || has_room).then(|| [Span::styled(view.title, style), Span::raw(gap)]);

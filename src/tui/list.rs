@@ -259,6 +259,8 @@ mod tests {
         let project = ProjectView {
             name: "p".into(),
             root: "/p".into(),
+            schedule: Default::default(),
+            overrun: None,
             scopes: scopes.iter().map(view).collect(),
             queue: Vec::new(),
         };

@@ -49,7 +49,11 @@ pub fn run(cx: Context, options: Options) -> Result<()> {
     runtime.block_on(async {
         let mut app = App::new(cx.clone(), snapshot::of_all(&cx), options);
         relay_bells(&cx);
+        crate::ops::digest::absent_since(&cx)
+            .into_iter()
+            .for_each(|left| actions::autopilot::show_digest(&mut app, Some(left)));
         let outcome = show(&mut app, Feed::start(cx)?).await;
+        let _ = app.cx.dirs.note_visit(app.cx.now());
         app.dismiss_overlays();
         // A merge must not be cut short because the person left.
         app.jobs.wait_for_all().await;
@@ -62,7 +66,7 @@ async fn show(app: &mut App, mut feed: Feed) -> Result<()> {
     let (mut terminate, mut hangup) = (listen(SignalKind::terminate())?, listen(SignalKind::hangup())?);
     let (mut interrupt, mut quit) = (listen(SignalKind::interrupt())?, listen(SignalKind::quit())?);
     let mut screen = Screen::enter()?;
-    let mut input = EventStream::new();
+    let (mut input, mut noted) = (EventStream::new(), None);
     while !app.is_finished() {
         if let Some(errand) = app.errand.take() {
             // The stream's reader would take keys that are meant for the other program.
@@ -81,6 +85,7 @@ async fn show(app: &mut App, mut feed: Feed) -> Result<()> {
         tokio::select! {
             event = input.next() => {
                 let Some(Ok(event)) = event else { break };
+                note_presence(&app.cx, &mut noted);
                 app.handle(event);
                 // Typing faster than frames are drawn costs one frame, not one for each key.
                 while app.can_skip_frame() && let Some(Some(Ok(event))) = future::poll_immediate(input.next()).await {
@@ -97,6 +102,14 @@ async fn show(app: &mut App, mut feed: Feed) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A dashboard that is killed cannot note that it was left, so its use is noted now and then.
+fn note_presence(cx: &Context, noted: &mut Option<std::time::Instant>) {
+    if noted.is_none_or(|at| at.elapsed() > Duration::from_mins(5)) {
+        *noted = Some(std::time::Instant::now());
+        let _ = cx.dirs.note_visit(cx.now());
+    }
 }
 
 /// The driver rings the terminals that are attached to its server. Any other hears of a need here.

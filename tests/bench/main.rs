@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod cost;
 mod dashboard;
 mod features;
 mod guidance;
@@ -17,7 +18,8 @@ use table::Table;
 
 type Group = (&'static str, fn(&mut Table));
 
-const GROUPS: [Group; 11] = [
+const GROUPS: [Group; 12] = [
+    ("cost", cost::commands),
     ("guidance", guidance::commands),
     ("memory", memory::commands),
     ("mail", messaging::commands),

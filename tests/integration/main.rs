@@ -33,4 +33,5 @@ mod restarts;
 mod story;
 mod surroundings;
 mod teams;
+mod unattended;
 mod undo;

@@ -1,6 +1,7 @@
 //! Claude Code. Everything is injected by flags for one launch; its own config is only read.
 
 mod connection;
+mod cost;
 mod dialog;
 mod hook;
 mod pane;
@@ -16,11 +17,12 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 pub(super) use self::wake::is_from_a_person;
-use super::{Connecting, Errand, Facts, Harness, Session, Site, lines};
+use super::{Connecting, Errand, Facts, Harness, Reach, Session, Site, lines};
 use crate::model::Result;
 use crate::model::agent::Conversation;
 use crate::model::config::DEFAULT_HARNESS;
 use crate::model::connection::Addition;
+use crate::model::cost::{Cursors, Spend};
 use crate::model::launch::Launch;
 use crate::model::transcript::{Page, Window};
 use crate::store::file;
@@ -117,12 +119,24 @@ impl Harness for ClaudeCode {
         connection::session_of_parent()
     }
 
-    fn run_errand(&self, errand: &Errand) -> Result<String> {
+    fn spends(&self, conversation: &Conversation, cursors: &mut Cursors) -> Result<Vec<Spend>> {
+        cost::spends(conversation, cursors)
+    }
+
+    fn run_errand(&self, errand: &mut Errand) -> Result<String> {
         let mut command = errand.command(self);
         command.args(["--print", "--output-format=json", "--no-session-persistence", "--strict-mcp-config"]);
-        command.args(["--tools=Read,Glob,Grep", "--permission-mode=dontAsk"]);
+        match &errand.reach {
+            Reach::Reads => command.args(["--tools=Read,Glob,Grep", "--permission-mode=dontAsk"]),
+            Reach::Edits(mode) => {
+                // In these, each edit would wait for someone.
+                let mode = mode.as_deref().filter(|mode| !["manual", "default"].contains(mode));
+                command.arg(format!("--permission-mode={}", mode.unwrap_or("acceptEdits")))
+            }
+        };
         command.args(errand.schema.as_ref().map(|schema| format!("--json-schema={schema}")));
         let result: Value = errand.run(&mut command)?.pop().unwrap_or_default();
+        errand.spent = cost::usage(&result);
         match (&result["structured_output"], result["result"].as_str()) {
             (_, said) if result["is_error"] != false => Err(errand.failed(said.unwrap_or("it gave no result"))),
             (Value::Null, said) => Ok(said.unwrap_or_default().into()),

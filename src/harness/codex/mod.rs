@@ -3,6 +3,7 @@
 
 mod client;
 mod connection;
+mod cost;
 mod dialog;
 mod overrides;
 mod plain;
@@ -13,9 +14,10 @@ mod transcript;
 use std::io::Write;
 use std::process::Command;
 
-use super::{Connecting, Errand, Facts, Harness, Session, Site, json, lines};
+use super::{Connecting, Errand, Facts, Harness, Reach, Session, Site, json, lines};
 use crate::model::agent::Conversation;
 use crate::model::connection::Addition;
+use crate::model::cost::{Cursors, Spend};
 use crate::model::launch::Launch;
 use crate::model::transcript::{Page, Window};
 use crate::model::{IoContext, Result};
@@ -81,9 +83,21 @@ impl Harness for Codex {
         meta["x-codex-turn-metadata"]["session_id"].as_str().or(meta["threadId"].as_str()).map(Into::into)
     }
 
-    fn run_errand(&self, errand: &Errand) -> Result<String> {
+    fn spends(&self, conversation: &Conversation, cursors: &mut Cursors) -> Result<Vec<Spend>> {
+        cost::spends(conversation, cursors)
+    }
+
+    fn run_errand(&self, errand: &mut Errand) -> Result<String> {
         let mut command = errand.command(self);
-        command.args(["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only"]);
+        let sandbox = match &errand.reach {
+            Reach::Reads => "read-only",
+            Reach::Edits(mode) => mode.as_deref().unwrap_or("workspace-write"),
+        };
+        command.args(["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", sandbox]);
+        if matches!(errand.reach, Reach::Edits(_)) {
+            // An agent made that commit, and a trusted project's config can run commands outside the sandbox.
+            command.args(overrides::flag(overrides::trust(&errand.dir, "untrusted")));
+        }
         command.args(["-c", "approval_policy=\"never\""]);
         let mut schema_file = tempfile::NamedTempFile::new().cannot("write the schema")?;
         if let Some(schema) = &errand.schema {
@@ -91,6 +105,7 @@ impl Harness for Codex {
             command.arg("--output-schema").arg(schema_file.path());
         }
         let events = errand.run(&mut command)?;
+        errand.spent = events.iter().map(cost::usage).sum();
         match events.last() {
             Some(last) if last["type"] == "turn.completed" => {
                 let said = events.iter().rfind(|event| event["item"]["type"] == "agent_message");

@@ -46,7 +46,7 @@ impl Hook {
 
 /// `observed` are the events that the runner has to hear of through hooks.
 pub fn flags(site: &Site, observed: &[&'static str]) -> Result<Vec<String>> {
-    let (launch, own) = (site.launch, users_config());
+    let launch = site.launch;
     let mut settings = vec![
         ("developer_instructions".to_owned(), instructions(site).into()),
         ("sandbox_workspace_write.writable_roots".into(), writable_roots(site)?.into()),
@@ -58,9 +58,9 @@ pub fn flags(site: &Site, observed: &[&'static str]) -> Result<Vec<String>> {
     settings.extend(launch.permissions.clone().map(|mode| ("sandbox_mode".into(), mode.into())));
 
     // Left unsaid, codex would write the same into the user's config when the thread starts.
-    let checkout = launch.off_limits.as_ref().unwrap_or(&launch.worktree).to_string_lossy();
-    if own.get("projects").and_then(|projects| projects.get(&*checkout)).is_none() {
-        settings.push(("projects".into(), table(&checkout, table("trust_level", "trusted".into()))));
+    let checkout = launch.off_limits.as_ref().unwrap_or(&launch.worktree);
+    if users_config().get("projects").and_then(|projects| projects.get(&*checkout.to_string_lossy())).is_none() {
+        settings.push(trust(checkout, "trusted"));
     }
 
     let observer = |&event| Hook { event, command: site.hook_command(&[]), timeout: OBSERVER_TIMEOUT_SECONDS };
@@ -78,7 +78,15 @@ pub fn flags(site: &Site, observed: &[&'static str]) -> Result<Vec<String>> {
         more["mcp_servers.pm"] = json!({ "command": launch.pm, "args": ["mcp"], "env_vars": variables, "default_tools_approval_mode": "approve" });
     }
     settings.extend(Table::try_from(more).map_err(std::io::Error::other).cannot("write codex's settings")?);
-    Ok(settings.into_iter().flat_map(|(key, value): (_, Value)| ["-c".into(), format!("{key}={value}")]).collect())
+    Ok(settings.into_iter().flat_map(flag).collect())
+}
+
+pub fn flag((key, value): (String, Value)) -> [String; 2] {
+    ["-c".into(), format!("{key}={value}")]
+}
+
+pub fn trust(dir: &std::path::Path, level: &str) -> (String, Value) {
+    ("projects".into(), table(&dir.to_string_lossy(), table("trust_level", level.into())))
 }
 
 /// The user's own developer instructions, which the flag would replace, and then pm's.

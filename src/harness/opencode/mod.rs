@@ -2,6 +2,7 @@
 //! port is opened.
 
 mod connection;
+mod cost;
 mod dialog;
 mod session;
 mod transcript;
@@ -13,9 +14,10 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::json::text;
-use super::{Connecting, Errand, Facts, Harness, Session, Site};
+use super::{Connecting, Errand, Facts, Harness, Reach, Session, Site};
 use crate::model::agent::Conversation;
 use crate::model::connection::Addition;
+use crate::model::cost::{Cursors, Spend};
 use crate::model::launch::Launch;
 use crate::model::transcript::{Page, Window};
 use crate::model::{Failure, Result};
@@ -87,8 +89,15 @@ impl Harness for Opencode {
         connection::additions(connecting)
     }
 
-    fn run_errand(&self, errand: &Errand) -> Result<String> {
-        let permission = json!({ "*": "deny", "read": "allow", "glob": "allow", "grep": "allow", "list": "allow" });
+    fn spends(&self, conversation: &Conversation, cursors: &mut Cursors) -> Result<Vec<Spend>> {
+        cost::spends(conversation, cursors)
+    }
+
+    fn run_errand(&self, errand: &mut Errand) -> Result<String> {
+        let permission = match &errand.reach {
+            Reach::Reads => json!({ "*": "deny", "read": "allow", "glob": "allow", "grep": "allow", "list": "allow" }),
+            Reach::Edits(rules) => rules.as_deref().map_or(Ok(json!({})), permission_rules)?,
+        };
         let mut config = users_inline_config();
         config["agent"]["pm-errand"] = json!({ "mode": "primary", "permission": permission });
         let mut command = errand.command(self);
@@ -96,6 +105,7 @@ impl Harness for Opencode {
             .args(["run", "--format=json", "--title=pm", "--agent=pm-errand"])
             .env(CONFIG_VARIABLE, config.to_string());
         let events = errand.run(&mut command)?;
+        errand.spent = events.iter().map(|event| cost::usage(&event["part"])).sum();
         let last = |kind: &str| events.iter().rfind(|event| event["type"] == kind).unwrap_or(&Value::Null);
         if last("step_finish")["part"]["reason"] != "stop" {
             return Err(

@@ -12,9 +12,7 @@ const PARTS: &str = "SELECT part.rowid, message.data ->> 'role', part.data FROM 
     JOIN message ON message.id = part.message_id WHERE part.session_id = ?1";
 
 pub fn read(conversation: &Conversation, window: Window) -> Result<Page> {
-    let path = &conversation.transcript;
-    let read = || {
-        let database = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    query(&conversation.transcript, |database| {
         let middle = window.around.and_then(|position| position.try_into().ok()).unwrap_or(i64::MAX);
         let side = |condition: &str| {
             let mut query = database.prepare(&format!("{PARTS} AND {condition}"))?;
@@ -30,13 +28,18 @@ pub fn read(conversation: &Conversation, window: Window) -> Result<Page> {
         let (before, more_before) = side("part.rowid < ?2 ORDER BY part.rowid DESC")?;
         let (after, more_after) = side("part.rowid >= ?2 ORDER BY part.rowid")?;
         Ok(Page { passages: before.into_iter().rev().chain(after).collect(), more_before, more_after })
-    };
-    read().map_err(|error: rusqlite::Error| {
-        Failure::system(
-            format!("cannot read {}: {error}", path.display()),
-            "attach to see the conversation in its pane",
-        )
     })
+}
+
+pub fn query<T>(path: &std::path::Path, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+    Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).and_then(|database| read(&database)).map_err(
+        |error| {
+            Failure::system(
+                format!("cannot read {}: {error}", path.display()),
+                "attach to see the conversation in its pane",
+            )
+        },
+    )
 }
 
 fn entries(role: Option<&str>, part: &Value) -> Vec<Entry> {

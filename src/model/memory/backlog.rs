@@ -76,6 +76,10 @@ impl Backlog {
         &self.cards
     }
 
+    pub fn has_unreadable(&self) -> bool {
+        !self.unreadable.is_empty()
+    }
+
     pub fn into_cards(self) -> Vec<Card> {
         self.cards
     }

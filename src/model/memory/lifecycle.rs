@@ -54,6 +54,9 @@ impl Task {
         if let Some(claim) = self.live_claim() {
             return Err(match claim.is_of_the_same_as(&actor.claim()) {
                 true => self.refusal("is claimed already, by you", format!("`pm task show {}` prints it", self.id)),
+                false if [claim.role, actor.role] == [Role::Visitor; 2] => self
+                    .taken(&claim.by)
+                    .hint("if that was this session before it was cleared, take it over with --force"),
                 false => self.taken(&claim.by),
             });
         }

@@ -56,7 +56,7 @@ impl From<&Standing> for Gist {
 
 impl Recap {
     /// Its part about tasks.
-    pub fn of(backlog: &Backlog, is_own: impl Fn(&Card) -> bool) -> Self {
+    pub fn of(backlog: &Backlog, scope: Option<&str>, is_own: impl Fn(&Card) -> bool) -> Self {
         let work = |wanted: fn(Status) -> bool| {
             let is_work = |card: &&Card| !card.kind.is_group() || !card.features.is_empty();
             backlog.cards().iter().filter(is_work).filter(move |card| wanted(card.status))
@@ -66,7 +66,7 @@ impl Recap {
             cards.sort_by_key(|card| std::cmp::Reverse((is_own(card), card.updated)));
             cards.into_iter().take(count).cloned().collect()
         };
-        let next = backlog.next();
+        let next = backlog.next_in(scope);
         Self {
             counts: Counts {
                 open: work(Status::is_open).count(),

@@ -37,6 +37,10 @@ impl Operation for Delete {
         super::halt(&project, &scope.name, &member.name)?;
         let what = What::Agent { scope: (&scope).into(), member: member.clone() };
         let bin = project.trash().plan(cx.now(), cx.actor(&project), &project.name, |_| what);
+        // A later agent of this name must not find it on.
+        project
+            .scopes()
+            .update(&scope.name, |scope| scope.autopilots.get_mut(&member.name).map(|pilot| pilot.is_on = false))?;
         hold.fill(&bin)?;
         Ok(Deleted { agent: format!("{}@{}", member.name, scope.name), trash: bin.dir })
     }

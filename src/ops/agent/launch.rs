@@ -62,7 +62,7 @@ impl Plan {
     pub fn new(cx: &Context, project: &Project, scope: &Scope, name: &str, definition: &str) -> Result<Self> {
         name::check_agent(name)?;
         let (config, library) = (cx.config(Some(project))?, cx.library(Some(project))?);
-        let settings = config.agent(definition);
+        let settings = config.agent(definition).varied(&scope.variant.clone().unwrap_or_default());
         let harness = settings.harness().to_owned();
         ops::harness::check_chosen(cx, Some(project), &config, &settings)?;
         let is_orchestrator =
@@ -86,6 +86,7 @@ impl Plan {
                 commands: library.all_prose(Kind::Command)?,
                 has_tools: config.first(|file| file.agents.mcp).unwrap_or(true),
                 park_after: config.park_after(),
+                retry_after: config.limit(|file| file.agents.retry_after, Duration::from_secs(30)),
                 resume: None,
                 fork: false,
                 has_moved: false,

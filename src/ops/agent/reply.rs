@@ -41,7 +41,7 @@ impl Operation for Reply {
         if !as_prompt {
             msg::Send::now(&project.address(&scope.name, &name), self.text).run(cx)?;
         }
-        feat::unblock(cx, &project, &scope)?;
+        feat::unblock(cx, &project, &scope, &name)?;
         Ok(Replied { to: format!("{name}@{}", scope.name), as_prompt })
     }
 }

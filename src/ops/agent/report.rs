@@ -38,8 +38,12 @@ impl Operation for Report {
         message::check_body(&self.text)?;
         let (project, scope) = cx.scope(&InScope::default())?;
         let kept = |text: &str| text::head(text, KEPT_BYTES).to_owned();
-        let report =
-            agent::Report { progress: self.progress, text: kept(&self.text), next: self.next.as_deref().map(kept) };
+        let report = agent::Report {
+            progress: self.progress,
+            text: kept(&self.text),
+            next: self.next.as_deref().map(kept),
+            at: cx.now(),
+        };
         if cx.caller.is_agent {
             link::call::<()>(&project, &scope.name, &cx.caller.name, &Request::Report(report.clone()))?;
         } else {

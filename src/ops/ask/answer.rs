@@ -9,6 +9,9 @@ use crate::ops::context::InProject;
 use crate::ops::memory::Memory;
 use crate::ops::{Context, Operation, Unasked, msg};
 
+/// What comes after this in an answer is the agent's own words.
+pub const QUOTATION: &str = "\n\nYou had asked: ";
+
 /// Answer a question of `pm asks`. Its agent gets the answer as a message
 #[derive(Args)]
 pub struct Answer {
@@ -35,7 +38,17 @@ impl Operation for Answer {
         message::check_body(&self.answer)?;
         let memory = Memory::open(cx, &self.within)?;
         let ask = find(&memory, &self.id)?;
-        Self::give(&memory, &ask.id, &[ask.dialog().questions[0].parse(&self.answer)])
+        // A number is a place only if there is such a place, and no option is a number itself.
+        let is_place = |place: &usize| {
+            *place < ask.options.len() && ask.options.iter().all(|option| option.parse::<usize>().is_err())
+        };
+        let answer = match ask.dialog().questions[0].parse(&self.answer) {
+            dialog::Answer::Picked(places) if !matches!(&places[..], [place] if is_place(place)) => {
+                dialog::Answer::Text(self.answer)
+            }
+            answer => answer,
+        };
+        Self::give(&memory, &ask.id, &[answer])
     }
 }
 
@@ -46,7 +59,7 @@ impl Answer {
         close(memory, id, &stamp, |ask| {
             ask.dialog().check(answers)?;
             let answer = ask.dialog().recount(answers);
-            let body = format!("The answer to your ask {}: {answer}\n\nYou had asked: {}", ask.id, ask.question);
+            let body = format!("The answer to your ask {}: {answer}{QUOTATION}{}", ask.id, ask.question);
             ask.answer = Some(answer);
             let Some(scope) = project.scopes().by_id(&ask.scope.id)? else {
                 cx.warn(Failure::not_found(
@@ -62,6 +75,13 @@ impl Answer {
                 reply_to: None,
                 held_as: None,
             };
+            if ask.created.by.contains('@') && !scope.member(&ask.agent).is_ok_and(|member| member.active) {
+                let agent = format!("{}@{}", ask.agent, scope.name);
+                cx.warn(Failure::conflict(
+                    format!("{agent} is not running, so the answer waits"),
+                    format!("start it: pm agent spawn {agent}"),
+                ));
+            }
             match scope.member(&ask.agent) {
                 Ok(_) => msg::deliver(cx, project, &scope, &ask.agent, (&envelope, &body), String::new()).map(drop),
                 Err(_) => project.inbox(&scope.name, &ask.agent).deliver(&envelope, &body).map(drop),

@@ -5,7 +5,7 @@ mod answer;
 use clap::Args;
 use serde::Serialize;
 
-pub use self::answer::Answer;
+pub use self::answer::{Answer, QUOTATION};
 use super::context::InProject;
 use super::memory::Memory;
 use super::{Context, Operation, Unasked};

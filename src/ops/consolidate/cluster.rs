@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::harness::{self, Errand, Harness};
-use crate::model::config::Row;
+use crate::harness::Errand;
+use crate::model::cost::Payer;
 use crate::model::memory::finding::{self, Cluster, Group};
 use crate::model::scope::MAIN;
 use crate::model::workflow::PLAIN;
 use crate::model::{Failure, Result, text};
-use crate::ops::agent::launch::neutral_environment;
+use crate::ops::errand::Courier;
 use crate::ops::memory::Memory;
 
 const PROMPT: &str = include_str!("../../../assets/consolidation.md");
@@ -18,24 +18,16 @@ const PROMPT: &str = include_str!("../../../assets/consolidation.md");
 const FINDINGS: usize = 100;
 const FINDING_BYTES: usize = 600;
 
-pub struct Clusterer {
-    harness: &'static dyn Harness,
-    model: Option<String>,
-    dir: std::path::PathBuf,
+pub struct Clusterer<'a> {
+    memory: &'a Memory<'a>,
+    courier: Courier,
 }
 
-impl Clusterer {
+impl<'a> Clusterer<'a> {
     /// Or why there is none.
-    pub fn find(memory: &Memory) -> Result<Result<Self, String>> {
-        let settings = memory.cx.config(Some(&memory.project))?.agent(PLAIN);
-        let (name, model) = (settings.harness(), Row::value(settings.model.as_ref()).map(Into::into));
-        Ok(match harness::built_in(name) {
-            None => Err(format!("the harness {name} has no headless run")),
-            Some(harness) if which::which(harness.facts().program).is_err() => {
-                Err(format!("the harness {name} is not installed"))
-            }
-            Some(harness) => Ok(Self { harness, model, dir: memory.project.worktree(MAIN) }),
-        })
+    pub fn find(memory: &'a Memory<'a>) -> Result<Result<Self, String>> {
+        let courier = Courier::of(&memory.cx.config(Some(&memory.project))?.agent(PLAIN));
+        Ok(courier.map(|courier| Self { memory, courier }).map_err(|failure| failure.cause))
     }
 
     pub fn merge(&self, groups: Vec<Group>) -> Result<Vec<Group>> {
@@ -57,24 +49,17 @@ impl Clusterer {
                 json!({ "number": place + 1, "kind": group.sort, "text": text::clip(&group.title, FINDING_BYTES) })
             )
         };
-        let object = |properties: serde_json::Value| {
-            let names: Vec<_> = properties.as_object().into_iter().flatten().map(|(name, _)| name).collect();
-            json!({ "type": "object", "properties": properties, "required": names, "additionalProperties": false })
-        };
-        let cluster = object(json!({
+        let cluster = Errand::object(json!({
             "members": { "type": "array", "items": { "type": "integer", "minimum": 1 }, "minItems": 1 },
             "kind": { "type": "string", "enum": ["decision", "gap", "conflict", "note"] },
             "title": { "type": "string" },
         }));
-        let errand = Errand {
-            prompt: format!("{PROMPT}\n{}", groups.iter().enumerate().map(line).collect::<String>()),
-            schema: Some(object(json!({ "groups": { "type": "array", "items": cluster } }))),
-            model: self.model.clone(),
-            dir: self.dir.clone(),
-            limit: Duration::from_mins(10),
-            environment: neutral_environment(),
-        };
-        let groups = errand.result(self.harness)?["groups"].take();
+        let prompt = format!("{PROMPT}\n{}", groups.iter().enumerate().map(line).collect::<String>());
+        let (schema, project) =
+            (Errand::object(json!({ "groups": { "type": "array", "items": cluster } })), &self.memory.project);
+        let errand = self.courier.errand((prompt, Some(schema)), project.worktree(MAIN), Duration::from_mins(10));
+        let payer = Payer::new("consolidation", &project.scopes().get(MAIN)?);
+        let groups = self.courier.send(self.memory.cx, errand, (project, &payer))?["groups"].take();
         serde_json::from_value(groups)
             .map_err(|error| Failure::system(format!("the model's grouping cannot be read: {error}"), ""))
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::guard::Standing;
 use super::{retire, spare};
@@ -26,7 +26,8 @@ use crate::store::{Project, file, ports};
 const INCLUDE_FILE: &str = ".worktreeinclude";
 
 // Who works on a new feature, and on what.
-#[derive(Args, Clone, Default)]
+#[derive(Args, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Team {
     /// The team to start; see `pm workflow list` [default with a brief: solo]
     #[arg(long, value_name = "NAME")]
@@ -52,6 +53,21 @@ pub struct Created {
     pub agents: Vec<Started>,
 }
 
+impl Team {
+    pub fn check(&self, cx: &Context, project: &Project) -> Result<()> {
+        self.context.as_deref().map_or(Ok(()), message::check_body)?;
+        // An orchestrator runs this unasked, so it must not read for it what it could not read itself.
+        let own = project.worktree(cx.own_scope(project).unwrap_or(MAIN));
+        let is_outside = |file: &&PathBuf| !file.canonicalize().is_ok_and(|real| real.starts_with(&own));
+        self.attach.iter().filter(|_| !cx.caller.is_person()).find(is_outside).map_or(Ok(()), |file| {
+            Err(Failure::invalid(
+                format!("{} is not a file in your worktree", file.display()),
+                "copy it there, or name it in the brief",
+            ))
+        })
+    }
+}
+
 /// The branch that `named` means as a base: a scope's own, or else the branch of that name.
 pub fn base_branch(project: &Project, named: &str) -> Result<String> {
     let is_scope = name::check_word("feature", named).is_ok() && project.scopes().exists(named);
@@ -67,7 +83,7 @@ pub fn create(
     origin: impl FnOnce(&Git, &mut Scope) -> Result<Option<String>>,
 ) -> Result<Created> {
     Git::check_branch_name(&scope.branch)?;
-    team.context.as_deref().map_or(Ok(()), message::check_body)?;
+    team.check(cx, project)?;
     let (workflow, attachments) = (workflow(cx, project, team)?, project.plan_attachments(&scope, &team.attach)?);
     let listed: String = attachments.iter().map(|file| format!("\n\nAttached: {}", file.copy.display())).collect();
     let own_words =
@@ -81,7 +97,8 @@ pub fn create(
         (members.collect::<Result<_>>()?, workflow.as_ref().map(|workflow| workflow.name.clone()));
 
     let hold = Hold::take(cx, project)?;
-    check_room(cx, project, &scope.name)?;
+    check_name_is_free(project, &scope.name)?;
+    check_room(cx, project, 1)?;
     let make_at = origin(&hold.git(MAIN), &mut scope)?;
     let mut creation =
         Creation { make_at, brief: own_words.filter(|_| !scope.tasks.is_empty()), scope, is_doomed: false };
@@ -213,7 +230,7 @@ fn roll_back(hold: &Hold, Creation { scope, make_at, .. }: &Creation) -> Result<
     hold.done()
 }
 
-fn workflow(cx: &Context, project: &Project, team: &Team) -> Result<Option<Workflow>> {
+pub fn workflow(cx: &Context, project: &Project, team: &Team) -> Result<Option<Workflow>> {
     let name = team.workflow.as_deref().or(team.context.as_ref().or(team.task_brief.as_ref()).map(|_| SOLO));
     if name == Some(ORCHESTRATOR) {
         return Err(Failure::invalid("the orchestrator workflow is for `main` alone", "see `pm workflow list`"));
@@ -225,16 +242,21 @@ fn workflow(cx: &Context, project: &Project, team: &Team) -> Result<Option<Workf
     }
 }
 
-fn check_room(cx: &Context, project: &Project, name: &str) -> Result<()> {
-    check_name_is_free(project, name)?;
-    let Some(limit) = cx.config(Some(project))?.first(|file| file.project.max_features) else { return Ok(()) };
-    let live = snapshot::live_features(project)?;
-    if live.len() < limit {
+/// How many more features may be open.
+pub fn room(cx: &Context, project: &Project) -> Result<usize> {
+    let Some(limit) = cx.config(Some(project))?.first(|file| file.project.max_features) else { return Ok(usize::MAX) };
+    Ok(limit.saturating_sub(snapshot::live_features(project)?.len()))
+}
+
+pub fn check_room(cx: &Context, project: &Project, wanted: usize) -> Result<()> {
+    if room(cx, project)? >= wanted {
         return Ok(());
     }
+    let limit = cx.config(Some(project))?.first(|file| file.project.max_features).unwrap_or_default();
+    let live = snapshot::live_features(project)?;
     Err(Failure::conflict(
         format!("project.max_features is {limit}, and these are open: {}", text::some_of(&live)),
-        "merge or delete one, or raise the limit with `pm config set project.max_features N`",
+        "merge or delete one, wait for a place with --queue, or raise the limit with `pm config set project.max_features N`",
     ))
 }
 

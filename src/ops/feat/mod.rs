@@ -22,6 +22,7 @@ pub mod spare;
 mod status;
 pub mod summary;
 mod update;
+pub mod variants;
 
 pub use adopt::Adopt;
 pub use announce::{announce_ready, note_answer, tell_orchestrator};
@@ -35,7 +36,7 @@ pub use info::{Described, Info};
 pub use list::{List, Listed};
 pub(super) use merge::{Attempt, attempt_merge, land};
 pub use merge::{Merge, Merged, resume_merge};
-pub use new::New;
+pub use new::{Dispatched, New};
 pub use rename::{Rename, Renamed, resume_rename};
 pub use retire::{Removed, finish_retirement, resume_retirement};
 pub use rewind::{Rewind, Rewound};

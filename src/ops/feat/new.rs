@@ -1,17 +1,19 @@
 use clap::Args;
+use serde::{Deserialize, Serialize};
 
 use super::create::{self, Created, Team};
 use crate::forge::GitHub;
 use crate::git::{Branches, Git};
-use crate::model::scope::{MAIN, Scope};
-use crate::model::{Failure, Result, name};
+use crate::model::scope::{MAIN, Scope, Variant};
+use crate::model::{Failure, IoContext, Result, name};
 use crate::ops::context::InProject;
 use crate::ops::task::features::{self, Assignment};
-use crate::ops::{Context, Operation, Unasked};
+use crate::ops::{Context, Operation, Unasked, cost, schedule};
 use crate::store::Project;
 
 /// Start a feature: a branch, a worktree, a tmux session and, given a brief or a workflow, a team
-#[derive(Args, Clone, Default)]
+#[derive(Args, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct New {
     /// The branch to create. With `/` as `-`, it names the feature too [default: from --task or --issue]
     #[arg(required_unless_present_any = ["issue", "task"])]
@@ -39,32 +41,89 @@ pub struct New {
     /// Start from the local main branch although project.fresh_base is set
     #[arg(long)]
     pub no_fresh: bool,
+    /// If project.max_features or the budget leaves no place, start it as soon as there is one
+    #[arg(long)]
+    pub queue: bool,
+    /// Try the brief several ways: a number, or with commas between each HARNESS, MODEL or HARNESS:MODEL
+    #[arg(long, value_delimiter = ',', value_name = "WAYS", conflicts_with_all = ["queue", "no_team"])]
+    pub variants: Vec<String>,
     #[command(flatten)]
+    #[serde(skip)]
     pub within: InProject,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Dispatched {
+    One(Created),
+    Variants(Vec<Created>),
+    /// Its place among those that wait, from 1.
+    Waiting {
+        name: String,
+        waiting: usize,
+    },
 }
 
 impl Operation for New {
     const NAME: &'static str = "feat new";
     const UNASKED: Unasked = Unasked::Orchestrator;
-    type Output = Created;
+    type Output = Dispatched;
 
     fn piped_text(&mut self) -> Option<&mut String> {
         self.team.context.as_mut()
     }
 
-    fn run(mut self, cx: &Context) -> Result<Created> {
+    fn run(mut self, cx: &Context) -> Result<Dispatched> {
         let project = cx.project(&self.within)?;
-        let task = self.task.as_ref().map(|task| features::assignment(cx, &project, task, self.force)).transpose()?;
+        let overrun = cost::objection(cx, &project)?;
+        let has_place = || {
+            Ok::<_, Failure>(
+                overrun.is_none()
+                    && create::room(cx, &project)? > 0
+                    && project.landing().schedule()?.waiting.iter().all(|other| other.fault.is_some()),
+            )
+        };
+        if self.queue && !has_place()? {
+            let (branch, base, _) = self.resolve(cx, &project)?;
+            let name = name::feature_of_branch(&branch)?;
+            self.team.check(cx, &project).and_then(|()| create::workflow(cx, &project, &self.team))?;
+            self.team.attach = self
+                .team
+                .attach
+                .iter()
+                .map(|file| file.canonicalize().cannot_at("find", file))
+                .collect::<Result<_>>()?;
+            let order = Self { name: Some(branch), base: Some(base), ..self };
+            return schedule::enqueue(cx, &project, &name, &order).map(|waiting| Dispatched::Waiting { name, waiting });
+        }
+        match overrun {
+            Some(overrun) if !cx.caller.is_person() => return Err(overrun),
+            overrun => overrun.into_iter().for_each(|overrun| cx.warn(overrun)),
+        }
+        if self.variants.is_empty() {
+            return self.create(cx, &project, None).map(Dispatched::One);
+        }
+        let (stem, ..) = self.resolve(cx, &project)?;
+        super::variants::create(cx, &project, &self, &stem).map(Dispatched::Variants)
+    }
+}
+
+impl New {
+    /// Its branch, the branch of its base, and its task.
+    fn resolve(&self, cx: &Context, project: &Project) -> Result<(String, String, Option<Assignment>)> {
+        let task = self.task.as_ref().map(|task| features::assignment(cx, project, task, self.force)).transpose()?;
         let of_issue = self.issue.map(|number| format!("issue-{number}"));
-        let branch = self
-            .name
-            .take()
-            .or(of_issue)
-            .or_else(|| task.as_ref().map(|task| name_for(&project, task)))
-            .unwrap_or_default();
+        let branch = self.name.clone().or(of_issue).or_else(|| task.as_ref().map(|task| name_for(project, task)));
+        let named = self.base.as_deref().or(cx.own_scope(project).filter(|_| !self.fresh)).unwrap_or(MAIN);
+        Ok((branch.unwrap_or_default(), create::base_branch(project, named)?, task))
+    }
+
+    /// Makes the one feature now.
+    pub fn create(mut self, cx: &Context, project: &Project, variant: Option<Variant>) -> Result<Created> {
+        // That other variants have the task too is no news.
+        let quietly = cx.apart();
+        let (branch, base, task) = self.resolve(if variant.is_some() { &quietly } else { cx }, project)?;
         let name = name::feature_of_branch(&branch)?;
-        let named = self.base.as_deref().or(cx.own_scope(&project).filter(|_| !self.fresh)).unwrap_or(MAIN);
-        let base = create::base_branch(&project, named)?;
         if let Some(number) = self.issue {
             let issue = GitHub { dir: project.worktree(MAIN) }.issue(&number.to_string())?;
             let quoted = format!(
@@ -76,23 +135,13 @@ impl Operation for New {
         }
         let tasks = task.iter().map(|task| task.id.clone()).collect();
         self.team.task_brief = task.map(|task| task.brief).filter(|_| !self.no_team);
-        let scope = Scope { base: Some(base.clone()), tasks, ..Scope::new(&name, &branch, cx.now()) };
-        create::create(cx, &project, scope, &self.team, |git, scope| {
-            scope.start = Some(self.starting_point(cx, &project, git, (&branch, &base))?);
+        let scope = Scope { base: Some(base.clone()), tasks, variant, ..Scope::new(&name, &branch, cx.now()) };
+        create::create(cx, project, scope, &self.team, |git, scope| {
+            scope.start = Some(self.starting_point(cx, project, git, (&branch, &base))?);
             Ok(scope.start.clone())
         })
     }
-}
 
-/// The first words of its title, with a number if that is taken.
-fn name_for(project: &Project, task: &Assignment) -> String {
-    let words = Some(name::suggest(&task.title)).filter(|words| name::feature_of_branch(words).is_ok());
-    let (stem, branches) = (words.unwrap_or_else(|| format!("task-{}", task.id)), Branches::of(project.worktree(MAIN)));
-    let is_free = |name: &String| create::check_name_is_free(project, name).is_ok() && branches.tip(name).is_none();
-    [stem.clone()].into_iter().chain((2..100).map(|number| format!("{stem}-{number}"))).find(is_free).unwrap_or(stem)
-}
-
-impl New {
     fn starting_point(
         &self,
         cx: &Context,
@@ -128,4 +177,12 @@ impl New {
             .map_err(|failure| failure.hint(format!("the feature starts from the local `{base}`")));
         Ok(cx.or_warn(fetched).unwrap_or(local))
     }
+}
+
+/// The first words of its title, with a number if that is taken.
+fn name_for(project: &Project, task: &Assignment) -> String {
+    let words = Some(name::suggest(&task.title)).filter(|words| name::feature_of_branch(words).is_ok());
+    let (stem, branches) = (words.unwrap_or_else(|| format!("task-{}", task.id)), Branches::of(project.worktree(MAIN)));
+    let is_free = |name: &String| create::check_name_is_free(project, name).is_ok() && branches.tip(name).is_none();
+    [stem.clone()].into_iter().chain((2..100).map(|number| format!("{stem}-{number}"))).find(is_free).unwrap_or(stem)
 }

@@ -119,8 +119,13 @@ pub fn set(
     Ok(())
 }
 
-/// The person has answered, so a scope that was blocked when they did goes back to wip.
-pub fn unblock(cx: &Context, project: &Project, answered: &Scope) -> Result<()> {
+/// The person has answered, so that agent's autopilot goes on, and a scope that was blocked when they did goes back to wip.
+pub fn unblock(cx: &Context, project: &Project, answered: &Scope, agent: &str) -> Result<()> {
+    if answered.autopilots.get(agent).is_some_and(|pilot| pilot.is_on) {
+        project
+            .scopes()
+            .update(&answered.name, |scope| scope.autopilots.get_mut(agent).map(|pilot| pilot.reassure(cx.now())))?;
+    }
     // A quick agent may have set a newer status already.
     let is_unchanged = |scope: &Scope| scope.status == scope::Status::Blocked && scope.since == answered.since;
     let unblocked = is_unchanged(answered)

@@ -83,7 +83,8 @@ impl Surveyed<'_> {
         let is_on = |upper: &Self, lower: &Self| {
             upper.feature.scope.ancestors(all).any(|below| below.id == lower.feature.scope.id)
         };
-        self.footprint.meets(other.footprint) && !is_on(self, other) && !is_on(other, self)
+        let is_either_or = self.feature.scope.is_variant_of(other.feature.scope);
+        self.footprint.meets(other.footprint) && !is_on(self, other) && !is_on(other, self) && !is_either_or
     }
 
     /// A feature that started later carries the base's change of a file, without having touched that itself.

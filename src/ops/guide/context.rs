@@ -48,14 +48,15 @@ impl Guide<'_> {
         )))
     }
 
-    /// `may_skip` is whether `text` can excuse the agent from a step.
-    pub(super) fn context(&self, text: &str, (may_skip, is_mail): (bool, bool)) -> Result<String> {
+    /// `signals` is the part of `text` that can excuse the agent from a step.
+    pub(super) fn context(&self, text: &str, (signals, is_mail): (&str, bool)) -> Result<String> {
         let recall = Recall::of(&self.memory, &Term::of_prose(text))?;
         let (best, conduct) = (recall.telling(|_| true), self.memory.conduct().read()?);
-        let task = self.active_task(&conduct)?;
+        // It may have finished the task that it claimed last, and still have an earlier one.
+        let task = if conduct.claimed.is_some() { self.search_active_task()? } else { self.active_task(&conduct)? };
         let (mut lines, news) = self.memory.conduct().update(|conduct| {
             let talk = &mut conduct.talk;
-            talk.skipped = if may_skip { Step::skipped_by(text) } else { Default::default() };
+            talk.skipped = Step::skipped_by(signals);
             // A brief has its decisions in it.
             let news = best
                 .into_iter()
@@ -120,7 +121,14 @@ impl Guide<'_> {
         unread
             .map(|read| {
                 read.map(|message| {
-                    format!("\n\n{MARK} From {}: {}", message.envelope.from, text::clip(&message.body, MESSAGE_BYTES))
+                    let (from, index) = (&message.envelope.from, message.index);
+                    let rest = (message.body.len() > MESSAGE_BYTES)
+                        .then(|| format!("\nRead all of it first: pm msg read --from {from} --index {index}"));
+                    format!(
+                        "\n\n{MARK} From {from}: {}{}",
+                        text::clip(&message.body, MESSAGE_BYTES),
+                        rest.unwrap_or_default()
+                    )
                 })
             })
             .collect()

@@ -28,6 +28,7 @@ pub fn of_the_repository(project: &Project, files: &[PathBuf]) -> Vec<PathBuf> {
     files
         .iter()
         .filter_map(|file| destinations(file).into_iter().find(|real| real.starts_with(&main) || is_in_a_feature(real)))
+        .filter(|real| !real.starts_with(main.join(".git")))
         .collect()
 }
 

@@ -16,7 +16,7 @@ use crate::model::memory::task::{Status, Task};
 use crate::model::message::Message;
 use crate::model::moment::{Advice, Moment, Occasion};
 use crate::model::scope::{MAIN, Scope};
-use crate::model::{Failure, Result};
+use crate::model::{Failure, Result, address};
 use crate::store::conduct::Fault;
 
 /// What starts each thing that pm says, so that the model can tell it from the person's words.
@@ -46,11 +46,11 @@ pub fn for_message(cx: &Context, message: &Message) -> Result<Option<String>> {
     if cx.caller.is_person() || cx.here()?.is_none() {
         return Ok(None);
     }
-    // One agent does not excuse another from a step.
-    let may_skip = message.envelope.reply_to.is_none();
-    Guide::of(Memory::open(cx, &InProject::default())?)?
-        .context(&message.body, (may_skip, cx.caller.is_agent))
-        .map(Some)
+    // Only the person's own words excuse an agent from a step.
+    let is_persons =
+        message.envelope.reply_to.is_none() && address::split(&message.envelope.from).0 == super::context::person();
+    let signals = message.body.split(super::ask::QUOTATION).next().filter(|_| is_persons).unwrap_or_default();
+    Guide::of(Memory::open(cx, &InProject::default())?)?.context(&message.body, (signals, cx.caller.is_agent)).map(Some)
 }
 
 fn try_to_advise(cx: &Context, Occasion { moment, conversation, model }: &Occasion) -> Result<Option<Advice>> {
@@ -68,7 +68,7 @@ fn try_to_advise(cx: &Context, Occasion { moment, conversation, model }: &Occasi
     }
     let said = match moment {
         Moment::Start(start) => guide.opening(conversation, *start)?,
-        Moment::Prompt(text) => Some(guide.context(text, (true, false))? + &guide.mail()?),
+        Moment::Prompt(text) => Some(guide.context(text, (text, false))? + &guide.mail()?),
         Moment::Edit(files) => {
             return Ok(guide.refusal(&fence::of_the_repository(&project, files))?.map(Advice::Refusal));
         }

@@ -100,6 +100,15 @@ impl Operation for Disconnect {
     }
 }
 
+/// For a project that is about to go, after which nothing could take them out.
+pub fn disconnect_all(cx: &Context, project: &Project) -> Result<()> {
+    let connections = project.connections();
+    connections
+        .harnesses()?
+        .iter()
+        .try_for_each(|name| take_out(cx, project, name, &connections.find(name)?.unwrap_or_default()))
+}
+
 fn take_out(cx: &Context, project: &Project, harness: &str, connection: &Connection) -> Result<()> {
     for file in project.connections().undo(harness, connection)? {
         cx.warn(Failure::conflict(
@@ -112,7 +121,9 @@ fn take_out(cx: &Context, project: &Project, harness: &str, connection: &Connect
 
 /// The files of a connection that lack something, or have what an earlier pm gave them.
 pub fn flaws(cx: &Context, project: &Project, harness: &dyn Harness, connection: &Connection) -> Result<Vec<PathBuf>> {
-    let wanted = additions(cx, project, harness)?;
+    let mut wanted = additions(cx, project, harness)?;
+    // A permission that the person has taken back is no flaw.
+    wanted.retain(|addition| !matches!(&addition.part, Part::Item(keys, _) if keys[0] == "permissions"));
     let is_outdated = |file: &Path, part: &Part| {
         matches!(part, Part::Whole(_)) && !wanted.iter().any(|addition| addition.file == file && addition.part == *part)
     };

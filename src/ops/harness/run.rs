@@ -3,12 +3,11 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde::Serialize;
 
-use crate::harness::{self, Errand};
-use crate::model::config::Row;
+use crate::model::scope::Variant;
 use crate::model::workflow::PLAIN;
 use crate::model::{Failure, IoContext, Result, duration, message};
-use crate::ops::agent::launch::neutral_environment;
 use crate::ops::context::InProject;
+use crate::ops::errand::Courier;
 use crate::ops::{Context, Operation, Unasked};
 use crate::store::file;
 
@@ -46,25 +45,16 @@ impl Operation for Run {
     fn run(self, cx: &Context) -> Result<Ran> {
         message::check_body(&self.prompt)?;
         let settings = cx.config(cx.project_if_any(&InProject::default())?.as_ref())?.agent(PLAIN);
-        let name = self.harness.as_deref().unwrap_or(settings.harness());
-        let harness = harness::built_in(name).ok_or_else(|| {
-            Failure::invalid(
-                format!("`{name}` cannot run a prompt headlessly"),
-                "pass --harness with claude-code, codex or opencode",
-            )
-        })?;
+        let courier = Courier::of(&settings.varied(&Variant { harness: self.harness, ..Variant::default() }))?;
         let read_schema = |path: &Path| {
             file::read_json(path)?
                 .ok_or_else(|| Failure::not_found(format!("there is no {}", path.display()), "check the path"))
         };
-        let errand = Errand {
-            schema: self.schema.as_deref().map(read_schema).transpose()?,
-            model: Row::value(settings.model.as_ref()).filter(|_| name == settings.harness()).map(Into::into),
-            dir: std::env::current_dir().cannot("find this directory")?,
-            limit: duration::parse(&self.timeout)?,
-            environment: neutral_environment(),
-            prompt: self.prompt,
-        };
-        errand.result(harness).map(|result| Ran { result })
+        let (schema, dir) = (
+            self.schema.as_deref().map(read_schema).transpose()?,
+            std::env::current_dir().cannot("find this directory")?,
+        );
+        let mut errand = courier.errand((self.prompt, schema), dir, duration::parse(&self.timeout)?);
+        errand.result(courier.harness).map(|result| Ran { result })
     }
 }

@@ -5,7 +5,6 @@ pub mod retention;
 
 use std::path::PathBuf;
 
-use jiff::Timestamp;
 use serde::Serialize;
 
 pub use self::recovery::note_sign_of_life;
@@ -23,7 +22,7 @@ use crate::model::memory::task::{Role, Task};
 use crate::model::memory::{Record, Stamp};
 use crate::model::scope::{MAIN, Member, Scope};
 use crate::model::trash::What;
-use crate::model::{Failure, Result, duration, name};
+use crate::model::{Result, name};
 use crate::store::Project;
 use crate::store::conduct::ConductFile;
 use crate::store::memory::{Shelf, Survey};
@@ -204,19 +203,6 @@ impl<'a> Memory<'a> {
         observed.or_else(|| {
             let settings = self.cx.config(Some(&self.project)).ok()?.agent(&member.definition);
             Row::value(settings.model.as_ref()).map(Into::into)
-        })
-    }
-
-    /// The time that `--since` means: a length of time ago, or a day.
-    pub fn since(&self, written: Option<&str>) -> Result<Timestamp> {
-        let Some(written) = written else { return Ok(Timestamp::MIN) };
-        let ago =
-            duration::parse(written).ok().map(|length| self.cx.now().checked_sub(length).unwrap_or(Timestamp::MIN));
-        ago.or_else(|| format!("{written}T00:00Z").parse().ok()).ok_or_else(|| {
-            Failure::invalid(
-                format!("`{written}` is neither a length of time nor a day"),
-                "write it like 7d or 2027-01-31",
-            )
         })
     }
 }

@@ -55,5 +55,6 @@ pub fn open_sessions(cx: &Context, project: &Project) -> Result<Opened> {
         }
         opened.agents.extend(team::arrivals(cx, starting));
     }
+    crate::ops::chores::replace_lost_driver(cx, &crate::ops::snapshot::of_project(project, None));
     Ok(opened)
 }

@@ -12,7 +12,7 @@ pub use list::{List, Listed, Waiting};
 pub use remove::{Dequeued, Remove, withdraw};
 pub use wait::{Wait, Waited};
 
-use super::{Context, chores, session};
+use super::{Context, chores};
 use crate::model::queue::Queue;
 use crate::model::scope::{MAIN, Scope};
 use crate::model::{Failure, Result};
@@ -20,11 +20,7 @@ use crate::store::Project;
 
 /// Makes sure that a driver is at work on it, also after one was killed or the machine restarted.
 fn keep_moving(cx: &Context, project: &Project) -> Result<()> {
-    check_is_open(project)?;
-    if !chores::has_driver(cx) && !cx.tmux.is_running() {
-        session::open(cx, project, MAIN)?;
-    }
-    chores::summon_driver(cx)
+    check_is_open(project).and_then(|()| chores::keep_moving(cx, project))
 }
 
 fn check_is_open(project: &Project) -> Result<()> {

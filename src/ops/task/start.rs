@@ -6,7 +6,7 @@ use crate::model::memory::backlog::Backlog;
 use crate::model::memory::dossier::Dossier;
 use crate::model::memory::id::Named;
 use crate::model::memory::lifecycle::Actor;
-use crate::model::memory::task::{Status, Task};
+use crate::model::memory::task::{Role, Status, Task};
 use crate::model::{Failure, Result, text};
 use crate::ops::context::InProject;
 use crate::ops::memory::Memory;
@@ -18,7 +18,7 @@ pub struct Start {
     /// The task [default: the first of `pm task next`]
     #[arg(value_name = "TASK")]
     pub id: Option<String>,
-    /// Start it although what it depends on is not done
+    /// Start it although what it depends on is not done, or take it over from a session that pm did not start
     #[arg(long, requires = "id")]
     pub force: bool,
     #[command(flatten)]
@@ -42,7 +42,16 @@ impl Operation for Start {
                 if !self.force {
                     check_waits_for_nothing(&backlog, place)?;
                 }
-                memory.change_task(&backlog.cards()[place].id, |task| claim(&memory, task, &actor))?
+                memory.change_task(&backlog.cards()[place].id, |task| {
+                    // After /clear a session has a new name, and may be at work on the same thing.
+                    if self.force
+                        && actor.role != Role::Member
+                        && task.live_claim().is_some_and(|claim| claim.role == Role::Visitor)
+                    {
+                        task.release(&actor.stamp, "it was taken over".into());
+                    }
+                    claim(&memory, task, &actor)
+                })?
             }
             None => claim_next(&memory, &backlog, &actor)?,
         };

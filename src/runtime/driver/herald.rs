@@ -122,7 +122,7 @@ impl Lookout {
 fn has_work(snapshot: &Snapshot) -> bool {
     let is_open = |(view, scope): (_, &ScopeView)| scope.base.is_some() && !Project::of(view).is_closed(&scope.name);
     snapshot.agents().any(|agent| agent.state.is_running())
-        || snapshot.projects.iter().any(|view| !view.queue.is_empty())
+        || snapshot.projects.iter().any(|view| !view.queue.is_empty() || view.schedule.has_work())
         || snapshot.scopes().any(is_open)
 }
 

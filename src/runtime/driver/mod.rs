@@ -2,8 +2,10 @@
 //! plugin's labels and the forecast current, runs checks and the queue, and leaves when there is none of that to do.
 
 mod herald;
+mod keeper;
 mod notifier;
 mod steward;
+mod unattended;
 
 use std::path::Path;
 use std::time::Duration;

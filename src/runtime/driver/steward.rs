@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Instant;
 
+use super::keeper::Keeper;
 use crate::model::config::Config;
 use crate::model::scope::Status;
 use crate::model::snapshot::{ProjectView, ScopeView, Snapshot};
@@ -17,21 +18,29 @@ use crate::ops::{Context, Operation, forecast, pr, queue};
 use crate::runtime::watcher::Change;
 use crate::store::Project;
 
-/// Each with the name of its project, or the id of its feature.
+/// Each with the name of its project, or the id of what it is for.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Duty {
+pub(super) enum Duty {
     Forecast(String),
     Queue(String),
     Tasks(String),
     Check(String),
     Pull(String),
+    Cost(String),
+    Dispatch(String),
+    Jobs(String),
+    Nudge(String),
+    Decide(String),
 }
 
 pub struct Steward {
-    cx: Context,
+    pub(super) cx: Context,
     log: fn(&Failure),
     /// How often something has changed that the snapshot does not show.
     epoch: u64,
+    /// How often the memory has changed.
+    pub(super) edits: u64,
+    keeper: Option<Keeper>,
     /// What each duty was last looked into for. It waits until that differs, so that nothing is retried in a loop.
     occasions: HashMap<Duty, String>,
     polled: HashMap<Duty, Instant>,
@@ -56,6 +65,8 @@ impl Steward {
             cx: cx.clone(),
             log,
             epoch: 0,
+            edits: 0,
+            keeper: None,
             occasions,
             polled,
             configs,
@@ -72,7 +83,11 @@ impl Steward {
         if changes.contains(&Change::Config) {
             self.configs.clear();
         }
-        let mut round = Round::default();
+        self.edits += u64::from(changes.contains(&Change::Memory));
+        let keeper = self.keeper.take().filter(|_| snapshot.is_unattended());
+        self.keeper = keeper.or_else(|| snapshot.is_unattended().then(|| self.cx.or_warn(Keeper::start(&self.cx)))?);
+        let unattended = snapshot.projects.iter().filter_map(|view| self.tend_unattended(&Project::of(view), view));
+        let mut round = Round { due: unattended.min(), is_outdated: false };
         for view in snapshot.projects.iter().filter(|view| view.scopes.len() > 1 || !view.queue.is_empty()) {
             let project = Project::of(view);
             self.tend_project(&project, view);
@@ -138,19 +153,19 @@ impl Steward {
         self.polled[&duty].checked_add(period)
     }
 
-    fn config(&mut self, project: &Project) -> Option<&Config> {
+    pub(super) fn config(&mut self, project: &Project) -> Option<&Config> {
         if !self.configs.contains_key(&project.name) {
             self.configs.insert(project.name.clone(), self.cx.config(Some(project)).ok()?);
         }
         self.configs.get(&project.name)
     }
 
-    fn is_new(&mut self, duty: &Duty, occasion: String) -> bool {
+    pub(super) fn is_new(&mut self, duty: &Duty, occasion: String) -> bool {
         let occasion = format!("{} {occasion}", self.epoch);
         !self.running.contains(duty) && self.occasions.insert(duty.clone(), occasion.clone()) != Some(occasion)
     }
 
-    fn start(
+    pub(super) fn start(
         &mut self,
         duty: Duty,
         project: &Project,

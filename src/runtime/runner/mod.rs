@@ -4,6 +4,7 @@
 //! Threads turn signals, bells and connections into events; one loop owns all state.
 
 mod events;
+mod limit;
 mod mail;
 mod parking;
 mod relay;
@@ -15,6 +16,7 @@ use std::process::Command;
 use std::sync::mpsc::Receiver;
 
 use self::events::{Event, Sources};
+use self::limit::Limit;
 use self::mail::Mail;
 use self::parking::Parking;
 use self::startup::Startup;
@@ -24,7 +26,7 @@ use crate::model::dialog::Dialog;
 use crate::model::evidence::{Evidence, Observation, Stoppage};
 use crate::model::launch::{Arrival, Launch};
 use crate::model::{Failure, IoContext, Result, text};
-use crate::ops::{Context, chores, context, feat};
+use crate::ops::{Context, chores, context, cost, feat};
 use crate::store::Project;
 use crate::store::agent::AgentFiles;
 use crate::sys::handoff;
@@ -53,6 +55,9 @@ struct Runner {
     /// How often the harness has been started.
     starts: u64,
     mail: Mail,
+    limit: Limit,
+    /// The conversation that the ledger was last told of.
+    counted: Option<Conversation>,
     startup: Startup,
     parking: Parking,
 }
@@ -115,6 +120,8 @@ fn serve(launch: Launch, spawner: Connection) -> Result<()> {
         session: None,
         starts: 0,
         mail: Mail::default(),
+        limit: Limit::default(),
+        counted: None,
         startup: Startup::awaited_by(spawner),
         parking: Parking::default(),
         cx,
@@ -144,6 +151,7 @@ impl Runner {
             }
             self.tend_startup();
             self.tend_parking()?;
+            self.tend_limit();
             self.tend_mail();
             self.publish();
             self.announce_arrival();
@@ -153,7 +161,7 @@ impl Runner {
 
     /// Waits for one event or deadline, and says whether it may have changed anything.
     fn take_event(&mut self) -> Result<bool, Ending> {
-        let due = [self.mail.due, self.startup.due(), self.parking.due].into_iter().flatten().min();
+        let due = [self.mail.due, self.limit.due, self.startup.due(), self.parking.due].into_iter().flatten().min();
         match events::next(&self.events, due) {
             None | Some(Event::Mail) => {}
             Some(Event::Harness(input)) => return Ok(self.feed(input)),
@@ -219,7 +227,7 @@ impl Runner {
                 (self.mail, self.record.evidence.unarmed) = (Mail::default(), None);
                 let scope = self.project.scopes().get(&self.launch.agent.scope);
                 // There is nobody to tell; a status that stays blocked shows for itself.
-                let _ = scope.and_then(|scope| feat::unblock(&self.cx, &self.project, &scope));
+                let _ = scope.and_then(|scope| feat::unblock(&self.cx, &self.project, &scope, &self.launch.agent.name));
             }
             Observation::Prompted { by_person: false } => self.mail.waker.turn_started(),
             Observation::CameUp if self.must_await_screen() => return,
@@ -250,6 +258,10 @@ impl Runner {
         }
         if self.files.write_record(&self.record).is_ok() {
             self.published.clone_from(&self.record);
+        }
+        if self.counted != self.record.evidence.conversation && self.launch.custom.is_none() {
+            let noted = cost::note_conversation(&self.project, &self.launch.agent, &self.record);
+            self.counted = noted.ok().and(self.record.evidence.conversation.clone());
         }
         if was == State::Busy && self.record.evidence.is_at_prompt() && self.launch.off_limits.is_some() {
             // A checkpoint is a bonus: one that fails is followed by the next turn's.

@@ -46,7 +46,7 @@ impl Runner {
         if self.can_park() { self.park() } else { Ok(()) }
     }
 
-    fn has_mail(&self) -> bool {
+    pub(super) fn has_mail(&self) -> bool {
         self.inbox().tally().is_ok_and(|tally| tally.unread() > 0)
     }
 

@@ -15,11 +15,15 @@ use crate::model::{Failure, IoContext, Result, text};
 
 pub struct Connections {
     dir: PathBuf,
+    bases: [PathBuf; 2],
 }
 
 impl Project {
     pub fn connections(&self) -> Connections {
-        Connections { dir: self.local().join("connections") }
+        Connections {
+            dir: self.local().join("connections"),
+            bases: [self.worktree(crate::model::scope::MAIN), self.root.clone()],
+        }
     }
 }
 
@@ -29,7 +33,7 @@ impl Connections {
     }
 
     pub fn find(&self, harness: &str) -> Result<Option<Connection>> {
-        file::read_json(&self.record(harness))
+        Ok(file::read_json::<Connection>(&self.record(harness))?.map(|connection| connection.moved_to(&self.bases)))
     }
 
     /// For the files that a harness's config only points to.
@@ -39,11 +43,9 @@ impl Connections {
 
     /// Changes nothing unless every file can take its additions.
     pub fn make(&self, harness: &str, additions: &[Addition]) -> Result<Connection> {
-        let (mut connection, mut texts) = (Connection::default(), Vec::new());
-        let backups = self
-            .dir
-            .join("backups")
-            .join(format!("{harness}-{}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.3f")));
+        let (mut connection, mut texts) =
+            (Connection { bases: self.bases.clone(), ..Connection::default() }, Vec::new());
+        let backups = self.backups(harness);
         for (path, parts) in by_file(additions) {
             let before = file::read(path)?;
             let (after, added) = with(path, before.as_deref(), &parts)?;
@@ -64,11 +66,7 @@ impl Connections {
             .zip(&texts)
             .filter_map(|(touched, (before, _))| touched.backup.as_ref().zip(before.as_ref()))
         {
-            // A config may hold keys.
-            file::create_dir(&backups)
-                .and_then(|()| std::fs::set_permissions(&backups, PermissionsExt::from_mode(0o700)))
-                .cannot_at("create", &backups)?;
-            file::write(backup, before)?;
+            back_up(backup, before)?;
         }
         file::write_json(&self.record(harness), &connection)?;
         connection
@@ -90,6 +88,8 @@ impl Connections {
                 _ if is_as_written => outcomes.push((&touched.file, before)),
                 [Part::Whole(_)] => left.push(touched.file.clone()),
                 parts => {
+                    let name = format!("{}-{}", outcomes.len(), touched.file.file_name().unwrap_or_default().display());
+                    back_up(&self.backups(harness).join(name), &now)?;
                     let rest = without(&touched.file, &now, parts, before.as_deref())?;
                     let is_empty =
                         touched.backup.is_none() && rest.chars().all(|c| c.is_whitespace() || "{}".contains(c));
@@ -111,6 +111,19 @@ impl Connections {
     fn record(&self, harness: &str) -> PathBuf {
         self.dir.join(format!("{harness}.json"))
     }
+
+    fn backups(&self, harness: &str) -> PathBuf {
+        self.dir.join(format!("backups/{harness}-{}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.6f")))
+    }
+}
+
+/// Only the person may read it, since a config may hold keys.
+fn back_up(path: &Path, text: &str) -> Result<()> {
+    let dir = path.parent().unwrap_or(path);
+    file::create_dir(dir)
+        .and_then(|()| std::fs::set_permissions(dir, PermissionsExt::from_mode(0o700)))
+        .cannot_at("create", dir)?;
+    file::write(path, text)
 }
 
 /// The files that lack some of their additions.

@@ -5,12 +5,14 @@ use std::collections::HashMap;
 use std::fs::{self, DirEntry, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use rusqlite::{Connection, params};
 
 use super::{SUFFIX, Shelf};
 use crate::model::memory::Record;
+use crate::model::memory::id::Named;
 use crate::model::memory::relevance::{self, Fit, Hits, Term};
 use crate::model::{Failure, IoContext, Result};
 use crate::store::file;
@@ -24,7 +26,7 @@ const SCHEMA: &str = "
     CREATE VIRTUAL TABLE words USING fts5(
         headline, body, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2');";
 /// Fewer files than this are not worth a thread.
-const SHARE: usize = 700;
+const SHARE: usize = 1500;
 
 pub struct Survey<C> {
     pub cards: Vec<C>,
@@ -38,11 +40,24 @@ pub struct Survey<C> {
 type Mark = Option<i64>;
 
 pub fn survey<R: Record>(shelf: &Shelf<R>, index: &Path, terms: &[Term]) -> Result<Survey<R::Card>> {
-    let files = marks(&shelf.dir())?;
-    if files.is_empty() {
+    if !shelf.dir().exists() {
         return Ok(Survey { cards: Vec::new(), hits: Vec::new(), faults: Vec::new() });
     }
-    let consult = |opened: rusqlite::Result<Connection>| consult(opened?, shelf, &files, terms);
+    let (dir, files) = (shelf.dir(), OnceLock::new());
+    let look = || files.get_or_init(|| marks(&dir));
+    // Looking at every file takes as long as reading the index, so the two go side by side.
+    std::thread::scope(|threads| {
+        threads.spawn(look);
+        let survey = consult_any(shelf, index, &|| look().as_ref().ok(), terms);
+        look().as_ref().map_err(Failure::clone).and(survey)
+    })
+}
+
+/// Waits until each file has been looked at. None if that has failed.
+type Files<'a, 'b> = &'a dyn Fn() -> Option<&'b HashMap<String, Mark>>;
+
+fn consult_any<R: Record>(shelf: &Shelf<R>, index: &Path, files: Files, terms: &[Term]) -> Result<Survey<R::Card>> {
+    let consult = |opened: rusqlite::Result<Connection>| consult(opened?, shelf, files, terms);
     let on_disk = || {
         let _lock = Lock::acquire(&index.with_added_extension("lock"), 0).ok()?;
         consult(Connection::open(index)).ok().or_else(|| {
@@ -86,7 +101,7 @@ fn mark(found: &Metadata, now: SystemTime) -> Mark {
 fn consult<R: Record>(
     mut db: Connection,
     shelf: &Shelf<R>,
-    files: &HashMap<String, Mark>,
+    files: Files,
     terms: &[Term],
 ) -> rusqlite::Result<Survey<R::Card>> {
     db.execute_batch("PRAGMA synchronous = OFF; PRAGMA mmap_size = 268435456")?;
@@ -95,26 +110,26 @@ fn consult<R: Record>(
         // This fails on an index of another version, which is then made anew.
         db.execute_batch(&format!("{SCHEMA} PRAGMA user_version = {VERSION}"))?;
     }
-    let (mut rows, mut cards, mut outdated) = (Vec::new(), Vec::with_capacity(files.len()), Vec::new());
-    let mut select = db.prepare("SELECT row, name, mark, card FROM files")?;
-    let mut kept = select.query([])?;
-    while let Some(row) = kept.next()? {
-        let (mark, bytes): (Mark, _) = (row.get(2)?, row.get_ref(3)?.as_blob()?);
-        let is_current = mark.is_some() && files.get(row.get_ref(1)?.as_str()?) == Some(&mark);
-        match is_current.then(|| postcard::from_bytes::<R::Card>(bytes).ok()).flatten() {
-            Some(card) => {
-                rows.push(row.get::<_, i64>(0)?);
-                cards.push(card);
-            }
-            None => outdated.push(row.get::<_, i64>(0)?),
+    let read = |row: &rusqlite::Row| {
+        let card = postcard::from_bytes::<R::Card>(row.get_ref(2)?.as_blob()?).ok();
+        Ok((row.get::<_, i64>(0)?, row.get::<_, Mark>(1)?, card))
+    };
+    let kept: Vec<_> =
+        db.prepare("SELECT row, mark, card FROM files")?.query_map([], read)?.collect::<Result<_, _>>()?;
+    let search = |rows: &[i64]| terms.iter().map(|term| hits(&db, term, rows)).collect::<rusqlite::Result<Vec<_>>>();
+    let before: Vec<_> = kept.iter().map(|(row, ..)| *row).collect();
+    let (hits, mut rows, mut cards) = (search(&before)?, Vec::new(), Vec::with_capacity(kept.len()));
+    let Some(files) = files() else { return Ok(Survey { cards, hits, faults: Vec::new() }) };
+    for (row, mark, card) in kept {
+        if let Some(card) = card.filter(|card| mark.is_some() && files.get(card.id()) == Some(&mark)) {
+            rows.push(row);
+            cards.push(card);
+        } else {
+            db.execute("DELETE FROM files WHERE row = ?", [row])
+                .and(db.execute("DELETE FROM words WHERE rowid = ?", [row]))?;
         }
     }
-    drop(kept);
-    drop(select);
-    for row in outdated {
-        db.execute("DELETE FROM files WHERE row = ?", [row])
-            .and(db.execute("DELETE FROM words WHERE rowid = ?", [row]))?;
-    }
+    let is_current = rows.len() == before.len() && rows.len() == files.len();
     let mut faults = Vec::new();
     for (name, read) in read_missing(shelf, files, &cards) {
         match read {
@@ -126,7 +141,7 @@ fn consult<R: Record>(
             Err(fault) => faults.push((name.clone(), fault)),
         }
     }
-    let hits = terms.iter().map(|term| hits(&db, term, &rows)).collect::<rusqlite::Result<_>>()?;
+    let hits = if is_current { hits } else { search(&rows)? };
     db.commit().map(|()| Survey { cards, hits, faults })
 }
 
@@ -135,8 +150,6 @@ fn read_missing<'a, R: Record>(
     files: &'a HashMap<String, Mark>,
     known: &[R::Card],
 ) -> Vec<(&'a String, Result<Option<R>>)> {
-    use crate::model::memory::id::Named;
-
     if known.len() == files.len() {
         return Vec::new();
     }

@@ -11,6 +11,7 @@ use crate::model::workflow::ORCHESTRATOR;
 use crate::model::{name, text};
 use crate::ops::context::InProject;
 use crate::ops::{Operation, feat, workflow};
+use crate::present::Present;
 use crate::store::Project;
 use crate::tui::app::App;
 use crate::tui::list::Row;
@@ -72,7 +73,12 @@ fn new_form(
             within: InProject::named(&project),
             ..Default::default()
         };
-        form::task(format!("Starting {label}"), |cx| new.run(cx).map(started))
+        form::task(format!("Starting {label}"), |cx| {
+            new.run(cx).map(|dispatched| match dispatched {
+                feat::Dispatched::One(created) => started(created),
+                other => other.present(),
+            })
+        })
     };
     Some(Form::new(title, "dispatch", [brief, name, workflow.holding(USUAL_WORKFLOW), base, files], submit))
 }

@@ -24,6 +24,7 @@ table! {
         merge,
         landing,
         agent,
+        autopilot,
         delete,
         undo,
         snooze,

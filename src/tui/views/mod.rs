@@ -25,8 +25,13 @@ views! {
     backlog,
     decisions,
     activity,
+    runs,
+    cost,
     settings,
 }
+
+/// The views that a narrow header leaves out.
+pub const MINOR: [&str; 2] = [runs::TITLE, cost::TITLE];
 
 type Shared = Rc<RefCell<dyn View>>;
 

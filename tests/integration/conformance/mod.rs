@@ -23,6 +23,7 @@ mod case;
 mod guidance;
 mod life;
 mod limits;
+mod unattended;
 
 pub use case::Case;
 

@@ -93,3 +93,14 @@ fn the_rules_are_one_block_that_leaves_the_rest_alone() {
     sandbox.write("app/AGENTS.md", "<!-- pm:rules:begin -->\nMine\n");
     sandbox.pm("rules init").refused("do not pair up");
 }
+
+#[test]
+fn a_connection_follows_a_move_and_goes_with_its_project() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("", "pm init p --no-main; cd p/main; pm harness connect claude-code; pm close").ok();
+    sandbox.sh("", "mv p q; cd q/main; pm register --no-main; pm doctor --fix || true").ok();
+    let settings = sandbox.read("q/main/.claude/settings.local.json");
+    assert!(settings.contains("/q/main") && !settings.contains("/p/main"), "{settings}");
+    sandbox.pm_in("q/main", "delete --yes").ok();
+    assert_eq!(sandbox.sh("q/main", "ls -A").ok(), ".git");
+}

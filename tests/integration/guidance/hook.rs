@@ -156,3 +156,19 @@ fn a_session_that_pm_did_not_start_gets_its_answer_with_its_next_prompt() {
     assert!(!other.prompt("Go on").contains("Approve"));
     assert!(one.prompt("Go on").contains(&format!("The answer to your ask {id}: Approve")));
 }
+
+#[test]
+fn a_session_takes_its_task_over_after_a_clear_and_no_agent_excuses_itself() {
+    let sandbox = &Sandbox::with_commit();
+    let [before, after, agent] = ["before", "after", "plain@login"].map(|who| Session { sandbox, who });
+    let id = sandbox.make("task add Fix");
+    before.run(&format!("task start {id}"), "").ok();
+    after.run(&format!("task start {id}"), "").refused("take it over with --force");
+    after.run(&format!("task start {id} --force"), "").ok();
+    assert!(after.prompt("Go on").contains(&format!("Your task: story {id}")));
+
+    let ask = agent.run("ask 'Is it a quick fix?' --option 4 --option 8 --json", "").json()["id"].take();
+    sandbox.pm(&format!("answer {} 2", ask.as_str().unwrap())).ok();
+    let mail = agent.run("msg read", "").ok();
+    assert!(mail.contains(": 2\n") && mail.contains("planning=medium"), "{mail}");
+}

@@ -14,7 +14,7 @@ use crate::tui::actions::agent::RESTART;
 use crate::tui::actions::landing::{CHECK_LOG, QUEUE, UPDATE};
 use crate::tui::actions::review::DIFF;
 use crate::tui::actions::{
-    Action, attach::ATTACH, delete::DELETE, merge::MERGE, project::OPEN, reply::REPLY, snooze::SNOOZE,
+    Action, attach::ATTACH, autopilot, delete::DELETE, merge::MERGE, project::OPEN, reply::REPLY, snooze::SNOOZE,
 };
 use crate::tui::app::App;
 use crate::tui::canvas::{self, Canvas, Chip, cells};
@@ -79,6 +79,11 @@ impl Callout {
                 call.lines = card::detail(dialog.kind, question, width, theme);
             }
             call.lines.extend(options);
+            let why = target
+                .ask()
+                .and_then(|ask| ask.escalated.as_ref())
+                .map(|why| format!("Autopilot left it to you: {why}"));
+            call.lines.extend(why.iter().flat_map(|why| parts::wrap(why, width, theme[Role::Muted])));
             return Some(call);
         }
         let states = || app.snapshot.agents().map(|agent| agent.state);
@@ -92,6 +97,17 @@ impl Callout {
                 call("Dead", Role::Broken, "No agent is running, as after a reboot.", (&OPEN, "bring them all back"))
             }
             (Some(State::Dead), _) => call("Dead", Role::Broken, own, (&RESTART, "restart")),
+            (_, Some(kind @ (Attention::Blocked | Attention::Stalled)))
+                if scope.question.is_none() && scope.lead().is_some_and(|lead| lead.piloted().is_some()) =>
+            {
+                let mut halt = call(&format!("{kind:?} on autopilot"), Role::Warning, reason, (&REPLY, "prompt it"))?;
+                halt.actions.extend([
+                    (&autopilot::SWITCH, "switch off"),
+                    (&autopilot::GOAL, "goal"),
+                    (&autopilot::LOG, "log"),
+                ]);
+                Some(halt)
+            }
             (_, Some(Attention::Blocked)) => {
                 call("Blocked", Role::Urgent, scope.question.as_deref()?, (&REPLY, "answer"))
             }
@@ -110,7 +126,8 @@ impl Callout {
                     (&MERGE, "merge"),
                 )?;
                 let summary = self.summary(target, app).map(|summary| markdown::lay_out(&summary, width, theme, false));
-                let actions = vec![(&DIFF, "review"), (&MERGE, "merge"), (&QUEUE, "queue")];
+                let last = if scope.variant.is_some() { (&autopilot::COMPARE, "compare") } else { (&QUEUE, "queue") };
+                let actions = vec![(&DIFF, "review"), (&MERGE, "merge"), last];
                 Some(Call {
                     lines: [conflicts(scope, width, theme), summary.unwrap_or(ready.lines)].concat(),
                     actions,

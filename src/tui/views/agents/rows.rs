@@ -23,6 +23,9 @@ const NEED_COLUMNS: usize = 10;
 /// Below this width a need's reason gets a line of its own.
 const ROOMY: u16 = 56;
 
+/// Below this width the cost is left out.
+const COSTLY: usize = 40;
+
 /// One line of a panel.
 #[derive(Clone, Copy)]
 enum Slot {
@@ -163,8 +166,8 @@ impl Panel<'_> {
     fn branch(&self, row: &Row, target: Target, names: usize, width: usize) -> Vec<Span<'static>> {
         let (look, scope) = (&self.app.look, target.scope);
         let latest = |agent: &AgentView| match agent.unread {
-            0 => agent.line().into(),
-            unread => format!("{} {unread} {}", look.glyphs.mail(), agent.line()),
+            0 => agent.caption(),
+            unread => format!("{} {unread} {}", look.glyphs.mail(), agent.caption()),
         };
         let (indent, sign, line) = match (&row.kind, target.agent) {
             (RowKind::Agent(_), Some(agent)) => ("  ", look.glyphs.of_state(agent.state), latest(agent)),
@@ -172,11 +175,14 @@ impl Panel<'_> {
             _ => ("", look.glyphs.of_scope(scope), scope.prospects()),
         };
         let role = if indent.is_empty() { Role::Base } else { Role::Muted };
+        let cost = target.agent.filter(|_| !indent.is_empty()).map_or(scope.cost, |agent| agent.cost).brief();
+        let cost = if cost.is_empty() || width < COSTLY { String::new() } else { format!(" {cost:>6}") };
         vec![
             Span::raw(indent),
             column(&self.name(row, width), names.saturating_sub(indent.len()), look.theme[role]),
             parts::sign(&sign, STATE_COLUMNS, &look.theme),
-            cell(&line, width.saturating_sub(names + STATE_COLUMNS + 1), look.theme[Role::Muted]),
+            cell(&line, width.saturating_sub(names + STATE_COLUMNS + 1 + cost.len()), look.theme[Role::Muted]),
+            Span::styled(cost, look.theme[Role::Tool]),
         ]
     }
 }

@@ -20,6 +20,9 @@ use crate::tui::{browser, views};
 pub const ACTIONS: &[Action] = &[
     Action::new("backlog", "Show the project's tasks", &["3"], |app| views::show(app, TITLE)),
     on_task("dispatch-task", "Dispatch a feature for the task", &["x"], dispatch).chip("dispatch"),
+    on_task("run-tasks", "Work off all that is in the task, each as a feature", &["R"], |app| {
+        selected(app).into_iter().for_each(|(project, card, _)| views::runs::start(app, &project, &card))
+    }),
     ADD,
     on_task("add-subtask", "Add a task inside the selected one", &["a"], |app| edit::add(app, true)).chip("add inside"),
     on_task("edit-task", "Edit the task", &["e"], edit::change).chip("edit"),

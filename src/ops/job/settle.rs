@@ -1,0 +1,121 @@
+//! What becomes of a job's work.
+
+use clap::Args;
+
+use super::OnJob;
+use crate::git::{Forecast, Git};
+use crate::model::job::{Job, State};
+use crate::model::scope::MAIN;
+use crate::model::{Failure, Result, text};
+use crate::ops::hold::Hold;
+use crate::ops::{Context, Operation, Unasked, schedule};
+use crate::store::Project;
+
+/// Merge a job's work into the checkout of the agent that asked for it. A conflict changes nothing
+#[derive(Args)]
+pub struct Apply {
+    #[command(flatten)]
+    pub job: OnJob,
+}
+
+/// Stop a job, or put away one that has ended. Its work stays on its branch
+#[derive(Args)]
+pub struct Cancel {
+    #[command(flatten)]
+    pub job: OnJob,
+}
+
+impl Operation for Apply {
+    const NAME: &'static str = "job apply";
+    const UNASKED: Unasked = Unasked::NoAgent;
+    type Output = Job;
+
+    fn run(self, cx: &Context) -> Result<Job> {
+        let (project, job) = self.job.find(cx)?;
+        let (id, branch) = (job.id.clone(), job.branch());
+        let refusal = |why: &str, hint: &str| Failure::conflict(format!("job {id} {why}"), hint);
+        if job.is_live() || job.state == State::Applied {
+            return Err(refusal(&format!("is {}", job.state), "see `pm job list`"));
+        }
+        let (_lock, hold) = (project.job(&id).lock()?, Hold::take(cx, &project)?);
+        let by_hand = format!("merge it by hand: git merge {branch}");
+        let scope =
+            project.scopes().by_id(&job.scope.id)?.ok_or_else(|| refusal("is of a feature that has gone", &by_hand))?;
+        let git = hold.git(&scope.name);
+        let tip = git
+            .tip(&branch)?
+            .filter(|_| job.change.is_some())
+            .ok_or_else(|| refusal("has no work to apply", "see `pm job list`"))?;
+        if let Some(operation) = git.unfinished() {
+            return Err(refusal(
+                &format!("has to wait for the {operation} in `{}`", scope.name),
+                "finish or abort that first",
+            ));
+        }
+        let conflict = |files: &[String]| {
+            refusal(&format!("conflicts in {}, so nothing was changed", text::some_of(files)), &by_hand)
+        };
+        let obstacles = match git.forecast("HEAD", &tip)? {
+            Forecast::Conflicts(files) => return Err(conflict(&files)),
+            Forecast::Clean { tree } => git.in_the_way_of("HEAD", &tree)?,
+        };
+        if !obstacles.is_empty() {
+            return Err(refusal(
+                &format!("would replace the untracked {}", text::some_of(&obstacles)),
+                "move that away first",
+            ));
+        }
+        let conflicts = git.take_in(&tip, &format!("Merge job: {}", job.title))?;
+        if !conflicts.is_empty() {
+            return git.abort_merge().and(Err(conflict(&conflicts)));
+        }
+        let job = Job { state: State::Applied, ..job };
+        schedule::tell(cx, &project, &scope.name, format!("applied job {id}: {}", job.title), false);
+        put_away(cx, &project, &job).map(|()| job)
+    }
+}
+
+impl Operation for Cancel {
+    const NAME: &'static str = "job cancel";
+    const UNASKED: Unasked = Unasked::AnyAgent;
+    type Output = Job;
+
+    fn run(self, cx: &Context) -> Result<Job> {
+        let (project, Job { id, .. }) = self.job.find(cx)?;
+        let files = project.job(&id);
+        // A worker that has only just started does not listen yet.
+        let _lock = loop {
+            files.call_off();
+            match files.try_lock()? {
+                Some(lock) => break lock,
+                None => std::thread::sleep(std::time::Duration::from_millis(50)),
+            }
+        };
+        if let Some(job) = super::scheduled(&project, &id)?.filter(Job::is_live) {
+            super::work::conclude(cx, &project, job, (State::Cancelled, "It was cancelled.".into()))?;
+        }
+        super::scheduled(&project, &id)?.map_or(Ok(()), |job| put_away(cx, &project, &job))?;
+        self.job.find(cx).map(|(_, job)| job)
+    }
+}
+
+/// Takes it off the schedule. Its worktree and its branch go only if nothing would go with them.
+pub(super) fn put_away(cx: &Context, project: &Project, job: &Job) -> Result<()> {
+    let (files, git, branch) = (project.job(&job.id), Git::at(project.worktree(MAIN)), job.branch());
+    let (worktree, tip) = (files.worktree(), git.tip(&branch)?);
+    let own = git.beside(&worktree);
+    let is_spent = || own.uncommitted().is_ok_and(|files| files.is_empty()) && own.head().ok() == tip;
+    if worktree.join(".git").is_file() && is_spent() {
+        cx.or_warn(git.destroy_worktree(&worktree));
+    }
+    if worktree.exists() {
+        cx.warn(Failure::conflict(
+            format!("{} has work that is on no branch, so it stays", worktree.display()),
+            "look through it",
+        ));
+    } else if tip.is_some_and(|tip| tip == job.start || git.holders_of(&tip).is_ok_and(|holders| holders.len() > 1)) {
+        cx.or_warn(git.delete_branch(&branch));
+    }
+    files.write_past(job)?;
+    project.landing().update_schedule(|all| all.jobs.retain(|other| other.id != job.id))
+}
