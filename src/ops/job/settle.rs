@@ -113,7 +113,7 @@ pub(super) fn put_away(cx: &Context, project: &Project, job: &Job) -> Result<()>
             format!("{} has work that is on no branch, so it stays", worktree.display()),
             "look through it",
         ));
-    } else if tip.is_some_and(|tip| tip == job.start || git.holders_of(&tip).is_ok_and(|holders| holders.len() > 1)) {
+    } else if tip.is_some_and(|tip| tip == job.start || job.state == State::Applied) {
         cx.or_warn(git.delete_branch(&branch));
     }
     files.write_past(job)?;

@@ -11,7 +11,8 @@ while pm msg wait >/dev/null; do
         asks*) pm ask 'Which way?' --option Left --option Right; continue ;;
     esac
     [ -e "$PM_FEATURE.txt" ] || ls *.txt ../.pm/scopes >~/"saw-$PM_FEATURE" 2>/dev/null
-    if [ "$PM_FEATURE" = part-18 ] && [ ! -e part-18.txt ]; then echo broken; else echo fine; fi >"$PM_FEATURE.txt"
+    if [ "$PM_FEATURE" = part-18 ] && [ ! -e part-18.txt ]; then work=broken; else work=fine; fi
+    echo $work >"$PM_FEATURE.txt"
     git add -A && git commit -qm "$PM_FEATURE"
     pm feat summary write Done && pm feat status ready
 done"#;
@@ -78,7 +79,11 @@ fn an_epic_lands_by_itself_through_two_killed_drivers_and_a_failed_check() {
     assert!(saw(11).contains("part-10.txt"), "tasks with one file are kept apart");
     let digest = sandbox.pm("digest --json").json();
     let failed: Vec<_> = digest["failed"].as_array().unwrap().iter().map(|one| &one["place"]).collect();
-    assert!(!failed.is_empty() && failed.iter().all(|place| *place == "app/part-18"), "{digest:#}");
+    assert!(
+        !failed.is_empty() && failed.iter().all(|place| *place == "app/part-18"),
+        "{}",
+        sandbox.pm("activity part-18").ok()
+    );
     assert_eq!(digest["landed"].as_array().unwrap().len(), 20, "{digest:#}");
 }
 
