@@ -42,11 +42,13 @@ pub fn decide(cx: &Context, project: &Project, id: &str) -> Result<()> {
     let is_same = (&now.goal, &now.directive) == (&pilot.goal, &pilot.directive);
     let verdict =
         verdict.and_then(|verdict| is_same.then_some(verdict).ok_or_else(|| "its goal or directive changed".into()));
-    let (deed, outcome) = match verdict {
-        Ok(Verdict { option, reason, .. }) => {
-            let answered = Answer::give(&memory, id, &[dialog::Answer::Picked(vec![option - 1])])?;
-            (Deed::Decided, format!("→ {} ({reason})", answered.answer.unwrap_or_default()))
-        }
+    let give = |Verdict { option, reason, .. }| {
+        let answered =
+            Answer::give(&memory, id, &[dialog::Answer::Picked(vec![option - 1])]).map_err(|failure| failure.cause)?;
+        Ok(format!("→ {} ({reason})", answered.answer.unwrap_or_default()))
+    };
+    let (deed, outcome) = match verdict.and_then(give) {
+        Ok(choice) => (Deed::Decided, choice),
         Err(why) => {
             memory.change(id, |ask: &mut Ask| {
                 ask.escalated = Some(why.clone());

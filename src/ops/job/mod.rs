@@ -6,7 +6,7 @@ mod work;
 
 use clap::Args;
 
-pub use self::settle::{Apply, Cancel};
+pub use self::settle::{Apply, Cancel, cancel_all};
 pub use self::spawn::Spawn;
 pub use self::work::{tend, work};
 use super::context::InProject;

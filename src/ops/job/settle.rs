@@ -10,6 +10,7 @@ use crate::model::{Failure, Result, text};
 use crate::ops::hold::Hold;
 use crate::ops::{Context, Operation, Unasked, schedule};
 use crate::store::Project;
+use crate::sys::lock::Lock;
 
 /// Merge a job's work into the checkout of the agent that asked for it. A conflict changes nothing
 #[derive(Args)]
@@ -82,20 +83,35 @@ impl Operation for Cancel {
 
     fn run(self, cx: &Context) -> Result<Job> {
         let (project, Job { id, .. }) = self.job.find(cx)?;
-        let files = project.job(&id);
-        // A worker that has only just started does not listen yet.
-        let _lock = loop {
-            files.call_off();
-            match files.try_lock()? {
-                Some(lock) => break lock,
-                None => std::thread::sleep(std::time::Duration::from_millis(50)),
-            }
-        };
-        if let Some(job) = super::scheduled(&project, &id)?.filter(Job::is_live) {
-            super::work::conclude(cx, &project, job, (State::Cancelled, "It was cancelled.".into()))?;
-        }
+        let _lock = cancel(cx, &project, &id)?;
         super::scheduled(&project, &id)?.map_or(Ok(()), |job| put_away(cx, &project, &job))?;
         self.job.find(cx).map(|(_, job)| job)
+    }
+}
+
+/// For a project that is closed or deleted. Each keeps its work. The last goes first, so that none starts meanwhile.
+pub fn cancel_all(cx: &Context, project: &Project) -> Result<()> {
+    let jobs = project.landing().schedule()?.jobs;
+    jobs.iter().rev().filter(|job| job.is_live()).try_for_each(|job| cancel(cx, project, &job.id).map(drop))
+}
+
+/// Returns the right to change it.
+fn cancel(cx: &Context, project: &Project, id: &str) -> Result<Lock> {
+    let lock = stop_worker(project, id)?;
+    if let Some(job) = super::scheduled(project, id)?.filter(Job::is_live) {
+        super::work::conclude(cx, project, job, (State::Cancelled, "It was cancelled.".into()))?;
+    }
+    Ok(lock)
+}
+
+fn stop_worker(project: &Project, id: &str) -> Result<Lock> {
+    // One that has only just started does not listen yet.
+    loop {
+        project.job(id).call_off();
+        match project.job(id).try_lock()? {
+            Some(lock) => return Ok(lock),
+            None => std::thread::sleep(std::time::Duration::from_millis(50)),
+        }
     }
 }
 

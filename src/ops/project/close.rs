@@ -28,6 +28,7 @@ impl Operation for Close {
         let projects = self.projects.find(cx)?;
         projects.iter().try_for_each(|project| check_caller_survives(cx, project))?;
         let close = |project: &Project| {
+            cx.or_warn(crate::ops::job::cancel_all(cx, project));
             for scope in cx.readable(project.scopes().all()?) {
                 project.set_closed(&scope.name, true)?;
                 team::halt(project, &scope)?;

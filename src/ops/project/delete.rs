@@ -57,6 +57,7 @@ impl Operation for Delete {
         let _lock = hold_registry(cx)?;
         let project = self.find(cx)?;
         super::close::check_caller_survives(cx, &project)?;
+        cx.or_warn(crate::ops::job::cancel_all(cx, &project));
         crate::ops::harness::connect::disconnect_all(cx, &project)?;
         let checkouts: Vec<_> = project.scopes().names()?.iter().map(|scope| project.worktree(scope)).collect();
         // A link is only pm's way to a repository that stays where it is.

@@ -110,7 +110,13 @@ impl<'a> Progress<'a> {
             |card: &&Card| self.tasks().iter().any(|own| own.id == card.id) && !self.run.dispatched.contains(&card.id);
         let candidates: Vec<_> =
             self.backlog.next().into_iter().map(|place| &self.backlog.cards()[place]).filter(is_own).collect();
-        if candidates.is_empty() || self.features().filter(keeps_its_place).count() >= self.run.parallel {
+        // Where team after team gets stuck, as on a login screen, starting all the rest helps nobody.
+        let is_stuck = |scope: &&ScopeView| {
+            matches!(scope.attention, Some(Attention::Asking | Attention::Stalled | Attention::Denied))
+        };
+        let (at_work, stuck) =
+            (self.features().filter(keeps_its_place).count(), self.features().filter(is_stuck).count());
+        if candidates.is_empty() || at_work >= self.run.parallel || stuck > self.run.parallel {
             return Ok(None);
         }
         let files_of = |card: &Card| self.memory.shelf::<Task>().get(&card.id).map(|task| task.files);

@@ -148,6 +148,7 @@ fn five_jobs_run_at_once_and_one_that_is_killed_keeps_its_work() {
     sandbox.sh("", &format!("kill -9 {} $({worker})", sandbox.driver())).ok();
     until("the sixth, with no command run", || model.asked().len() == 12);
     assert_eq!(sandbox.each("state", "job list")[..2], ["failed", "running"]);
-    ids.iter().for_each(|id| _ = sandbox.pm(&format!("job cancel {id}")).ok());
+    sandbox.pm("close").ok();
+    assert_eq!(sandbox.each("state", "job list")[1..], ["cancelled"; 5]);
     assert!(ids.iter().all(|id| sandbox.sh("app", &format!("git show pm-job-{id}:half.txt")).ok() == "Half"));
 }
