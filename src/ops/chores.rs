@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::context::OnAgent;
 use super::{Context, Operation, agent, consolidate, feat, msg, undo};
 use crate::model::chore::{Chore, Remainder};
+use crate::model::scope::MAIN;
 use crate::model::snapshot::Snapshot;
 use crate::model::{IoContext, Result};
 use crate::store::Project;
@@ -37,7 +38,7 @@ pub fn replace_lost_driver(cx: &Context, snapshot: &Snapshot) {
 /// Makes sure that a driver is at work, also if no tmux server runs yet.
 pub fn keep_moving(cx: &Context, project: &Project) -> Result<()> {
     if !has_driver(cx) && !cx.tmux.is_running() {
-        super::session::open(cx, project, crate::model::scope::MAIN)?;
+        super::session::open(cx, project, MAIN)?;
     }
     summon_driver(cx)
 }

@@ -10,7 +10,7 @@ use crate::model::memory::lifecycle::Actor;
 use crate::model::memory::note::{Audience, Card, Comment};
 use crate::model::memory::task::Task;
 use crate::model::memory::{self, Record, has_tags, is_author};
-use crate::model::{Result, message};
+use crate::model::{Result, duration, message};
 
 /// Leave a comment on a task. One for agents comes with the task, and by mail to whoever has it now
 #[derive(Args, Default)]
@@ -114,7 +114,7 @@ pub struct Among {
 impl Among {
     pub fn find<R: Record<Card = Card>>(&self, memory: &Memory) -> Result<Vec<R>> {
         let task = self.task.as_ref().map(|task| memory.id_of::<Task>(task)).transpose()?;
-        let since = crate::model::duration::since(self.since.as_deref(), memory.cx.now())?;
+        let since = duration::since(self.since.as_deref(), memory.cx.now())?;
         memory.records(self.archived, |card: &Card| {
             card.created >= since
                 && task.as_ref().is_none_or(|task| *task == card.task)

@@ -9,6 +9,7 @@ use crate::harness::Errand;
 use crate::model::ask::Ask;
 use crate::model::autopilot::{self, Autopilot};
 use crate::model::cost::Payer;
+use crate::model::journal::Change::Piloted;
 use crate::model::journal::Deed;
 use crate::model::scope::{MAIN, Scope};
 use crate::model::{Failure, Result, dialog, policy, text};
@@ -104,7 +105,6 @@ fn consult(memory: &Memory, (ask, scope, pilot): (&Ask, &Scope, &Autopilot)) -> 
 }
 
 fn decided_lately(cx: &Context, project: &Project, (scope, agent): (&Scope, &str), pilot: &Autopilot) -> Result<usize> {
-    use crate::model::journal::Change::Piloted;
     let since = cx.now().saturating_sub(Duration::from_hours(1)).unwrap_or(pilot.since).max(pilot.since);
     let entries = project.journal_since(since)?.into_iter().filter(|entry| entry.scope == scope.name);
     Ok(entries

@@ -22,9 +22,16 @@ pub struct Recall<'a> {
 
 impl<'a> Recall<'a> {
     pub fn of(memory: &'a Memory, terms: &[Term]) -> Result<Self> {
-        let (cards, scores, succession) = Default::default();
-        let recall = Self { memory, cards, scores, succession };
-        recall.with(&memory.shelf(), terms)
+        Self::empty(memory).with(&memory.shelf(), terms)
+    }
+
+    /// For what runs with every prompt and message.
+    pub fn at_a_glance(memory: &'a Memory, terms: &[Term]) -> Result<Self> {
+        Self::empty(memory).with(&memory.shelf().at_a_glance(), terms)
+    }
+
+    fn empty(memory: &'a Memory) -> Self {
+        Self { memory, cards: Vec::new(), scores: Vec::new(), succession: Succession::default() }
     }
 
     pub fn with_archive(self, terms: &[Term]) -> Result<Self> {

@@ -3,6 +3,7 @@ use serde::Serialize;
 
 use super::Recall;
 use crate::model::Result;
+use crate::model::duration;
 use crate::model::memory::decision::{Card, Standing, Status};
 use crate::model::memory::relevance::Term;
 use crate::model::memory::task::Task;
@@ -89,7 +90,7 @@ impl Why {
     pub fn select<'r>(&self, memory: &Memory, recall: &'r Recall) -> Result<Vec<&'r Card>> {
         let task = self.task.as_ref().map(|task| memory.id_of::<Task>(task)).transpose()?;
         let open = self.feature.as_ref().map(|name| memory.project.scopes().find(name)).transpose()?.flatten();
-        let (since, query) = (crate::model::duration::since(self.since.as_deref(), memory.cx.now())?, self.query());
+        let (since, query) = (duration::since(self.since.as_deref(), memory.cx.now())?, self.query());
         let is_on = |name: &String, card: &Card| {
             card.feature.as_ref().is_some_and(|on| open.as_ref().map_or(on.name == *name, |scope| scope.id == on.id))
         };

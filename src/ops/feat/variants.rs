@@ -8,6 +8,7 @@ use crate::model::check::Verdict;
 use crate::model::config::Row;
 use crate::model::cost::Usage;
 use crate::model::scope::{Scope, Status, Variant};
+use crate::model::snapshot::ScopeView;
 use crate::model::workflow::PLAIN;
 use crate::model::{Failure, Result, name};
 use crate::ops::context::InScope;
@@ -98,8 +99,7 @@ impl Operation for Compare {
                 .unsigned_abs()
                 .as_secs();
             let (harness, model) = (settings.harness().into(), Row::value(settings.model.as_ref()).map(Into::into));
-            let crate::model::snapshot::ScopeView { name, status, checks, added, removed, cost, .. } =
-                snapshot::of_scope(cx, &project, scope);
+            let ScopeView { name, status, checks, added, removed, cost, .. } = snapshot::of_scope(cx, &project, scope);
             Contender { name, harness, model, status, checks, added, removed, seconds, cost }
         };
         Ok(variants.into_iter().map(contender).collect())

@@ -50,7 +50,7 @@ impl Guide<'_> {
 
     /// `signals` is the part of `text` that can excuse the agent from a step.
     pub(super) fn context(&self, text: &str, (signals, is_mail): (&str, bool)) -> Result<String> {
-        let recall = Recall::of(&self.memory, &Term::of_prose(text))?;
+        let recall = Recall::at_a_glance(&self.memory, &Term::of_prose(text))?;
         let (best, conduct) = (recall.telling(|_| true), self.memory.conduct().read()?);
         // It may have finished the task that it claimed last, and still have an earlier one.
         let task = if conduct.claimed.is_some() { self.search_active_task()? } else { self.active_task(&conduct)? };

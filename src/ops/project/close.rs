@@ -4,7 +4,7 @@ use serde::Serialize;
 use super::OnProjects;
 use crate::model::{Failure, Result};
 use crate::ops::agent::team;
-use crate::ops::{Context, Operation, Unasked, session};
+use crate::ops::{Context, Operation, Unasked, job, session};
 use crate::store::Project;
 
 /// End a project's agents and sessions, keeping all else. `pm open` brings them back
@@ -28,7 +28,7 @@ impl Operation for Close {
         let projects = self.projects.find(cx)?;
         projects.iter().try_for_each(|project| check_caller_survives(cx, project))?;
         let close = |project: &Project| {
-            cx.or_warn(crate::ops::job::cancel_all(cx, project));
+            cx.or_warn(job::cancel_all(cx, project));
             for scope in cx.readable(project.scopes().all()?) {
                 project.set_closed(&scope.name, true)?;
                 team::halt(project, &scope)?;

@@ -9,8 +9,9 @@ use crate::model::intent::Intent;
 use crate::model::scope::MAIN;
 use crate::model::trash::{Removal, What};
 use crate::ops::context::InProject;
+use crate::ops::harness::connect;
 use crate::ops::hold::hold_registry;
-use crate::ops::{Context, Operation, Unasked, undo};
+use crate::ops::{Context, Operation, Unasked, job, undo};
 use crate::store::{Project, file};
 
 /// Remove a project from pm. Its repository and worktrees stay, and `pm undo` brings it back
@@ -57,8 +58,8 @@ impl Operation for Delete {
         let _lock = hold_registry(cx)?;
         let project = self.find(cx)?;
         super::close::check_caller_survives(cx, &project)?;
-        cx.or_warn(crate::ops::job::cancel_all(cx, &project));
-        crate::ops::harness::connect::disconnect_all(cx, &project)?;
+        cx.or_warn(job::cancel_all(cx, &project));
+        connect::disconnect_all(cx, &project)?;
         let checkouts: Vec<_> = project.scopes().names()?.iter().map(|scope| project.worktree(scope)).collect();
         // A link is only pm's way to a repository that stays where it is.
         let main = project.root.join(MAIN);

@@ -4,7 +4,7 @@ use serde::Serialize;
 use super::OnProjects;
 use crate::model::{Failure, Result};
 use crate::ops::agent::{Started, team};
-use crate::ops::{Context, Operation, Unasked, doctor, session, sideline};
+use crate::ops::{Context, Operation, Unasked, chores, doctor, session, sideline, snapshot};
 use crate::store::Project;
 use crate::store::hooks::Hook;
 
@@ -55,6 +55,6 @@ pub fn open_sessions(cx: &Context, project: &Project) -> Result<Opened> {
         }
         opened.agents.extend(team::arrivals(cx, starting));
     }
-    crate::ops::chores::replace_lost_driver(cx, &crate::ops::snapshot::of_project(project, None));
+    chores::replace_lost_driver(cx, &snapshot::of_project(project, None));
     Ok(opened)
 }

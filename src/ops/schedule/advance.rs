@@ -9,6 +9,7 @@ use crate::model::scope::MAIN;
 use crate::model::snapshot::ScopeView;
 use crate::model::{Result, name, text};
 use crate::ops::context::InProject;
+use crate::ops::hold::Hold;
 use crate::ops::memory::Memory;
 use crate::ops::{Context, Operation, cost, feat, queue, snapshot};
 use crate::store::Project;
@@ -26,7 +27,7 @@ pub fn advance(cx: &Context, project: &Project) -> Result<()> {
 fn step(cx: &Context, project: &Project) -> Result<bool> {
     let _turn = project.landing().take_turn(Turn::Dispatch)?;
     // An earlier driver's dispatch is settled first.
-    drop(crate::ops::hold::Hold::take(cx, project)?);
+    drop(Hold::take(cx, project)?);
     let schedule = project.landing().schedule()?;
     let mut may_start = feat::create::room(cx, project)? > 0 && cost::objection(cx, project)?.is_none();
     if let Some(first) = schedule.waiting.iter().find(|feature| may_start && feature.fault.is_none()) {

@@ -15,7 +15,7 @@ use crate::model::journal::Change;
 use crate::model::memory::task::Task;
 use crate::model::schedule::{self, Waiting};
 use crate::model::scope::MAIN;
-use crate::model::{Failure, Result};
+use crate::model::{Failure, Result, text};
 use crate::store::Project;
 use crate::store::landing::Turn;
 
@@ -134,5 +134,5 @@ impl Run {
 }
 
 pub fn tell(cx: &Context, project: &Project, scope: &str, what: String, is_failure: bool) {
-    cx.or_warn(cx.record(project, scope, Change::Scheduled { what: crate::model::text::summary(&what), is_failure }));
+    cx.or_warn(cx.record(project, scope, Change::Scheduled { what: text::summary(&what), is_failure }));
 }

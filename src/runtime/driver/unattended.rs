@@ -8,6 +8,7 @@ use super::steward::{Duty, Steward};
 use crate::model::agent::State;
 use crate::model::attention;
 use crate::model::job::Job;
+use crate::model::scope::MAIN;
 use crate::model::snapshot::{AgentView, ProjectView, ScopeView};
 use crate::ops::{auto, cost, job, schedule};
 use crate::store::Project;
@@ -35,7 +36,7 @@ impl Steward {
         }
 
         let scopes: Vec<_> = view.scopes.iter().map(|scope| (&scope.id, &scope.attention_id, scope.checks)).collect();
-        let occasion = || format!("{:?}", (&scopes, &view.overrun, project.is_closed(crate::model::scope::MAIN)));
+        let occasion = || format!("{:?}", (&scopes, &view.overrun, project.is_closed(MAIN)));
         let duty = Duty::Dispatch(name.clone());
         if view.schedule.has_dispatches()
             && self.is_new(

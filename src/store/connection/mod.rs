@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Project, file};
 use crate::model::connection::{Addition, Connection, Part, Touched};
+use crate::model::scope::MAIN;
 use crate::model::{Failure, IoContext, Result, text};
 
 pub struct Connections {
@@ -20,10 +21,7 @@ pub struct Connections {
 
 impl Project {
     pub fn connections(&self) -> Connections {
-        Connections {
-            dir: self.local().join("connections"),
-            bases: [self.worktree(crate::model::scope::MAIN), self.root.clone()],
-        }
+        Connections { dir: self.local().join("connections"), bases: [self.worktree(MAIN), self.root.clone()] }
     }
 }
 

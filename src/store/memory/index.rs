@@ -5,14 +5,12 @@ use std::collections::HashMap;
 use std::fs::{self, DirEntry, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::sync::OnceLock;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, OpenFlags, params};
 
 use super::{SUFFIX, Shelf};
 use crate::model::memory::Record;
-use crate::model::memory::id::Named;
 use crate::model::memory::relevance::{self, Fit, Hits, Term};
 use crate::model::{Failure, IoContext, Result};
 use crate::store::file;
@@ -25,8 +23,11 @@ const SCHEMA: &str = "
     CREATE TABLE files (row INTEGER PRIMARY KEY, name TEXT, mark INTEGER, card BLOB);
     CREATE VIRTUAL TABLE words USING fts5(
         headline, body, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2');";
+const MAPPED: &str = "PRAGMA mmap_size = 268435456";
+/// Where the index keeps the mark of its directory.
+const LISTING: &str = "application_id";
 /// Fewer files than this are not worth a thread.
-const SHARE: usize = 1500;
+const SHARE: usize = 700;
 
 pub struct Survey<C> {
     pub cards: Vec<C>,
@@ -40,24 +41,16 @@ pub struct Survey<C> {
 type Mark = Option<i64>;
 
 pub fn survey<R: Record>(shelf: &Shelf<R>, index: &Path, terms: &[Term]) -> Result<Survey<R::Card>> {
-    if !shelf.dir().exists() {
+    let listing = shelf.dir().metadata().ok().and_then(|found| mark(&found, SystemTime::now())).map(|mark| mark as i32);
+    if let Some(survey) = listing.filter(|_| shelf.is_glanced_at).and_then(|listing| glance::<R>(index, listing, terms))
+    {
+        return Ok(survey);
+    }
+    let files = marks(&shelf.dir())?;
+    if files.is_empty() {
         return Ok(Survey { cards: Vec::new(), hits: Vec::new(), faults: Vec::new() });
     }
-    let (dir, files) = (shelf.dir(), OnceLock::new());
-    let look = || files.get_or_init(|| marks(&dir));
-    // Looking at every file takes as long as reading the index, so the two go side by side.
-    std::thread::scope(|threads| {
-        threads.spawn(look);
-        let survey = consult_any(shelf, index, &|| look().as_ref().ok(), terms);
-        look().as_ref().map_err(Failure::clone).and(survey)
-    })
-}
-
-/// Waits until each file has been looked at. None if that has failed.
-type Files<'a, 'b> = &'a dyn Fn() -> Option<&'b HashMap<String, Mark>>;
-
-fn consult_any<R: Record>(shelf: &Shelf<R>, index: &Path, files: Files, terms: &[Term]) -> Result<Survey<R::Card>> {
-    let consult = |opened: rusqlite::Result<Connection>| consult(opened?, shelf, files, terms);
+    let consult = |opened: rusqlite::Result<Connection>| consult(opened?, shelf, (&files, listing), terms);
     let on_disk = || {
         let _lock = Lock::acquire(&index.with_added_extension("lock"), 0).ok()?;
         consult(Connection::open(index)).ok().or_else(|| {
@@ -70,6 +63,24 @@ fn consult_any<R: Record>(shelf: &Shelf<R>, index: &Path, files: Files, terms: &
         || consult(Connection::open_in_memory()).map_err(std::io::Error::other).cannot_at("build", index),
         Ok,
     )
+}
+
+/// The index as it is, if no file has come, gone or been replaced since it was whole.
+fn glance<R: Record>(index: &Path, listing: i32, terms: &[Term]) -> Option<Survey<R::Card>> {
+    let mut db = Connection::open_with_flags(index, OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
+    db.execute_batch(MAPPED).ok()?;
+    let db = db.transaction().ok()?;
+    (pragma(&db, "user_version").ok()? == VERSION && pragma(&db, LISTING).ok()? == i64::from(listing)).then_some(())?;
+    let read = |row: &rusqlite::Row| Ok((row.get::<_, i64>(0)?, postcard::from_bytes(row.get_ref(1)?.as_blob()?).ok()));
+    let mut select = db.prepare("SELECT row, card FROM files").ok()?;
+    let (rows, cards): (Vec<_>, Vec<Option<R::Card>>) =
+        select.query_map([], read).ok()?.collect::<Result<_, _>>().ok()?;
+    let hits = terms.iter().map(|term| hits(&db, term, &rows).ok()).collect::<Option<_>>()?;
+    Some(Survey { cards: cards.into_iter().collect::<Option<_>>()?, hits, faults: Vec::new() })
+}
+
+fn pragma(db: &Connection, name: &str) -> rusqlite::Result<i64> {
+    db.pragma_query_value(None, name, |row| row.get(0))
 }
 
 fn marks(dir: &Path) -> Result<HashMap<String, Mark>> {
@@ -101,35 +112,35 @@ fn mark(found: &Metadata, now: SystemTime) -> Mark {
 fn consult<R: Record>(
     mut db: Connection,
     shelf: &Shelf<R>,
-    files: Files,
+    (files, listing): (&HashMap<String, Mark>, Option<i32>),
     terms: &[Term],
 ) -> rusqlite::Result<Survey<R::Card>> {
-    db.execute_batch("PRAGMA synchronous = OFF; PRAGMA mmap_size = 268435456")?;
+    db.execute_batch("PRAGMA synchronous = OFF").and_then(|()| db.execute_batch(MAPPED))?;
     let db = db.transaction()?;
-    if db.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0))? != VERSION {
+    if pragma(&db, "user_version")? != VERSION {
         // This fails on an index of another version, which is then made anew.
         db.execute_batch(&format!("{SCHEMA} PRAGMA user_version = {VERSION}"))?;
     }
-    let read = |row: &rusqlite::Row| {
-        let card = postcard::from_bytes::<R::Card>(row.get_ref(2)?.as_blob()?).ok();
-        Ok((row.get::<_, i64>(0)?, row.get::<_, Mark>(1)?, card))
-    };
-    let kept: Vec<_> =
-        db.prepare("SELECT row, mark, card FROM files")?.query_map([], read)?.collect::<Result<_, _>>()?;
-    let search = |rows: &[i64]| terms.iter().map(|term| hits(&db, term, rows)).collect::<rusqlite::Result<Vec<_>>>();
-    let before: Vec<_> = kept.iter().map(|(row, ..)| *row).collect();
-    let (hits, mut rows, mut cards) = (search(&before)?, Vec::new(), Vec::with_capacity(kept.len()));
-    let Some(files) = files() else { return Ok(Survey { cards, hits, faults: Vec::new() }) };
-    for (row, mark, card) in kept {
-        if let Some(card) = card.filter(|card| mark.is_some() && files.get(card.id()) == Some(&mark)) {
-            rows.push(row);
-            cards.push(card);
-        } else {
-            db.execute("DELETE FROM files WHERE row = ?", [row])
-                .and(db.execute("DELETE FROM words WHERE rowid = ?", [row]))?;
+    let (mut rows, mut cards, mut outdated) = (Vec::new(), Vec::with_capacity(files.len()), Vec::new());
+    let mut select = db.prepare("SELECT row, name, mark, card FROM files")?;
+    let mut kept = select.query([])?;
+    while let Some(row) = kept.next()? {
+        let (mark, bytes): (Mark, _) = (row.get(2)?, row.get_ref(3)?.as_blob()?);
+        let is_current = mark.is_some() && files.get(row.get_ref(1)?.as_str()?) == Some(&mark);
+        match is_current.then(|| postcard::from_bytes::<R::Card>(bytes).ok()).flatten() {
+            Some(card) => {
+                rows.push(row.get::<_, i64>(0)?);
+                cards.push(card);
+            }
+            None => outdated.push(row.get::<_, i64>(0)?),
         }
     }
-    let is_current = rows.len() == before.len() && rows.len() == files.len();
+    drop(kept);
+    drop(select);
+    for row in outdated {
+        db.execute("DELETE FROM files WHERE row = ?", [row])
+            .and(db.execute("DELETE FROM words WHERE rowid = ?", [row]))?;
+    }
     let mut faults = Vec::new();
     for (name, read) in read_missing(shelf, files, &cards) {
         match read {
@@ -141,7 +152,11 @@ fn consult<R: Record>(
             Err(fault) => faults.push((name.clone(), fault)),
         }
     }
-    let hits = if is_current { hits } else { search(&rows)? };
+    let listing = listing.filter(|_| faults.is_empty()).unwrap_or_default();
+    if pragma(&db, LISTING)? != i64::from(listing) {
+        db.pragma_update(None, LISTING, listing)?;
+    }
+    let hits = terms.iter().map(|term| hits(&db, term, &rows)).collect::<rusqlite::Result<_>>()?;
     db.commit().map(|()| Survey { cards, hits, faults })
 }
 
@@ -150,6 +165,8 @@ fn read_missing<'a, R: Record>(
     files: &'a HashMap<String, Mark>,
     known: &[R::Card],
 ) -> Vec<(&'a String, Result<Option<R>>)> {
+    use crate::model::memory::id::Named;
+
     if known.len() == files.len() {
         return Vec::new();
     }

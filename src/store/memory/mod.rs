@@ -25,16 +25,22 @@ pub struct Shelf<'a, R> {
     project: &'a Project,
     /// Below `.pm/`.
     folder: PathBuf,
+    is_glanced_at: bool,
     sort: PhantomData<R>,
 }
 
 impl Project {
     pub fn shelf<R: Record>(&self) -> Shelf<'_, R> {
-        Shelf { project: self, folder: format!("{}s", R::NOUN).into(), sort: PhantomData }
+        Shelf { project: self, folder: format!("{}s", R::NOUN).into(), is_glanced_at: false, sort: PhantomData }
     }
 }
 
 impl<R: Record> Shelf<'_, R> {
+    /// Its survey does not look at each file, and so misses an edit in place until another survey has seen that.
+    pub fn at_a_glance(self) -> Self {
+        Self { is_glanced_at: true, ..self }
+    }
+
     /// Where those go that have had their time.
     pub fn archive(&self) -> Self {
         Self { folder: Path::new("archive").join(&self.folder), ..*self }

@@ -118,6 +118,16 @@ fn a_level_advises_or_blocks_and_a_prompt_can_skip_it() {
 }
 
 #[test]
+fn a_decision_that_arrives_between_two_prompts_is_found() {
+    let sandbox = &Sandbox::project();
+    sandbox.decide_long_ago();
+    let session = Session { sandbox, who: "one" };
+    (0..5).for_each(|_| assert!(!session.prompt("Resize the avatars").contains("square")));
+    sandbox.write("app-pm/.pm/decisions/pulled00.toml", "title = 'Avatars are square'");
+    assert!(session.prompt("Resize the avatars").contains("Avatars are square"));
+}
+
+#[test]
 fn context_keeps_its_size() {
     let sandbox = &Sandbox::project();
     let session = Session { sandbox, who: "one" };
