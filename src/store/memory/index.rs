@@ -2,15 +2,17 @@
 //! not changed. Every use first looks at each file, so an edit by hand counts at once.
 
 use std::collections::HashMap;
-use std::fs::{self, DirEntry, Metadata};
-use std::os::unix::fs::MetadataExt;
+use std::fs::{self, File};
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use nix::fcntl::AtFlags;
+use nix::sys::stat::{FileStat, fstatat, stat};
 use rusqlite::{Connection, OpenFlags, params};
 
 use super::{SUFFIX, Shelf};
 use crate::model::memory::Record;
+use crate::model::memory::id::Named;
 use crate::model::memory::relevance::{self, Fit, Hits, Term};
 use crate::model::{Failure, IoContext, Result};
 use crate::store::file;
@@ -26,8 +28,6 @@ const SCHEMA: &str = "
 const MAPPED: &str = "PRAGMA mmap_size = 268435456";
 /// Where the index keeps the mark of its directory.
 const LISTING: &str = "application_id";
-/// Fewer files than this are not worth a thread.
-const SHARE: usize = 700;
 
 pub struct Survey<C> {
     pub cards: Vec<C>,
@@ -41,9 +41,8 @@ pub struct Survey<C> {
 type Mark = Option<i64>;
 
 pub fn survey<R: Record>(shelf: &Shelf<R>, index: &Path, terms: &[Term]) -> Result<Survey<R::Card>> {
-    let listing = shelf.dir().metadata().ok().and_then(|found| mark(&found, SystemTime::now())).map(|mark| mark as i32);
-    if let Some(survey) = listing.filter(|_| shelf.is_glanced_at).and_then(|listing| glance::<R>(index, listing, terms))
-    {
+    let listing = stat(&shelf.dir()).ok().and_then(|found| mark(&found, SystemTime::now())).map(|mark| mark as i32);
+    if let Some(survey) = listing.and_then(|listing| unchanged(shelf, index, listing, terms)) {
         return Ok(survey);
     }
     let files = marks(&shelf.dir())?;
@@ -65,18 +64,24 @@ pub fn survey<R: Record>(shelf: &Shelf<R>, index: &Path, terms: &[Term]) -> Resu
     )
 }
 
-/// The index as it is, if no file has come, gone or been replaced since it was whole.
-fn glance<R: Record>(index: &Path, listing: i32, terms: &[Term]) -> Option<Survey<R::Card>> {
+/// The index as it is, if it holds. Its directory's mark tells that no file has come, gone or been replaced.
+fn unchanged<R: Record>(shelf: &Shelf<R>, index: &Path, listing: i32, terms: &[Term]) -> Option<Survey<R::Card>> {
     let mut db = Connection::open_with_flags(index, OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
     db.execute_batch(MAPPED).ok()?;
-    let db = db.transaction().ok()?;
+    let (db, dir, now) = (db.transaction().ok()?, File::open(shelf.dir()).ok()?, SystemTime::now());
     (pragma(&db, "user_version").ok()? == VERSION && pragma(&db, LISTING).ok()? == i64::from(listing)).then_some(())?;
-    let read = |row: &rusqlite::Row| Ok((row.get::<_, i64>(0)?, postcard::from_bytes(row.get_ref(1)?.as_blob()?).ok()));
-    let mut select = db.prepare("SELECT row, card FROM files").ok()?;
-    let (rows, cards): (Vec<_>, Vec<Option<R::Card>>) =
-        select.query_map([], read).ok()?.collect::<Result<_, _>>().ok()?;
+    let (mut select, mut rows, mut cards) =
+        (db.prepare("SELECT row, mark, card FROM files").ok()?, Vec::new(), Vec::new());
+    let mut kept = select.query([]).ok()?;
+    while let Some(row) = kept.next().ok()? {
+        let card: R::Card = postcard::from_bytes(row.get_ref(2).ok()?.as_blob().ok()?).ok()?;
+        let is_as_marked = |kept| mark_in(&dir, card.id(), now) == Some(Some(kept));
+        (shelf.is_glanced_at || row.get(1).is_ok_and(is_as_marked)).then_some(())?;
+        rows.push(row.get(0).ok()?);
+        cards.push(card);
+    }
     let hits = terms.iter().map(|term| hits(&db, term, &rows).ok()).collect::<Option<_>>()?;
-    Some(Survey { cards: cards.into_iter().collect::<Option<_>>()?, hits, faults: Vec::new() })
+    Some(Survey { cards, hits, faults: Vec::new() })
 }
 
 fn pragma(db: &Connection, name: &str) -> rusqlite::Result<i64> {
@@ -84,28 +89,21 @@ fn pragma(db: &Connection, name: &str) -> rusqlite::Result<i64> {
 }
 
 fn marks(dir: &Path) -> Result<HashMap<String, Mark>> {
-    let listing = file::unless_missing(fs::read_dir(dir)).cannot_at("list", dir)?;
-    let entries = listing.into_iter().flatten().collect::<std::io::Result<Vec<_>>>().cannot_at("list", dir)?;
-    let now = SystemTime::now();
-    let look = |entry: &DirEntry| {
-        let mut name = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
-        name.truncate(name.strip_suffix(SUFFIX)?.len());
-        let found =
-            entry.metadata().and_then(|found| if found.is_symlink() { entry.path().metadata() } else { Ok(found) });
-        Some((name, mark(&found.ok()?, now)))
-    };
-    let shares: Vec<_> = entries.chunks(SHARE).collect();
-    let mut marks = HashMap::with_capacity(entries.len());
-    marks
-        .extend(on_each_core(&shares, |share| share.iter().filter_map(look).collect::<Vec<_>>()).into_iter().flatten());
-    Ok(marks)
+    let Some(opened) = file::unless_missing(File::open(dir)).cannot_at("list", dir)? else { return Ok(HashMap::new()) };
+    let (names, now) = (file::names(dir, SUFFIX)?, SystemTime::now());
+    Ok(names.into_iter().filter_map(|name| mark_in(&opened, &name, now).map(|mark| (name, mark))).collect())
+}
+
+/// None if there is no such record.
+fn mark_in(dir: &File, name: &str, now: SystemTime) -> Option<Mark> {
+    fstatat(dir, [name, SUFFIX].concat().as_str(), AtFlags::empty()).ok().map(|found| mark(&found, now))
 }
 
 /// Unlike the time of modification, that of the last change cannot be set back by a tool that copies files.
-fn mark(found: &Metadata, now: SystemTime) -> Mark {
-    let changed = Duration::new(found.ctime().try_into().ok()?, found.ctime_nsec().try_into().ok()?);
+fn mark(found: &FileStat, now: SystemTime) -> Mark {
+    let changed = Duration::new(found.st_ctime.try_into().ok()?, found.st_ctime_nsec.try_into().ok()?);
     let tick = if changed.subsec_nanos() == 0 { Duration::from_secs(2) } else { Duration::from_millis(20) };
-    let mixed = changed.as_nanos() as u64 ^ found.ino().rotate_left(24) ^ found.size().rotate_left(48);
+    let mixed = changed.as_nanos() as u64 ^ found.st_ino.rotate_left(24) ^ found.st_size.unsigned_abs().rotate_left(48);
     (UNIX_EPOCH + changed + tick < now).then_some(mixed.cast_signed())
 }
 
@@ -165,8 +163,6 @@ fn read_missing<'a, R: Record>(
     files: &'a HashMap<String, Mark>,
     known: &[R::Card],
 ) -> Vec<(&'a String, Result<Option<R>>)> {
-    use crate::model::memory::id::Named;
-
     if known.len() == files.len() {
         return Vec::new();
     }

@@ -46,12 +46,8 @@ fn is_nudged_and_has_one_choice_decided_and_others_escalated(case: Case) {
     {
         assert!(log.contains(part), "no {part} in {log}");
     }
-    assert!(
-        model
-            .asked()
-            .iter()
-            .all(|asked| !asked.news.contains(r#""question":"Publish"#) || asked.news.contains("Asked "))
-    );
+    assert!(model.asked().iter().all(|asked| !asked.news.contains(r#""question":"Publish"#)));
+    assert!(sandbox.pm("cost --by agent").ok().contains("decider@login"));
     assert_eq!([&sandbox.scope("login")["attention"], &sandbox.agent(AGENT)["pane"]], ["blocked", &pane]);
 }
 
