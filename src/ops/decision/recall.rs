@@ -42,7 +42,12 @@ impl<'a> Recall<'a> {
     fn with(mut self, shelf: &Shelf<Decision>, terms: &[Term]) -> Result<Self> {
         let survey = self.memory.survey(shelf, terms)?;
         self.scores.extend(relevance::scores(&survey.hits, survey.cards.len()));
-        self.cards.extend(survey.cards);
+        // A copy of thousands of cards would show in the time of each search.
+        if self.cards.is_empty() {
+            self.cards = survey.cards
+        } else {
+            self.cards.extend(survey.cards)
+        }
         Ok(Self { succession: Succession::among(&self.cards), ..self })
     }
 

@@ -70,8 +70,9 @@ fn unchanged<R: Record>(shelf: &Shelf<R>, index: &Path, listing: i32, terms: &[T
     db.execute_batch(MAPPED).ok()?;
     let (db, dir, now) = (db.transaction().ok()?, File::open(shelf.dir()).ok()?, SystemTime::now());
     (pragma(&db, "user_version").ok()? == VERSION && pragma(&db, LISTING).ok()? == i64::from(listing)).then_some(())?;
+    let count = db.query_row("SELECT count(*) FROM files", [], |row| row.get::<_, u32>(0)).ok()? as usize;
     let (mut select, mut rows, mut cards) =
-        (db.prepare("SELECT row, mark, card FROM files").ok()?, Vec::new(), Vec::new());
+        (db.prepare("SELECT row, mark, card FROM files").ok()?, Vec::new(), Vec::with_capacity(count));
     let mut kept = select.query([]).ok()?;
     while let Some(row) = kept.next().ok()? {
         let card: R::Card = postcard::from_bytes(row.get_ref(2).ok()?.as_blob().ok()?).ok()?;
