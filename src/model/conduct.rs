@@ -56,7 +56,12 @@ impl Step {
         let words = format!(" {} ", relevance::words(super::text::head(prompt, 8 << 10)).join(" "));
         // "This is not a quick fix" asks for the opposite.
         let is_meant = |(at, _): (usize, &str)| {
-            !words[..at].rsplit(' ').take(3).any(|word| ["not", "t", "never", "no"].contains(&word))
+            let before: Vec<_> = words[..at].rsplit(' ').take(3).collect();
+            // In "don't ask, and no follow-up" the first denial is a signal of its own.
+            !before
+                .iter()
+                .take_while(|word| !["and", "ask"].contains(word))
+                .any(|word| ["not", "t", "never", "no"].contains(word))
         };
         let is_said = |signal: &&str| words.match_indices(&format!(" {signal} ")).any(is_meant);
         Self::iter().filter(|step| ["quick fix", "just do it"].iter().chain(step.signals()).any(is_said)).collect()
