@@ -50,8 +50,9 @@ const ALL_VIEWS_FROM: u16 = 96;
 fn header(canvas: &mut Canvas, area: Rect, app: &App) {
     let theme = canvas.theme;
     // As the screen narrows, the views' names stay longer than the gaps between them and the count of those at work.
+    let has_room_for_all = area.width >= ALL_VIEWS_FROM + cells(app.options.banner.map_or(0, str::len));
     let is_shown = |view: &&views::Kind| {
-        area.width >= ALL_VIEWS_FROM || view.title == app.views.title() || !views::MINOR.contains(&view.title)
+        has_room_for_all || view.title == app.views.title() || !views::MINOR.contains(&view.title)
     };
     let shown: Vec<_> = views::ALL.iter().filter(is_shown).collect();
     let names = 4 + shown.iter().map(|view| view.title.len() + 3).sum::<usize>();

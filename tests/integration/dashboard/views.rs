@@ -92,7 +92,7 @@ fn the_mouse_does_what_the_keys_do() {
         .click("app/main")
         .await_text("▸ app/main")
         .click(": commands")
-        .mouse("▸ attach", 65, 24)
+        .mouse("▸ attach", 65, 30)
         .click("new-project")
         .await_text("New project");
     terminal.click("~/app/").await_line(&["Directory", "~/app/"]).click("esc later").await_gone("New project");
