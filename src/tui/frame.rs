@@ -50,7 +50,7 @@ const ALL_VIEWS_FROM: u16 = 96;
 fn header(canvas: &mut Canvas, area: Rect, app: &App) {
     let theme = canvas.theme;
     // As the screen narrows, the views' names stay longer than the gaps between them and the count of those at work.
-    let has_room_for_all = area.width >= ALL_VIEWS_FROM + cells(app.options.banner.map_or(0, str::len));
+    let has_room_for_all = area.width >= if app.options.banner.is_some() { 2 * ALL_VIEWS_FROM } else { ALL_VIEWS_FROM };
     let is_shown = |view: &&views::Kind| {
         has_room_for_all || view.title == app.views.title() || !views::MINOR.contains(&view.title)
     };
