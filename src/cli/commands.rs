@@ -49,9 +49,17 @@ impl Entry {
         Self { name: O::NAME, define: O::augment_args, run: perform::<O> }
     }
 
-    pub fn is_named_by(&self, words: &[String]) -> bool {
-        self.name.split(' ').enumerate().all(|(place, word)| words.get(place).is_some_and(|given| given == word))
+    pub fn is_at_or_below(&self, other: &Self) -> bool {
+        self.name.strip_prefix(other.name).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
     }
+}
+
+/// The command whose name takes up the most of `words`.
+pub fn named_by(words: &[String]) -> Option<&'static Entry> {
+    let is_named = |entry: &&Entry| {
+        entry.name.split(' ').enumerate().all(|(place, word)| words.get(place).is_some_and(|given| given == word))
+    };
+    ALL.iter().filter(is_named).max_by_key(|entry| entry.name.len())
 }
 
 pub fn parse<T: FromArgMatches>(matches: &ArgMatches) -> T {

@@ -16,7 +16,7 @@ use crate::model::failure::Kind;
 const JSON: &str = "json";
 
 /// The words that only lead to other commands.
-const GROUPS: [(&str, &str); 22] = [
+const GROUPS: &[(&str, &str)] = &[
     ("auto", "Keep an agent moving towards a goal while you are away"),
     ("job", "Hand work to headless runs in worktrees of their own"),
     ("round", "Keep and judge the rounds of a review or planning loop"),
@@ -44,8 +44,8 @@ const GROUPS: [(&str, &str); 22] = [
 pub fn main() -> ExitCode {
     let words = words();
     // Hooks and agents call pm all day, so only the command that is named gets built.
-    let named = commands::ALL.iter().find(|entry| entry.is_named_by(&words));
-    let matches = named.map_or_else(command, |entry| tree([entry])).get_matches();
+    let with_those_below = |named: &Entry| tree(commands::ALL.iter().filter(|entry| entry.is_at_or_below(named)));
+    let matches = commands::named_by(&words).map_or_else(command, with_those_below).get_matches();
     run(&matches).unwrap_or_else(|failure| {
         stdio::report("error", &failure);
         ExitCode::from(if failure.kind == Kind::Invalid { 2 } else { 1 })
@@ -73,10 +73,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         words.push(word.to_owned());
         leaf = below;
     }
-    commands::ALL
-        .iter()
-        .find(|entry| entry.is_named_by(&words))
-        .map_or_else(|| internal::dashboard(leaf), |entry| (entry.run)(leaf))
+    commands::named_by(&words).map_or_else(|| internal::dashboard(leaf), |entry| (entry.run)(leaf))
 }
 
 fn tree(entries: impl IntoIterator<Item = &'static Entry>) -> Command {

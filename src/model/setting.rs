@@ -50,8 +50,6 @@ pub const CHECKS: &str = "checks.command";
 pub const CODE: &str = "project.code";
 pub const DESCRIPTION: &str = "project.description";
 pub const THEME: &str = "dashboard.theme";
-/// Keys that a config may hold for parts of pm that are yet to come.
-pub const RESERVED: [&str; 3] = ["home", "serve.port", "upgrade.restart_agents"];
 
 pub const ALL: &[Setting] = &[
     global(THEME, Text, "terminal", "The dashboard's colours"),
@@ -144,7 +142,9 @@ pub const ALL: &[Setting] = &[
     global("bundled.disable.baseline", Switch, "false", "Leave out the rules that every agent is given"),
     global("keys.NAME", Names, "", "The keys of a dashboard action"),
     global("home", Text, "", "The home project"),
-    global("serve.port", Number, "7764", "The port for remote access"),
+    global("serve.port", Number, "7764", "The port that `pm serve` listens on"),
+    global("serve.url", Text, "", "Where a phone reaches it, if not through tailscale serve"),
+    global("serve.push_hosts", Names, "", "Push services besides the known ones, each as https://HOST"),
     global("upgrade.restart_agents", Switch, "true", "Restart stale agents after an upgrade"),
 ];
 

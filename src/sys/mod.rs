@@ -7,6 +7,7 @@ pub mod fault;
 pub mod handoff;
 pub mod hatch;
 pub mod heap;
+pub mod http;
 pub mod interactive;
 pub mod keypress;
 pub mod lock;

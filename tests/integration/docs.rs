@@ -63,16 +63,18 @@ fn every_command_line_in_an_asset_or_a_page_parses() {
 
 fn describe(command: &Command, page: &mut String) {
     for command in command.get_subcommands().filter(|command| !command.is_hide_set() && command.get_name() != "help") {
-        if command.has_subcommands() {
+        if command.is_subcommand_required_set() {
             describe(command, page);
             continue;
         }
         let usage = command.clone().render_usage().to_string().replace("Usage: ", "").replace(" [OPTIONS]", "");
+        let usage = usage.trim_end_matches(" [COMMAND]");
         let flags = command.get_arguments().filter(|arg| !arg.is_hide_set()).filter_map(|arg| arg.get_long());
         let flags: Vec<_> =
             flags.filter(|flag| !["help", "json"].contains(flag)).map(|flag| format!("`--{flag}`")).collect();
         writeln!(page, "| `{}` | {} | {} |", usage.replace('|', "\\|"), command.get_about().unwrap(), flags.join(" "))
             .unwrap();
+        describe(command, page);
     }
 }
 

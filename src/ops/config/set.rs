@@ -7,7 +7,7 @@ use super::InFile;
 use crate::model::config::{DEFAULT_HARNESS, EVERY_AGENT, Row};
 use crate::model::journal::Change;
 use crate::model::scope::MAIN;
-use crate::model::setting::{CODE, DESCRIPTION, Key, RESERVED, THEME};
+use crate::model::setting::{CODE, DESCRIPTION, Key, THEME};
 use crate::model::{Failure, Result};
 use crate::ops::{Context, Operation, Unasked, consolidate, harness, tmux};
 use crate::store::{Project, config, themes};
@@ -121,10 +121,7 @@ fn change(cx: &Context, project: Option<&Project>, key: &[String], after: Option
 fn notes(cx: &Context, project: Option<&Project>, key: &Key) -> Vec<String> {
     let project = project.or(cx.here().ok().flatten().map(|here| &here.project));
     let config = cx.or_warn(cx.config(project));
-    let Some((config, (_, definition))) = config.zip(key.as_row()) else {
-        let is_reserved = RESERVED.contains(&key.setting.pattern);
-        return is_reserved.then(|| "nothing in this version of pm reads it".into()).into_iter().collect();
-    };
+    let Some((config, (_, definition))) = config.zip(key.as_row()) else { return Vec::new() };
     let settings = config.agent(definition);
     let lacks_model = Row::value(settings.model.as_ref()).is_none()
         && settings.harness() != DEFAULT_HARNESS

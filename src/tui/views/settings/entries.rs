@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::model::Result;
 use crate::model::config::EVERY_AGENT;
-use crate::model::setting::{self, Key, NAME, RESERVED, Setting, Shape};
+use crate::model::setting::{self, Key, NAME, Setting, Shape};
 use crate::model::workflow::{PLAIN, Tier};
 use crate::ops::config::{self, Held, InFile};
 use crate::ops::{Context, Operation};
@@ -37,9 +37,7 @@ pub fn read(cx: &Context, file: &InFile) -> Result<Vec<Entry>> {
     };
     let setting_of = |key: &str| Key::parse(key).ok().map(|key| key.setting.pattern);
     let held_as = |pattern| held.iter().map(|held| held.key.clone()).filter(move |key| setting_of(key) == pattern);
-    let settings = setting::ALL
-        .iter()
-        .filter(|setting| (file.global || !setting.is_global_only) && !RESERVED.contains(&setting.pattern));
+    let settings = setting::ALL.iter().filter(|setting| file.global || !setting.is_global_only);
     let known = settings.flat_map(|setting| {
         names_for(setting)
             .into_iter()
