@@ -4,6 +4,7 @@
 
 pub mod cli;
 pub mod mcp;
+pub mod serve;
 pub mod tui;
 
 pub mod present;

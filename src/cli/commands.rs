@@ -23,6 +23,7 @@ macro_rules! entries {
     ($($operation:ty,)*) => {
         &[
             internal::TUI,
+            internal::SERVE,
             demo::DEMO,
             $(Entry::of::<$operation>(),)*
             internal::MCP,

@@ -122,7 +122,7 @@ fn until_the_agents_rest(cx: &Context, mut signals: Signals) -> Result<()> {
         {
             return Ok(());
         }
-        watcher.follow(cx, &now, None);
+        watcher.follow(cx, &now, &[]);
         watcher.wait(None);
     }
 }

@@ -1,4 +1,4 @@
-//! The dashboard, the MCP server, and the commands that only pm itself calls.
+//! The dashboard, the two servers, and the commands that only pm itself calls.
 
 use std::io;
 use std::path::PathBuf;
@@ -15,7 +15,7 @@ use crate::ops::{Context, feat, job, status, tmux};
 use crate::runtime::guide::Guide;
 use crate::runtime::hook::{self, Hook};
 use crate::runtime::{driver, mirror, runner, sideline};
-use crate::{mcp, tui};
+use crate::{mcp, serve, tui};
 
 pub const TUI: Entry = Entry {
     name: "tui",
@@ -48,6 +48,15 @@ pub const MCP: Entry = Entry {
     name: "mcp",
     define: mcp::Server::augment_args,
     run: |matches| parse::<mcp::Server>(matches).run(Context::from_env()?).map(|()| ExitCode::SUCCESS),
+};
+
+pub const SERVE: Entry = Entry {
+    name: "serve",
+    define: |command| serve::Serve::augment_args(command).args_conflicts_with_subcommands(true),
+    run: |matches| {
+        let announce = |url: &str| stdio::print(&format!("Serving at {url}"));
+        parse::<serve::Serve>(matches).run(&Context::from_env()?, announce).map(|()| ExitCode::SUCCESS)
+    },
 };
 
 pub const BRIDGE: Entry = Entry {

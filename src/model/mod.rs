@@ -29,6 +29,7 @@ pub mod name;
 pub mod needle;
 pub mod policy;
 pub mod pull_request;
+pub mod push;
 pub mod queue;
 pub mod request;
 pub mod review;

@@ -55,6 +55,8 @@ pub struct ScopeView {
     pub attention_agent: Option<String>,
     /// Changes exactly when the need is a new one.
     pub attention_id: Option<String>,
+    /// When that need began.
+    pub waiting_since: Timestamp,
     /// Set while its need is put off, and it then has no attention.
     pub snoozed_until: Option<Timestamp>,
     /// The whole question of a blocked scope.
@@ -113,7 +115,7 @@ impl Snapshot {
     /// The scopes that need the person: the most urgent first, then the one waiting longest.
     pub fn needs(&self) -> Vec<(&ProjectView, &ScopeView)> {
         let mut needs: Vec<_> = self.scopes().filter(|(_, scope)| scope.attention.is_some()).collect();
-        needs.sort_by_key(|(_, scope)| (scope.attention, scope.waiting_since()));
+        needs.sort_by_key(|(_, scope)| (scope.attention, scope.waiting_since));
         needs
     }
 
@@ -134,6 +136,25 @@ impl Snapshot {
                 Some((address, agent.dialog.as_ref().filter(|open| open.is_like(dialog))?))
             })
         })
+    }
+
+    /// Whether the two differ in nothing but the insides of their scopes.
+    pub fn has_the_outline_of(&self, other: &Self) -> bool {
+        let outline = |Self { version, projects, problems }: &Self| {
+            let of = |view: &ProjectView| {
+                let names: Vec<_> = view.scopes.iter().map(|scope| scope.name.clone()).collect();
+                (
+                    view.name.clone(),
+                    view.root.clone(),
+                    names,
+                    view.queue.clone(),
+                    view.schedule.clone(),
+                    view.overrun.clone(),
+                )
+            };
+            (*version, problems.clone(), projects.iter().map(of).collect::<Vec<_>>())
+        };
+        outline(self) == outline(other)
     }
 
     pub fn agents(&self) -> impl Iterator<Item = &AgentView> {
@@ -164,7 +185,8 @@ impl ScopeView {
             .snooze
             .filter(|snooze| now < snooze.until && need.as_ref().is_some_and(|need| need.id == snooze.need));
         let need = need.filter(|_| snooze.is_none());
-        Self {
+        let view = Self {
+            waiting_since: scope.since,
             attention_id: need.as_ref().map(|need| need.id.clone()),
             snoozed_until: snooze.map(|snooze| snooze.until),
             name: scope.name,
@@ -190,7 +212,8 @@ impl ScopeView {
             tasks: scope.tasks,
             pr: scope.pr,
             since: scope.since,
-        }
+        };
+        Self { waiting_since: view.start_of_need(), ..view }
     }
 
     pub fn agent(&self, name: &str) -> Option<&AgentView> {
@@ -232,7 +255,7 @@ impl ScopeView {
         prospects.filter(|line| !line.is_empty()).or(self.reason.clone()).unwrap_or_default()
     }
 
-    pub fn waiting_since(&self) -> Timestamp {
+    fn start_of_need(&self) -> Timestamp {
         match self.attention {
             Some(Attention::Blocked) if !self.asks.is_empty() => self.asks[0].created.at,
             Some(Attention::Blocked | Attention::Failing | Attention::Cleanup | Attention::Ready) | None => self.since,
@@ -265,6 +288,10 @@ impl AgentView {
     /// When a `limited` agent goes on, by itself or by a wake.
     pub fn resumes_at(&self) -> Option<Timestamp> {
         self.retries_at.or(self.resumption.map(|resumption| resumption.at))
+    }
+
+    pub fn transcript(&self) -> Option<PathBuf> {
+        self.conversation.as_ref().map(|conversation| conversation.transcript.clone())
     }
 
     pub fn live_pane(&self) -> Option<Pane> {

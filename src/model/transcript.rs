@@ -40,7 +40,7 @@ impl Entry {
 }
 
 /// The entries of one record in a transcript.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Passage {
     /// Grows through the transcript and never changes, so it can anchor a view.
     pub position: u64,
@@ -79,7 +79,7 @@ impl Window<'_> {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Page {
     pub passages: Vec<Passage>,
     pub more_before: bool,

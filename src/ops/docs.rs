@@ -68,13 +68,18 @@ impl Operation for Docs {
     }
 }
 
+/// The kinds of task that a category shows. None if it is a file.
+pub fn kinds_in(category: &str) -> Option<Vec<Kind>> {
+    match category {
+        "todo" => Some(Kind::value_variants().to_vec()),
+        "issues" => Some(vec![Kind::Bug]),
+        _ => None,
+    }
+}
+
 fn content(cx: &Context, project: &Project, name: &str) -> Result<Content> {
     let (path, text) = (project.docs().path(name), project.docs().text(name)?);
-    let kind = match name {
-        "todo" => Kind::value_variants().to_vec(),
-        "issues" => vec![Kind::Bug],
-        _ => return Ok(Content::File { path, text }),
-    };
+    let Some(kind) = kinds_in(name) else { return Ok(Content::File { path, text }) };
     if !text.trim().is_empty() {
         let quoted = shell_words::quote(&path.to_string_lossy()).into_owned();
         let hint = format!("`pm import {quoted}` makes a task of each item; then delete the file");

@@ -5,6 +5,7 @@ pub mod activity;
 pub mod agent;
 pub mod ask;
 pub mod auto;
+pub mod call;
 pub mod checks;
 pub mod chores;
 pub mod comment;
@@ -37,6 +38,7 @@ pub mod round;
 pub mod rules;
 pub mod schedule;
 pub mod search;
+pub mod serve;
 pub mod session;
 pub mod sideline;
 pub mod snapshot;
@@ -226,6 +228,13 @@ macro_rules! catalog {
             harness::assets::List<harness::assets::Skills>,
             harness::assets::Install<harness::assets::Skills>,
             harness::assets::Uninstall<harness::assets::Skills>,
+            serve::Pair,
+            serve::Devices,
+            serve::Revoke,
+            serve::Status,
+            serve::Install,
+            serve::Uninstall,
+            serve::Ntfy,
             tmux::Init,
             doctor::Doctor,
         ]
@@ -275,6 +284,7 @@ mod tests {
             "auto directive",
             "job apply",
             "feat pick",
+            "serve pair",
         ] {
             assert!(
                 !unasked(true).iter().any(|allowed| format!("{name} ").starts_with(&format!("{allowed} "))),

@@ -12,6 +12,7 @@ mod memory;
 mod msg;
 mod project;
 mod search;
+mod serve;
 mod status;
 mod task;
 mod tmux;

@@ -20,7 +20,7 @@ impl Present for Snapshot {
 
 fn rows<'a>(project: &ProjectView, scope: &'a ScopeView) -> impl Iterator<Item = [String; 3]> + use<'a> {
     let standing = match scope.attention {
-        Some(kind) => format!("NEEDS YOU: {kind} ({})", duration::age(scope.waiting_since(), Timestamp::now())),
+        Some(kind) => format!("NEEDS YOU: {kind} ({})", duration::age(scope.waiting_since, Timestamp::now())),
         None if scope.snoozed_until.is_some() => format!("{}, snoozed", scope.status),
         None => scope.status.to_string(),
     };

@@ -44,7 +44,7 @@ pub enum Change {
 pub struct Watcher {
     inner: RecommendedWatcher,
     watched: BTreeSet<PathBuf>,
-    transcript: Arc<Mutex<Option<PathBuf>>>,
+    transcripts: Arc<Mutex<Vec<PathBuf>>>,
     sender: Sender<Change>,
     changes: Receiver<Change>,
     lock_settles_at: Option<Instant>,
@@ -52,13 +52,13 @@ pub struct Watcher {
 
 impl Watcher {
     pub fn new() -> Result<Self> {
-        let (transcript, (sender, changes)) = (Arc::<Mutex<Option<PathBuf>>>::default(), mpsc::channel());
-        let (followed, changed) = (transcript.clone(), sender.clone());
+        let (transcripts, (sender, changes)) = (Arc::<Mutex<Vec<PathBuf>>>::default(), mpsc::channel());
+        let (followed, changed) = (transcripts.clone(), sender.clone());
         let handler = move |event: notify::Result<notify::Event>| {
             let mut event = event.unwrap_or_default();
             let path = event.paths.pop().unwrap_or_default();
-            let followed = followed.lock().unwrap_or_else(PoisonError::into_inner).clone();
-            let _ = classify(&path, event.kind, followed.as_deref()).map(|change| changed.send(change));
+            let change = classify(&path, event.kind, &followed.lock().unwrap_or_else(PoisonError::into_inner));
+            let _ = change.map(|change| changed.send(change));
         };
         let config = notify::Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let inner = RecommendedWatcher::new(handler, config).map_err(|error| {
@@ -67,10 +67,10 @@ impl Watcher {
                 "raise the sysctl fs.inotify.max_user_instances",
             )
         })?;
-        Ok(Self { inner, watched: BTreeSet::new(), transcript, sender, changes, lock_settles_at: None })
+        Ok(Self { inner, watched: BTreeSet::new(), transcripts, sender, changes, lock_settles_at: None })
     }
 
-    pub fn knocker(&self) -> impl Fn() + Clone + Send + use<> {
+    pub fn knocker(&self) -> impl Fn() + Clone + Send + Sync + use<> {
         self.teller(Change::Knock)
     }
 
@@ -80,28 +80,28 @@ impl Watcher {
         move || sender.send(change).unwrap_or_default()
     }
 
-    /// Watches what `snapshot` was made from, and one transcript. What is newly watched counts as
+    /// Watches what `snapshot` was made from, and `transcripts`. What is newly watched counts as
     /// changed, since a change to it may just have been missed.
-    pub fn follow(&mut self, cx: &Context, snapshot: &Snapshot, transcript: Option<&Path>) {
+    pub fn follow(&mut self, cx: &Context, snapshot: &Snapshot, transcripts: &[PathBuf]) {
         let dirs = snapshot.projects.iter().flat_map(|view| Project::of(view).watched_dirs().chain(dirs_of_refs(view)));
         let dirs = dirs.chain([cx.registry().dir(), cx.dirs.config.clone(), themes::dir(&cx.dirs)]);
         // Until a directory exists, its nearest ancestor tells when it appears.
         let nearest = |dir: &Path| dir.ancestors().find(|dir| dir.is_dir()).map(Path::to_owned);
-        let of_transcript = transcript.and_then(nearest);
+        let of_transcripts: Vec<_> = transcripts.iter().filter_map(|path| nearest(path)).collect();
         let wanted: BTreeSet<_> =
-            dirs.collect::<BTreeSet<_>>().iter().filter_map(|dir| nearest(dir)).chain(of_transcript.clone()).collect();
+            dirs.collect::<BTreeSet<_>>().iter().filter_map(|dir| nearest(dir)).chain(of_transcripts.clone()).collect();
         let before = std::mem::replace(
-            &mut *self.transcript.lock().unwrap_or_else(PoisonError::into_inner),
-            transcript.map(Into::into),
+            &mut *self.transcripts.lock().unwrap_or_else(PoisonError::into_inner),
+            transcripts.into(),
         );
 
         for dir in self.watched.extract_if(.., |dir| !wanted.contains(dir)) {
             let _ = self.inner.unwatch(&dir);
         }
-        let mut missed = BTreeSet::from_iter((before.as_deref() != transcript).then_some(Change::Transcript));
+        let mut missed = BTreeSet::from_iter((before != transcripts).then_some(Change::Transcript));
         for dir in wanted {
             if !self.watched.contains(&dir) && self.inner.watch(&dir, RecursiveMode::NonRecursive).is_ok() {
-                let is_transcripts = Some(&dir) == of_transcript.as_ref();
+                let is_transcripts = of_transcripts.contains(&dir);
                 missed.extend(Change::iter().filter(|&change| !is_transcripts || change == Change::Transcript));
                 self.watched.insert(dir);
             }
@@ -136,16 +136,17 @@ fn dirs_of_refs(view: &ProjectView) -> Vec<PathBuf> {
     Git::at(Project::of(view).worktree(MAIN)).dirs_of_refs(branches, series)
 }
 
-fn classify(path: &Path, kind: EventKind, transcript: Option<&Path>) -> Option<Change> {
+fn classify(path: &Path, kind: EventKind, transcripts: &[PathBuf]) -> Option<Change> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     // A database grows in its `-wal` file, which merely reading it also opens for writing.
     let grows = !matches!(kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_)));
     let file = path.with_file_name(name.trim_end_matches("-wal"));
     let is_in = |dir: &str| path.parent().is_some_and(|parent| parent.ends_with(dir));
     let is_in_memory = memory::FOLDERS.iter().any(|folder| is_in(&format!(".pm/{folder}")));
-    match transcript {
-        Some(transcript) if transcript.starts_with(file) && !name.is_empty() => grows.then_some(Change::Transcript),
-        Some(transcript) if transcript.parent() == path.parent() => None,
+    let is_followed = !name.is_empty() && transcripts.iter().any(|transcript| transcript.starts_with(&file));
+    match name {
+        _ if is_followed => grows.then_some(Change::Transcript),
+        _ if transcripts.iter().any(|transcript| transcript.parent() == path.parent()) => None,
         _ if name.starts_with(".tmp") => None,
         _ if git::is_ref(path) => (!name.ends_with(".lock")).then_some(Change::Refs),
         _ if name.ends_with(".lock") => Some(Change::Lock),

@@ -119,11 +119,25 @@ pub fn append_json(path: &Path, value: &impl Serialize) -> Result<File> {
     append().cannot_at("append to", path)
 }
 
+/// Like [`write_json`], for a file that only its owner may ever read.
+pub fn write_secret(path: &Path, value: &impl Serialize) -> Result<()> {
+    let dir = path.parent().unwrap_or(path);
+    let replace = || {
+        stage_with_mode(dir, &serde_json::to_string_pretty(value)?, 0o600)?.persist(path)?;
+        sync_dir(dir)
+    };
+    replace().cannot_at("write", path)
+}
+
 /// A hidden file in `dir` whose content is on the disk, ready to be given its name.
 pub fn stage(dir: &Path, content: &str) -> io::Result<NamedTempFile> {
+    stage_with_mode(dir, content, 0o666)
+}
+
+fn stage_with_mode(dir: &Path, content: &str, mode: u32) -> io::Result<NamedTempFile> {
     fault::write()?;
     create_dir(dir)?;
-    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(dir)?;
+    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(dir)?;
     file.write_all(content.as_bytes())?;
     file.as_file().sync_data()?;
     Ok(file)

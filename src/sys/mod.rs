@@ -14,7 +14,9 @@ pub mod lock;
 pub mod platform;
 pub mod process;
 pub mod script;
+pub mod service;
 pub mod socket;
+pub mod tailscale;
 
 use std::collections::BTreeMap;
 use std::io;

@@ -132,6 +132,13 @@ pub fn output_within(command: &mut Command, input: &str, limit: Duration) -> io:
     Ok(Output { status, stdout: stdout.into(), stderr: stderr.into() })
 }
 
+/// What a program prints. If it fails, the error is what it had to say.
+pub fn printed_within(program: &str, args: &[&str], limit: Duration) -> io::Result<String> {
+    let Output { status, stdout, stderr } = output_within(Command::new(program).args(args), "", limit)?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
+    if status.success() { Ok(text(&stdout)) } else { Err(io::Error::other(text(&stderr))) }
+}
+
 /// Feeds a child and reads all that it prints, each pipe on its own thread so that none can fill up.
 fn exchange(child: &mut Child, input: &str) -> (String, String) {
     fn drain(pipe: Option<impl Read>) -> String {

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use super::Options;
 use super::actions::project;
 use super::canvas::Spots;
-use super::feed::News;
 use super::input::{Clicks, Stroke};
 use super::jobs::Jobs;
 use super::list::{List, Row, Target};
@@ -18,6 +17,7 @@ use super::views::Views;
 use crate::model::snapshot::Snapshot;
 use crate::model::{Failure, Result};
 use crate::ops::{Context, hold};
+use crate::runtime::feed::News;
 use crate::runtime::watcher::Change;
 
 const TOAST_LASTS: Duration = Duration::from_secs(8);

@@ -7,7 +7,6 @@ mod browser;
 mod canvas;
 mod colour;
 mod cursor;
-mod feed;
 mod frame;
 mod input;
 mod jobs;
@@ -30,12 +29,14 @@ use tokio::signal::unix::{SignalKind, signal};
 
 pub use self::actions::{Action, groups as action_groups};
 use self::app::App;
-use self::feed::Feed;
 use self::terminal::Screen;
 use crate::model::{IoContext, Result};
 use crate::ops::{Context, chores, snapshot};
+use crate::runtime::feed::Feed;
 use crate::sys::bell::Bell;
 use crate::tmux::{self, Tmux};
+
+const BREATHER: Duration = Duration::from_millis(8);
 
 #[derive(Default)]
 pub struct Options {
@@ -52,7 +53,7 @@ pub fn run(cx: Context, options: Options) -> Result<()> {
         crate::ops::digest::absent_since(&cx)
             .into_iter()
             .for_each(|left| actions::autopilot::show_digest(&mut app, Some(left)));
-        let outcome = show(&mut app, Feed::start(cx)?).await;
+        let outcome = show(&mut app, Feed::start(cx, BREATHER)?).await;
         let _ = app.cx.dirs.note_visit(app.cx.now());
         app.dismiss_overlays();
         // A merge must not be cut short because the person left.
@@ -80,7 +81,7 @@ async fn show(app: &mut App, mut feed: Feed) -> Result<()> {
             continue;
         }
         screen.draw(app.look.takes_mouse, |frame| frame::draw(frame, app))?;
-        feed.follow(app.target().and_then(|target| Some(target.agent?.conversation.as_ref()?.transcript.as_path())));
+        feed.follow(Vec::from_iter(app.target().and_then(|target| target.agent?.transcript())));
         let out_of_date = tokio::time::sleep(app.redraw_after().unwrap_or(Duration::MAX));
         tokio::select! {
             event = input.next() => {

@@ -30,6 +30,7 @@ mod opencode;
 mod plugin;
 mod projects;
 mod restarts;
+mod serve;
 mod story;
 mod surroundings;
 mod teams;

@@ -6,8 +6,10 @@ mod chat;
 mod harness;
 mod memory;
 mod model;
+mod phone;
 mod responses;
 mod sandbox;
+mod server;
 mod terminal;
 mod work;
 
@@ -15,7 +17,9 @@ use std::time::{Duration, Instant};
 
 pub use harness::Harness;
 pub use model::{Model, Step};
+pub use phone::Phone;
 pub use sandbox::{PM, Ran, Sandbox};
+pub use server::Server;
 pub use terminal::Terminal;
 pub use work::LOGIN;
 

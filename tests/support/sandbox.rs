@@ -54,7 +54,8 @@ impl Sandbox {
         let sandbox = Self { _scratch: scratch, home, env: env.map(|(name, value)| (name.into(), value)).into() };
         sandbox.install(Path::new(PM));
         ["git", "tmux"].iter().for_each(|tool| sandbox.install(&which::which(tool).expect(tool)));
-        // No test may reach the desktop of whoever runs it.
+        // No test may reach the desktop or the private network of whoever runs it.
+        sandbox.write("../bin/tailscale", "#!/bin/sh\nexit 1\n");
         sandbox.write("../bin/notify-send", "#!/bin/sh\nprintf '%s|' \"$@\" >>~/desktop; echo >>~/desktop\n");
         sandbox.write(".gitconfig", "[user]\nname = Test\nemail = test@localhost\n[init]\ndefaultBranch = main\n");
         // tmux starts login shells, for which the system resets the path.

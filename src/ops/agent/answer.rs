@@ -41,23 +41,29 @@ impl Operation for Answer {
     type Output = Answered;
 
     fn run(self, cx: &Context) -> Result<Answered> {
-        let (project, scope, Member { name, .. }) = self.agent.find(cx)?;
+        let (agent, dialog) = Self::open_dialog(cx, &self.agent, self.dialog.as_deref())?;
+        let parse = |(place, typed): (usize, &String)| {
+            dialog.questions.get(place).map_or(dialog::Answer::Picked(Vec::new()), |question| question.parse(typed))
+        };
+        let answers = self.answers.iter().enumerate().map(parse).collect();
+        Self::give(cx, &agent, &dialog, answers, self.alike)
+    }
+}
+
+impl Answer {
+    /// The agent's dialog of that id, or its first.
+    pub fn open_dialog(cx: &Context, agent: &OnAgent, id: Option<&str>) -> Result<(Address, Dialog)> {
+        let (project, scope, Member { name, .. }) = agent.find(cx)?;
         let mut open = link::running(&project, &scope.name, &name)?.evidence.dialogs.into_iter();
-        let dialog = open.find(|open| self.dialog.as_ref().is_none_or(|id| *id == open.id)).ok_or_else(|| {
+        let dialog = open.find(|open| id.is_none_or(|id| id == open.id)).ok_or_else(|| {
             Failure::conflict(
                 format!("{name}@{} has no such dialog open", scope.name),
                 "it may have been answered; `pm agent reply` speaks to an agent at its prompt",
             )
         })?;
-        let parse = |(place, typed): (usize, &String)| {
-            dialog.questions.get(place).map_or(dialog::Answer::Picked(Vec::new()), |question| question.parse(typed))
-        };
-        let answers = self.answers.iter().enumerate().map(parse).collect();
-        Self::give(cx, &project.address(&scope.name, &name), &dialog, answers, self.alike)
+        Ok((project.address(&scope.name, &name), dialog))
     }
-}
 
-impl Answer {
     /// Answers a dialog that the person has seen. It fails if that one has closed since.
     pub fn give(
         cx: &Context,

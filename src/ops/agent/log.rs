@@ -50,8 +50,13 @@ pub fn page(agent: &AgentView, window: Window) -> Result<Page> {
     agent.forked_from.as_ref().filter(|_| own.passages.is_empty()).map_or(Ok(own), read)
 }
 
+/// What to show of the agent's pane below `page`.
+pub fn telling_screen(project: &Project, scope: &str, agent: &AgentView, page: &Page) -> Option<String> {
+    (!page.more_after && (page.passages.is_empty() || agent.reason.is_some())).then(|| screen(project, scope, agent))?
+}
+
 /// What the agent's pane shows, in the cases where that tells what its conversation does not.
-pub fn screen(project: &Project, scope: &str, agent: &AgentView) -> Option<String> {
+fn screen(project: &Project, scope: &str, agent: &AgentView) -> Option<String> {
     use crate::model::agent::State::{Asking, Dead};
     let record = || project.agent(scope, &agent.name).record().ok().flatten();
     let is_opaque = harness::built_in(&agent.harness).is_none() || (agent.state == Asking && agent.dialog.is_none());

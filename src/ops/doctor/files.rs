@@ -18,7 +18,7 @@ pub fn check(cx: &Context, project: Option<&Project>) -> Vec<Finding> {
     faults.extend(project.and_then(|project| project.grants().all().err()));
     faults.extend(project.into_iter().flat_map(|project| project.chores().all()).flatten().filter_map(Result::err));
 
-    let mut findings = Vec::new();
+    let mut findings = if project.is_none() { exposed_secrets(cx) } else { Vec::new() };
     if let Ok(library) = cx.library(project) {
         faults.extend(library.baseline().err());
         for kind in [Kind::Agent, Kind::Skill, Kind::Doctrine, Kind::Command] {
@@ -68,4 +68,12 @@ fn missing_harnesses(subject: &str, config: &File) -> impl Iterator<Item = Findi
         let text = format!("the [agents.harness] row \"{row}\" names {name}, which is not installed");
         Finding::warning(subject, text, "install it, or change that row")
     })
+}
+
+fn exposed_secrets(cx: &Context) -> Vec<Finding> {
+    let warn = |path: std::path::PathBuf| {
+        let remedy = format!("chmod go= {}", shell_words::quote(&path.to_string_lossy()));
+        Finding::warning("serve", format!("{} is open to other users", path.display()), remedy)
+    };
+    cx.dirs.serve().exposed().into_iter().map(warn).collect()
 }

@@ -19,7 +19,15 @@ pub struct Standing<'a> {
 
 impl<'a> Standing<'a> {
     pub fn of(hold: &Hold, scope: &'a Scope) -> Result<Self> {
-        let (main, own) = (hold.git(MAIN), hold.git(&scope.name));
+        Self::with(hold.git(MAIN), hold.git(&scope.name), scope)
+    }
+
+    /// For a look that holds no lock, and so may be out of date at once.
+    pub fn seen(project: &Project, scope: &'a Scope) -> Result<Self> {
+        Self::with(Git::at(project.worktree(MAIN)), Git::at(project.worktree(&scope.name)), scope)
+    }
+
+    fn with(main: Git, own: Git, scope: &'a Scope) -> Result<Self> {
         let (worktrees, base) = (main.worktrees()?, scope.base.as_deref().unwrap_or_default());
         let head_of = |branch: &str| checkout_of(&worktrees, branch).and_then(|worktree| worktree.head.clone());
         let tip_of = |branch| head_of(branch).map_or_else(|| main.tip(branch), |head| Ok(Some(head)));

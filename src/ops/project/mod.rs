@@ -17,7 +17,7 @@ pub use close::{Close, Closed};
 pub use delete::{Delete, Deleted};
 pub use init::Init;
 pub use list::{List, Listed};
-pub use notes::{Noted, Notes};
+pub use notes::{Edition, Noted, Notes};
 pub use open::{Open, Opened, open_sessions};
 pub use register::{Proposal, Register};
 

@@ -91,7 +91,14 @@ impl Operation for Gc {
             let archived = Memory::of(cx, &project).and_then(|memory| retention::archive(&memory, self.dry_run));
             collected.extend(cx.or_warn(archived).into_iter().flatten().map(|Expired { id, at, by, what }| {
                 Collected {
-                    was: Undoable { id, at, by, what: format!("{what} of {}", project.name) },
+                    was: Undoable {
+                        id,
+                        at,
+                        by,
+                        what: format!("{what} of {}", project.name),
+                        project: project.name.clone(),
+                        is_merge: false,
+                    },
                     bytes: 0,
                     erased: false,
                     is_archived: true,

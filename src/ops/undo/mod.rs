@@ -58,12 +58,15 @@ pub struct Undoable {
     pub id: String,
     pub at: jiff::Timestamp,
     pub by: String,
+    pub project: String,
     pub what: String,
+    pub is_merge: bool,
 }
 
 impl From<&Entry> for Undoable {
     fn from(entry: &Entry) -> Self {
-        Self { id: entry.id.clone(), at: entry.at, by: entry.by.clone(), what: entry.describe() }
+        let (Entry { id, at, by, project, .. }, is_merge) = (entry.clone(), entry.landing().is_some());
+        Self { id, at, by, project, what: entry.describe(), is_merge }
     }
 }
 

@@ -79,7 +79,7 @@ impl Lookout {
         loop {
             let is_last = is_dismissed.load(Ordering::Relaxed);
             let mut now = snapshot::of_all(&self.cx);
-            self.watcher.follow(&self.cx, &now, None);
+            self.watcher.follow(&self.cx, &now, &[]);
             let round = if is_last { Round::default() } else { self.steward.tend(&now, &changes) };
             if round.is_outdated {
                 now = snapshot::of_all(&self.cx);

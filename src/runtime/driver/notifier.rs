@@ -1,10 +1,8 @@
 //! Tells the person of each new need once, unless they are looking at it.
 
-use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -12,31 +10,21 @@ use nix::libc::{O_NOCTTY, O_NONBLOCK};
 
 use crate::model::attention::Attention;
 use crate::model::config;
-use crate::model::snapshot::{ProjectView, ScopeView, Snapshot};
+use crate::model::snapshot::Snapshot;
 use crate::model::{IoContext, Result};
 use crate::ops::{Context, chores};
-use crate::store::file;
+use crate::runtime::novelty::{Need, Novelty};
 use crate::sys::{bell, desktop, process};
 use crate::tmux::{Client, Tag};
 
 /// A need that is over sooner, as between two turns, is not worth telling.
 const SETTLES: Duration = Duration::from_millis(700);
-/// Enough for a need to be known again after several more urgent ones have hidden it.
-const REMEMBERED: usize = 16;
 
-type Need<'a> = (&'a ProjectView, &'a ScopeView);
-
-pub struct Notifier {
-    path: PathBuf,
-    /// The latest needs of each scope that have had their turn. It is on disk for the next driver.
-    told: BTreeMap<String, Vec<String>>,
-    first_seen: HashMap<(String, String), Instant>,
-}
+pub struct Notifier(Novelty);
 
 impl Notifier {
     pub fn new(cx: &Context) -> Self {
-        let path = cx.dirs.state.join("told").join(cx.tmux.label());
-        Self { told: file::read_json(&path).ok().flatten().unwrap_or_default(), path, first_seen: HashMap::new() }
+        Self(Novelty::new(cx.dirs.state.join("told").join(cx.tmux.label()), SETTLES))
     }
 
     /// Returns when it wants to be asked again, if a need has yet to settle.
@@ -47,33 +35,11 @@ impl Notifier {
         config: &config::File,
         has_plugin: bool,
     ) -> Option<Instant> {
-        let (now, first_seen) = (Instant::now(), std::mem::take(&mut self.first_seen));
-        let (mut told, mut news) = (BTreeMap::new(), Vec::new());
-        // A need that comes back from a snooze is news again.
-        for (project, scope) in snapshot.scopes().filter(|(_, scope)| scope.snoozed_until.is_none()) {
-            let place = format!("{}/{}", project.name, scope.name);
-            let mut ids = self.told.get(&place).cloned().unwrap_or_default();
-            if let Some(id) = scope.attention_id.clone().filter(|id| !ids.contains(id)) {
-                let key = (place.clone(), id);
-                match first_seen.get(&key).copied().unwrap_or(now) {
-                    seen if now < seen + SETTLES => drop(self.first_seen.insert(key, seen)),
-                    _ => {
-                        ids.insert(0, key.1);
-                        ids.truncate(REMEMBERED);
-                        news.push((project, scope));
-                    }
-                }
-            }
-            told.extend((!ids.is_empty()).then_some((place, ids)));
-        }
-        if told != self.told {
-            self.told = told;
-            cx.or_warn(file::write_json(&self.path, &self.told));
-        }
+        let news = self.0.sift(cx, snapshot);
         if !news.is_empty() {
             cx.or_warn(tell(cx, &news, config, has_plugin));
         }
-        self.first_seen.values().min().map(|&seen| seen + SETTLES)
+        self.0.due()
     }
 }
 

@@ -23,9 +23,8 @@ pub fn open() -> Reader {
 fn read(_: &Context, Subject { project, scope, agent }: &Subject, window: Window) -> Result<Excerpt> {
     let Some(agent) = agent else { return Ok(Excerpt::default()) };
     let page = agent::page(agent, window)?;
-    let wants_screen =
-        window.holding.is_none() && !page.more_after && (page.passages.is_empty() || agent.reason.is_some());
-    Ok(Excerpt { screen: wants_screen.then(|| agent::screen(project, scope, agent)).flatten(), page })
+    let screen = window.holding.is_none().then(|| agent::telling_screen(project, scope, agent, &page)).flatten();
+    Ok(Excerpt { screen, page })
 }
 
 fn invitation(target: Target, app: &App) -> String {

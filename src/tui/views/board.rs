@@ -147,7 +147,7 @@ fn draw_card(canvas: &mut Canvas, area: Rect, (row, target): (&Row, Target), is_
     let project = text::fit(&target.project.name, width.saturating_sub(scope.name.len() + 1).max(width / 4));
     let name = format!("{project}/{}", scope.name);
     let mark = if app.list.is_marked(row, &app.snapshot) { "✚ " } else { "" };
-    let age = scope.attention.map(|_| duration::age(scope.waiting_since(), app.cx.now())).unwrap_or_default();
+    let age = scope.attention.map(|_| duration::age(scope.waiting_since, app.cx.now())).unwrap_or_default();
     let said =
         scope.attention.map(|_| scope.gist()).or(target.agent.map(|agent| agent.line().into())).unwrap_or_default();
     let team = scope.agents.iter().flat_map(|agent| {

@@ -7,8 +7,8 @@ use crate::support::{Ran, Sandbox};
 /// Each call is a tool, its arguments, and a part of its result. Returns the tools.
 #[track_caller]
 fn converse(sandbox: &Sandbox, agent: Option<&str>, calls: &[(&str, Value, &str)]) -> Vec<Value> {
-    let mut node = sandbox.command("", which::which("node").unwrap().to_str().unwrap());
-    node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/mcp-client.mjs")).arg(json!(calls).to_string());
+    let mut node = sandbox.node("mcp-client.mjs");
+    node.arg(json!(calls).to_string());
     match agent {
         Some(name) => node.env("PM_AGENT_NAME", name).env("PM_AGENT_WORKTREE", sandbox.path("app-pm/login")),
         None => node.current_dir(sandbox.path("app")),

@@ -85,6 +85,16 @@ impl Operation for Merge {
     }
 }
 
+impl Merge {
+    /// Refuses as a merge would, short of trying it for conflicts.
+    pub fn check(cx: &Context, feature: &OnFeature) -> Result<()> {
+        let (project, scope) = feature.find(cx)?;
+        let standing = Standing::seen(&project, &scope)?;
+        standing.check_committed()?;
+        checks::vet(&project, &scope, &standing.tips()?.0, &cx.config(Some(&project))?)
+    }
+}
+
 /// Merges and retires a feature, if `vet` has nothing against its tip and the base may have the resulting tree.
 pub fn attempt_merge(
     hold: &Hold,

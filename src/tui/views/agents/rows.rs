@@ -152,7 +152,7 @@ impl Panel<'_> {
     /// `names` is the width of the name's column, or none if the reason is not to follow.
     fn need(&self, row: &Row, target: Target, names: Option<usize>, width: usize) -> Vec<Span<'static>> {
         let (look, scope) = (&self.app.look, target.scope);
-        let age = format!("{:>3} ", duration::age(scope.waiting_since(), self.app.cx.now()));
+        let age = format!("{:>3} ", duration::age(scope.waiting_since, self.app.cx.now()));
         let rest = width.saturating_sub(NEED_COLUMNS + age.len());
         let names = names.unwrap_or(rest);
         vec![

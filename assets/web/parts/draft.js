@@ -1,0 +1,30 @@
+import { h } from "../dom.js";
+import { keep, recall } from "../vault.js";
+
+/**
+ * A text box that grows with its text, which is kept on this device until it is cleared.
+ * @param {string} name Tells it from other drafts.
+ * @param {string} placeholder
+ */
+export function draftBox(name, placeholder, rows = 1) {
+  const [box, key] = [h("textarea", { placeholder, ariaLabel: placeholder, rows }), `draft ${name}`];
+  const fit = () => {
+    box.style.height = "";
+    if (box.scrollHeight > box.clientHeight) box.style.height = `${box.scrollHeight + 2}px`;
+  };
+  const changed = () => {
+    fit();
+    keep(key, box.value);
+  };
+  box.addEventListener("input", changed);
+  recall(key).then((text) => {
+    box.value ||= text ?? "";
+    fit();
+  });
+  /** Leaves what was typed after `sent`. */
+  const clear = (sent = box.value) => {
+    if (box.value.startsWith(sent)) box.value = box.value.slice(sent.length);
+    changed();
+  };
+  return { box, clear };
+}

@@ -1,0 +1,103 @@
+// A feature or main: its team and asks, and for a feature its summary, changes, checks, merge and delete.
+/** @import { Failure, Place, Screen } from "../types.js" */
+
+import { act, read } from "../api.js";
+import { empty, fill, h } from "../dom.js";
+import { link } from "../links.js";
+import { scopeAt } from "../live.js";
+import { deck, ofAsk } from "../parts/cards.js";
+import { confirmed, loaded, say } from "../parts/feedback.js";
+import { prose } from "../parts/markdown.js";
+import { agentRow, badge, list, prospects, row } from "../parts/rows.js";
+import { count, sentence } from "../words.js";
+import { undoOffer } from "./trash.js";
+
+const ENDING = "Its agents are stopped, and its worktree, branch and session removed.";
+
+/** @typedef {{ summary: string | null, obstacle: Failure | null, info: { commits: string[], size: string | null } }} Feature */
+
+/**
+ * @param {Place} place
+ * @returns {Screen}
+ */
+export function scope({ project, scope: name }) {
+  const at = { project, scope: name };
+  const [standing, team, [cards, showCards]] = [h("div", "stack"), h("div", "stack"), deck()];
+  const feature = name === "main" ? undefined : featureParts(at);
+  let seen = "";
+  const update = (/** @type {string} */ change) => {
+    const now = scopeAt(at);
+    const facts = now && h("p", "facts", badge(now.attention ?? now.status), prospects(now));
+    fill(
+      standing,
+      facts || empty("This feature is gone."),
+      now?.attention && now.asks.length === 0 && h("p", "plain", sentence(now.question ?? now.reason ?? "")),
+    );
+    showCards(now?.asks.map((ask) => ofAsk(project, ask)) ?? []);
+    fill(
+      team,
+      now && now.agents.length > 0 && [h("h3", {}, "Team"), list(now.agents.map((agent) => agentRow(at, agent)))],
+    );
+    // Uncommitted work makes no event, and the end of a turn does.
+    const signs = JSON.stringify([now?.status, now?.checks, now?.agents.map(({ state }) => state)]);
+    if (now && (signs !== seen || ["all", "summary", "commits"].includes(change))) feature?.refresh();
+    seen = signs;
+  };
+  const body = h("div", "stack", standing, cards, team, feature?.details);
+  return {
+    title: name,
+    subtitle: project,
+    up: link("project", { project }),
+    body,
+    dock: feature?.dock,
+    tools: feature?.tools,
+    update,
+  };
+}
+
+/** @param {{ project: string, scope: string }} at */
+function featureParts(at) {
+  const { project, scope: name } = at;
+  const retire = async (/** @type {string} */ action, /** @type {string} */ done) => {
+    await act(project, action, { scope: name });
+    location.replace(link("project", { project }));
+    say(done, undoOffer(project));
+  };
+  const caution = () => (scopeAt(at)?.status === "ready" ? "" : "Its team has not said that it is ready. ");
+  const merge = confirmed(
+    "Merge",
+    () => [`Merge ${project}/${name} into ${scopeAt(at)?.base}?`, caution() + ENDING],
+    () => retire("merge", `Merged ${name}.`),
+    "primary",
+  );
+  merge.disabled = true;
+  const remove = confirmed(
+    "Delete",
+    () => [`Delete ${project}/${name}?`, `${ENDING} pm refuses if it has work that is nowhere else.`],
+    () => retire("delete", `Deleted ${name}.`),
+    "danger",
+  );
+  const dock = h("div", "stack");
+  const [details, refresh] = loaded(async () => {
+    /** @type {Feature} */
+    const { summary, obstacle, info } = await read(project, "feature", { scope: name });
+    merge.disabled = obstacle !== null;
+    fill(dock, obstacle && h("small", {}, `No merge yet: ${obstacle.cause}.`));
+    const checks = scopeAt(at)?.checks;
+    return [
+      h("h3", {}, "Work"),
+      list(
+        row(
+          link("diff", at),
+          "Changes",
+          null,
+          [count(info.commits.length, "commit"), info.size].filter(Boolean).join(" · "),
+        ),
+        checks && row(link("checks", at), "Checks", badge(checks)),
+      ),
+      h("h3", {}, "Summary"),
+      summary ? h("div", "panel", await prose([summary])) : empty("The team has not written one yet."),
+    ];
+  });
+  return { details, refresh, dock, tools: [remove, merge] };
+}

@@ -1,0 +1,6 @@
+//! `pm serve`, its API, its pushes and its web app.
+
+mod access;
+mod api;
+mod app;
+mod push;
