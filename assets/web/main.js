@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 import { frame } from "./frame.js";
 import { parse } from "./links.js";
 import { keepSnapshot, listen, live, recallSnapshot, stopListening } from "./live.js";
-import { fault, say } from "./parts/feedback.js";
+import { fault, warn } from "./parts/feedback.js";
 import { policy } from "./parts/policy.js";
 import { agent } from "./screens/agent.js";
 import { backlog, docs, task } from "./screens/backlog.js";
@@ -21,7 +21,6 @@ import { scope } from "./screens/scope.js";
 import { pushManager, settings } from "./screens/settings.js";
 import { trash } from "./screens/trash.js";
 import { recall, wipe } from "./vault.js";
-import { sentence } from "./words.js";
 
 /** @type {Map<string, (place: Place) => Screen>} */
 const SCREENS = new Map(
@@ -96,10 +95,7 @@ async function start() {
     );
 }
 
-bulletins.addEventListener("warning", (event) => {
-  const { cause, hint } = /** @type {CustomEvent} */ (event).detail;
-  say(`${sentence(cause)}; ${hint}.`);
-});
+bulletins.addEventListener("warning", (event) => warn(/** @type {CustomEvent} */ (event).detail));
 bulletins.addEventListener("unpaired", async (event) => {
   if (!shown) return;
   showPairing(

@@ -1,35 +1,61 @@
 // Buttons that wait for their work, and what the person is told or asked.
-/** @import { Child } from "../types.js" */
+/** @import { Child, Failure } from "../types.js" */
 
 import { Refusal } from "../api.js";
 import { fill, h } from "../dom.js";
 import { sentence } from "../words.js";
 
-const TOAST_MS = 6000;
+const [BRIEFLY_MS, LONGER_MS] = [3000, 8000];
 
 export const toasts = h("div", { className: "toasts", role: "status" });
 
 /**
+ * Says what was done, in place of what was said last.
  * @param {string} text
  * @param {HTMLElement} [offer]
  */
 export function say(text, offer) {
-  const toast = h("div", "toast", h("span", {}, text), offer);
-  toast.addEventListener("click", () => toast.remove());
-  toasts.append(toast);
-  setTimeout(() => toast.remove(), TOAST_MS);
+  toasts.querySelector(".said")?.remove();
+  toast(h("div", "toast said", h("span", {}, text), offer), offer ? LONGER_MS : BRIEFLY_MS);
+}
+
+/** @param {Failure} warning */
+export function warn({ cause, hint }) {
+  toast(h("div", "toast", h("span", {}, marked(`${cause}; ${hint}.`))), LONGER_MS);
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {number} lasts
+ */
+function toast(element, lasts) {
+  toasts.appendChild(element).addEventListener("click", () => element.remove());
+  setTimeout(() => element.remove(), lasts);
+}
+
+/**
+ * One of pm's messages, in which backticks mark names and commands.
+ * @param {string} text
+ */
+function marked(text) {
+  return sentence(text)
+    .split("`")
+    .map((piece, place) => (place % 2 ? h("code", {}, piece) : piece));
+}
+
+/** @param {Failure} failure */
+export function note({ cause, hint }, tone = "warning") {
+  return h("div", `note ${tone}`, h("strong", {}, marked(cause)), h("p", {}, marked(hint)));
 }
 
 /** @param {unknown} error */
-function explain(error) {
-  const [cause, hint] = error instanceof Refusal ? [error.message, error.hint] : [String(error), ""];
-  return [sentence(cause), sentence(hint)];
+function failure(error) {
+  return error instanceof Refusal ? { cause: error.message, hint: error.hint } : { cause: String(error), hint: "" };
 }
 
 /** @param {unknown} error */
 export function fault(error) {
-  const [cause, hint] = explain(error);
-  return h("div", "note broken", h("strong", {}, cause), h("p", {}, hint));
+  return note(failure(error), "broken");
 }
 
 /**
@@ -45,7 +71,7 @@ export function button(label, work, className = "") {
     try {
       await work();
     } catch (error) {
-      const [cause, hint] = explain(error);
+      const { cause, hint } = failure(error);
       if (!(error instanceof Refusal && error.status === 401)) choose(cause, hint, []);
     } finally {
       element.ariaBusy = null;
@@ -66,7 +92,7 @@ export function choose(title, text, options, className = "") {
   const choices = options.map((option) => button(option, () => sheet.close(option), className));
   const dismiss = button(options.length > 0 ? "Cancel" : "OK", () => sheet.close(), "quiet");
   dismiss.autofocus = true;
-  sheet.append(h("div", "stack", h("h2", {}, title), text && h("p", {}, text), choices, dismiss));
+  sheet.append(h("div", "stack", h("h2", {}, marked(title)), text && h("p", {}, marked(text)), choices, dismiss));
   sheet.addEventListener("click", (event) => event.target === sheet && sheet.close());
   document.body.append(sheet);
   sheet.showModal();

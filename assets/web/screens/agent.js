@@ -20,7 +20,7 @@ const AT_END = 60;
  */
 export function agent({ project, scope, agent: name }) {
   const address = { project, scope, agent: name };
-  const [body, standing, [cards, showCards]] = [h("div", "stack"), h("div", "stack"), deck()];
+  const [body, standing, [cards, showCards]] = [h("div", "stack low"), h("div", "stack"), deck()];
   const view = stayingAtEnd(body);
   const [conversation, refresh] = transcript(address, view.keepingPlace);
   body.append(conversation, standing, cards);

@@ -57,10 +57,8 @@ export function docs({ project }) {
     const all = await read(project, "docs");
     const pages = await prose(all.map(({ text }) => text));
     return all.map(({ name, description, text }, place) => [
-      h("h3", {}, name),
-      text.trim()
-        ? h("div", "panel", pages[place])
-        : empty(description ? `${description}: nothing yet.` : "Nothing yet."),
+      h("h3", {}, name, h("small", {}, description)),
+      text.trim() ? h("div", "panel", pages[place]) : empty("Nothing yet."),
     ]);
   });
   return {

@@ -4,8 +4,9 @@
 import { fill, h } from "../dom.js";
 import { link } from "../links.js";
 import { live } from "../live.js";
+import { note } from "../parts/feedback.js";
 import { badge, list, prospects, row } from "../parts/rows.js";
-import { age, count, sentence } from "../words.js";
+import { age, count } from "../words.js";
 
 const URGENCY = ["asking", "blocked", "failing", "cleanup", "ready", "dead", "unarmed", "denied", "paused", "stalled"];
 /** These are met on the feature's screen, and the others in a conversation. */
@@ -46,9 +47,7 @@ export function needs() {
       body,
       all.length > 0 ? list(all.map(needRow)) : h("h2", "calm", "Nothing needs you"),
       h("p", "empty", `${count(working, "agent")} at work in ${count(projects.length, "project")}`),
-      problems.map(({ cause, hint }) =>
-        h("div", "note warning", h("strong", {}, sentence(cause)), h("p", {}, sentence(hint))),
-      ),
+      problems.map((problem) => note(problem)),
     );
   };
   return { title: "Needs you", body, update };

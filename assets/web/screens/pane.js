@@ -20,6 +20,7 @@ export function pane({ project, scope, agent }) {
     screen.textContent = (await read(project, "pane", { scope, agent })).screen;
     return [screen];
   });
+  body.classList.add("low");
   // A pane tells nobody of its changes.
   const timer = setInterval(() => document.hidden || look(), LOOK_EVERY_MS);
   const line = h("input", {
@@ -52,7 +53,7 @@ export function pane({ project, scope, agent }) {
       h("div", "even", keys(KEYS)),
     ),
     tools: [...keys(ARROWS), button("Enter", () => type("Enter", line.value), "primary")],
-    update: (change) => change === "all" && look(),
+    update: (change) => change === "all" && look().then(() => body.scrollIntoView(false)),
     leave: () => clearInterval(timer),
   };
 }

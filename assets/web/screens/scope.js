@@ -14,7 +14,7 @@ import { undoOffer } from "./trash.js";
 
 const ENDING = "Its agents are stopped, and its worktree, branch and session removed.";
 
-/** @typedef {{ summary: string | null, obstacle: Failure | null, info: { commits: string[], size: string | null } }} Feature */
+/** @typedef {{ summary: string | null, obstacle: Failure | null, info: { commits: string[] } }} Feature */
 
 /**
  * @param {Place} place
@@ -82,17 +82,12 @@ function featureParts(at) {
     /** @type {Feature} */
     const { summary, obstacle, info } = await read(project, "feature", { scope: name });
     merge.disabled = obstacle !== null;
-    fill(dock, obstacle && h("small", {}, `No merge yet: ${obstacle.cause}.`));
+    fill(dock, obstacle && h("small", {}, `No merge yet: ${obstacle.cause.replaceAll("`", "")}.`));
     const checks = scopeAt(at)?.checks;
     return [
       h("h3", {}, "Work"),
       list(
-        row(
-          link("diff", at),
-          "Changes",
-          null,
-          [count(info.commits.length, "commit"), info.size].filter(Boolean).join(" · "),
-        ),
+        row(link("diff", at), "Changes", null, [count(info.commits.length, "commit"), ...info.commits].join(" · ")),
         checks && row(link("checks", at), "Checks", badge(checks)),
       ),
       h("h3", {}, "Summary"),

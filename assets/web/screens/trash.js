@@ -27,7 +27,7 @@ async function undo({ id, project, what, is_merge }) {
     await act(project, "undo", { id });
   } catch (error) {
     if (!(is_merge && error instanceof Refusal && error.status === 409)) throw error;
-    const chosen = await choose(`Undo ${what} another way?`, `${sentence(error.message)}.`, Object.keys(OTHER_WAYS));
+    const chosen = await choose(`Undo ${what} another way?`, `${error.message}.`, Object.keys(OTHER_WAYS));
     if (!chosen) return;
     await act(project, "undo", { id, ...Reflect.get(OTHER_WAYS, chosen) });
   }

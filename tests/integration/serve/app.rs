@@ -58,6 +58,8 @@ fn a_phone_follows_answers_and_steers_claude_code() {
     phone.await_value(made, "http://127.0.0.1:1/x.png").look("conversation");
 
     phone.type_in("Reply to", "think for ever").tap("Send reply").see("busy").tap("Interrupt").see("idle");
+    model.on("say goodbye", [Say("Goodbye.")]);
+    phone.type_in("Reply to", "say goodbye").tap("Send reply").see("Goodbye.");
     phone.tap("Mode").see("It is in the mode").look("mode").confirm("plan").see("is in the mode plan");
     phone
         .tap("Pane")
