@@ -25,6 +25,8 @@ macro_rules! entries {
             internal::TUI,
             internal::SERVE,
             demo::DEMO,
+            super::shell::COMPLETIONS,
+            super::shell::MAN,
             $(Entry::of::<$operation>(),)*
             internal::MCP,
             internal::HOOK,

@@ -1,8 +1,11 @@
 //! The command line: parse, call an operation, present what it returns.
 
 mod commands;
+mod complete;
 mod demo;
 mod internal;
+mod manual;
+mod shell;
 mod stdio;
 
 use std::process::ExitCode;
@@ -10,8 +13,9 @@ use std::process::ExitCode;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use self::commands::Entry;
-use crate::model::Result;
 use crate::model::failure::Kind;
+use crate::model::{Result, release};
+use crate::sys;
 
 const JSON: &str = "json";
 
@@ -42,6 +46,8 @@ const GROUPS: &[(&str, &str)] = &[
 ];
 
 pub fn main() -> ExitCode {
+    sys::env::note_start();
+    sys::resolver::use_built_in_lookups();
     let words = words();
     // Hooks and agents call pm all day, so only the command that is named gets built.
     let with_those_below = |named: &Entry| tree(commands::ALL.iter().filter(|entry| entry.is_at_or_below(named)));
@@ -79,7 +85,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
 fn tree(entries: impl IntoIterator<Item = &'static Entry>) -> Command {
     let json = Arg::new(JSON).long(JSON).global(true).action(ArgAction::SetTrue).help("Print the result as JSON");
     let root = Command::new("pm")
-        .version(env!("CARGO_PKG_VERSION"))
+        .version(release::VERSION)
         .about("Run many coding agents and look only at what needs you. With no command, opens the dashboard.")
         .arg(json.display_order(usize::MAX >> 1));
     entries.into_iter().fold(root, |root, entry| graft(root, entry, 0))

@@ -26,6 +26,8 @@ pub enum Chore {
         scope: String,
         agent: String,
         once_idle: bool,
+        #[serde(default)]
+        after_update: bool,
     },
     /// Empty what has expired from the trash.
     Collect,

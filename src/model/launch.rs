@@ -9,8 +9,8 @@ use super::address::Address;
 use super::agent::Conversation;
 use super::config::CustomHarness;
 use super::evidence::Stoppage;
-use super::text;
 use super::workflow::Prose;
+use super::{release, text};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Launch {
@@ -73,7 +73,7 @@ impl Launch {
             ..
         } = self;
         let settings = (
-            env!("CARGO_PKG_VERSION"),
+            release::VERSION,
             harness,
             custom,
             model,

@@ -31,6 +31,7 @@ pub mod policy;
 pub mod pull_request;
 pub mod push;
 pub mod queue;
+pub mod release;
 pub mod request;
 pub mod review;
 pub mod round;

@@ -145,6 +145,8 @@ pub const ALL: &[Setting] = &[
     global("serve.port", Number, "7764", "The port that `pm serve` listens on"),
     global("serve.url", Text, "", "Where a phone reaches it, if not through tailscale serve"),
     global("serve.push_hosts", Names, "", "Push services besides the known ones, each as https://HOST"),
+    global("upgrade.url", Text, "", "Where releases are published"),
+    global("upgrade.check", Switch, "true", "Whether the dashboard looks there once a day"),
     global("upgrade.restart_agents", Switch, "true", "Restart stale agents after an upgrade"),
 ];
 

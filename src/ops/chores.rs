@@ -67,7 +67,9 @@ pub fn attempt(cx: &Context, project: &Project, chore: &Chore) -> Result<Remaind
         Chore::Consolidate => return consolidate::attempt(cx, project),
         Chore::EndSnoozes => return feat::end_snoozes(cx, project),
         Chore::AnnounceReady { feature } => feat::announce_ready(cx, project, feature)?,
-        Chore::Restart { scope, agent, once_idle } => agent::restart_deferred(cx, project, (scope, agent), *once_idle)?,
+        Chore::Restart { scope, agent, once_idle, after_update } => {
+            agent::restart_deferred(cx, project, (scope, agent), *once_idle, *after_update)?
+        }
         Chore::Collect => undo::collect(cx).map(|()| true)?,
         Chore::Retire(retirement) => feat::finish_retirement(cx, project, retirement).map(|()| true)?,
         Chore::Stop { scope, agent } => {

@@ -74,8 +74,14 @@ pub fn hold_registry(cx: &Context) -> Result<Lock> {
 
 /// Whether any operation's process is gone. This costs one look for each project.
 pub fn is_recovery_due(cx: &Context) -> bool {
-    let of_projects = cx.registry().all().into_iter().flatten().flatten().map(|project| project.intents());
-    of_projects.chain([cx.dirs.intents()]).any(|intents| intents.lock_if_abandoned().is_some())
+    cx.dirs.intents().lock_if_abandoned().is_some()
+        || cx.registry().all().iter().flatten().flatten().any(|project| lock_if_abandoned(project).is_some())
+}
+
+/// What a later pm has left half done is for that one to settle.
+fn lock_if_abandoned(project: &Project) -> Option<Lock> {
+    let intents = project.intents();
+    (intents.path.exists() && !project.is_newer()).then(|| intents.lock_if_abandoned())?
 }
 
 /// Settles every operation whose process is gone.
@@ -89,7 +95,7 @@ pub fn recover(cx: &Context) {
         cx.or_warn(settle(cx, &cx.dirs.intents(), |intent| undo::resume_project(cx, intent)));
     }
     for project in cx.registry().all().iter().flatten().flatten() {
-        project.intents().lock_if_abandoned().and_then(|lock| cx.or_warn(Hold::with(cx, project, lock)));
+        lock_if_abandoned(project).and_then(|lock| cx.or_warn(Hold::with(cx, project, lock)));
     }
 }
 

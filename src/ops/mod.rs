@@ -47,6 +47,7 @@ pub mod task;
 pub mod tmux;
 pub mod toolset;
 pub mod undo;
+pub mod update;
 pub mod workflow;
 
 use serde::Serialize;
@@ -237,6 +238,8 @@ macro_rules! catalog {
             serve::Ntfy,
             tmux::Init,
             doctor::Doctor,
+            update::Update,
+            update::Upgrade,
         ]
     }};
 }

@@ -18,6 +18,7 @@ mod task;
 mod tmux;
 mod unattended;
 mod undo;
+mod update;
 mod workflow;
 
 use unicode_width::UnicodeWidthStr;

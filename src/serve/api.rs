@@ -133,7 +133,7 @@ async fn describe(server: Shared, Extension(device): Caller) -> Reply {
             "has_push": device.push.is_some(),
             "push_key": cx.or_warn(push::public_key(cx)),
             "home": cx.or_warn(cx.config(None)).and_then(|config| config.global.home),
-            "version": env!("CARGO_PKG_VERSION"),
+            "version": crate::model::release::VERSION,
         }))
     })
     .await

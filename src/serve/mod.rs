@@ -17,6 +17,7 @@ use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
+use tokio::runtime::Builder;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Semaphore, watch};
 
@@ -25,6 +26,7 @@ use crate::model::{Failure, IoContext, Result};
 use crate::ops::{self, Context, context};
 use crate::runtime::feed::Feed;
 use crate::sys::bell::Bell;
+use crate::sys::{env, succession};
 
 const MAX_CONNECTIONS: usize = 64;
 const MAX_OPERATIONS: usize = 16;
@@ -50,42 +52,46 @@ struct Server {
     streams: events::Streams,
 }
 
+enum Ending {
+    Signal,
+    Replaced,
+}
+
 impl Serve {
-    /// Returns at a signal, once the operations under way are over.
+    /// Returns at a signal, or goes on as the pm that has replaced this one, once the operations under way are over.
     pub fn run(self, cx: &Context, announce: impl FnOnce(&str) -> Result<()>) -> Result<()> {
-        let (cx, files) = (cx.acting_as(&context::person()), cx.dirs.serve());
-        let _claim =
-            files.claim()?.ok_or_else(|| Failure::conflict("pm serve is running already", "see `pm serve status`"))?;
-        let port = self.port.map_or_else(|| ops::serve::configured_port(&cx), Ok)?;
+        let (cx, files, is_successor) = (cx.acting_as(&context::person()), cx.dirs.serve(), succession::take_over());
+        let _claim = files.claim()?.ok_or_else(|| Failure::conflict("pm serve is running already", "see `pm serve status`"))?;
+        let port = files.port().filter(|_| is_successor).or(self.port).map_or_else(|| ops::serve::configured_port(&cx), Ok)?;
         crate::sys::heap::give_back_eagerly();
-        let mut runtime = tokio::runtime::Builder::new_current_thread();
-        runtime.max_blocking_threads(MAX_OPERATIONS).enable_all().build().cannot("start the server")?.block_on(async {
-            let listener =
-                TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.cannot(format_args!("listen on port {port}"));
-            let listener = listener.map_err(|failure| failure.hint("choose another with --port, or set serve.port"))?;
-            let port = listener.local_addr().cannot("find the port")?.port();
-            let server = Arc::new(Server {
-                feed: Feed::start(cx.clone(), BREATHER)?,
-                rings: relay(Bell::listen(&files.bells).cannot_at("wait in", &files.bells)?),
-                strikes: gate::Strikes::default(),
-                streams: events::Streams::default(),
-                cx,
-            });
-            let listen = |kind| signal(kind).cannot("handle signals");
-            let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
-            let mut hangup = listen(SignalKind::hangup())?;
-            files.note_port(port)?;
-            announce(&ops::serve::loopback_url(port))?;
-            tokio::select! {
-                () = accept(listener, server.clone()) => {}
-                () = pusher::run(&server) => {}
-                _ = terminate.recv() => {}
-                _ = interrupt.recv() => {}
-                _ = hangup.recv() => {}
-            }
-            Ok(())
-        })
+        let runtime = Builder::new_current_thread().max_blocking_threads(MAX_OPERATIONS).enable_all().build();
+        let announce = |url: &str| if is_successor { Ok(()) } else { announce(url) };
+        match runtime.cannot("start the server")?.block_on(serve(cx, port, announce))? {
+            Ending::Signal => Ok(()),
+            Ending::Replaced => Err(succession::hand_over()).cannot("go on as the new pm"),
+        }
     }
+}
+
+async fn serve(cx: Context, port: u16, announce: impl FnOnce(&str) -> Result<()>) -> Result<Ending> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.cannot(format_args!("listen on port {port}"));
+    let listener = listener.map_err(|failure| failure.hint("choose another with --port, or set serve.port"))?;
+    let (files, port) = (cx.dirs.serve(), listener.local_addr().cannot("find the port")?.port());
+    let mut rings = relay(Bell::listen(&files.bells).cannot_at("wait in", &files.bells)?);
+    let (feed, strikes, streams) = (Feed::start(cx.clone(), BREATHER)?, Default::default(), Default::default());
+    let server = Arc::new(Server { cx, feed, rings: rings.clone(), strikes, streams });
+    let listen = |kind| signal(kind).cannot("handle signals");
+    let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
+    files.note_port(port)?;
+    announce(&ops::serve::loopback_url(port))?;
+    tokio::select! {
+        () = accept(listener, server.clone()) => {}
+        () = pusher::run(&server) => {}
+        _ = terminate.recv() => {}
+        _ = interrupt.recv() => {}
+        _ = rings.wait_for(|()| env::was_replaced()) => return Ok(Ending::Replaced),
+    }
+    Ok(Ending::Signal)
 }
 
 fn relay(bell: Bell) -> watch::Receiver<()> {

@@ -29,6 +29,7 @@ pub mod memory;
 pub mod ports;
 pub mod project;
 pub mod registry;
+pub mod release;
 pub mod rounds;
 pub mod scopes;
 pub mod serve;

@@ -65,9 +65,15 @@ impl Project {
         self.root.join(MAIN).is_dir() && Self::is_root(&self.root)
     }
 
+    /// Whether a later pm wrote it, so that this one has to leave it alone.
+    pub fn is_newer(&self) -> bool {
+        matches!(file::read_toml(&self.marker()), Ok(Some(Marker { format })) if format > FORMAT)
+    }
+
     /// Refuses a project that is not on this machine, or that a newer pm wrote.
     pub fn checked(self) -> Result<Self> {
-        let Some(Marker { format }) = file::read_toml(&self.marker())?.filter(|_| self.root.join(MAIN).is_dir()) else {
+        let is_of_use = |marker: &Marker| marker.format > FORMAT || self.root.join(MAIN).is_dir();
+        let Some(Marker { format }) = file::read_toml(&self.marker())?.filter(is_of_use) else {
             return Err(Failure::not_found(
                 format!("project `{}` is not on this machine: {} holds no checkout", self.name, self.root.display()),
                 format!(
@@ -79,7 +85,7 @@ impl Project {
         if format > FORMAT {
             return Err(Failure::conflict(
                 format!("project `{}` is in format {format}, and this pm reads up to {FORMAT}", self.name),
-                "install a newer pm",
+                "run `pm update`; nothing in it was changed",
             ));
         }
         Ok(self)

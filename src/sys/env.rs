@@ -2,7 +2,9 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -67,4 +69,24 @@ pub fn own_program() -> std::io::Result<PathBuf> {
     let path = env::current_exe()?;
     // Linux marks the path of a running program that was replaced.
     Ok(path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from).unwrap_or(path))
+}
+
+/// The file that this process was started from. Linux can tell at any time; elsewhere it has to be noted early.
+static STARTED_FROM: LazyLock<Option<(u64, u64)>> =
+    LazyLock::new(|| identity(Path::new("/proc/self/exe")).or_else(|| identity(&own_program().ok()?)));
+
+fn identity(file: &Path) -> Option<(u64, u64)> {
+    file.metadata().ok().map(|found| (found.dev(), found.ino()))
+}
+
+pub fn note_start() {
+    if !cfg!(target_os = "linux") {
+        LazyLock::force(&STARTED_FROM);
+    }
+}
+
+/// Whether another file is at [`own_program`] by now. One that was only removed has no successor.
+pub fn was_replaced() -> bool {
+    let present = own_program().ok().and_then(|path| identity(&path));
+    present.zip(*STARTED_FROM).is_some_and(|(present, own)| present != own)
 }

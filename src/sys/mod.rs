@@ -9,14 +9,17 @@ pub mod hatch;
 pub mod heap;
 pub mod http;
 pub mod interactive;
+pub mod keychain;
 pub mod keypress;
 pub mod lock;
 pub mod platform;
 pub mod process;
+pub mod resolver;
 pub mod script;
 pub mod service;
 pub mod socket;
 pub mod tailscale;
+pub mod succession;
 
 use std::collections::BTreeMap;
 use std::io;

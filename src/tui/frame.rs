@@ -10,7 +10,7 @@ use super::actions::{self, general, marks, palette};
 use super::app::{App, SPINNER_STEP};
 use super::canvas::{self, Canvas, Chip, Click, Spots, cells};
 use super::theme::Role;
-use super::views;
+use super::views::{self, settings::release};
 use super::widgets::parts;
 use crate::model::{Failure, text};
 
@@ -55,17 +55,19 @@ fn header(canvas: &mut Canvas, area: Rect, app: &App) {
         has_room_for_all || view.title == app.views.title() || !views::MINOR.contains(&view.title)
     };
     let shown: Vec<_> = views::ALL.iter().filter(is_shown).collect();
+    let news = release::news(app);
     let names = 4 + shown.iter().map(|view| view.title.len() + 3).sum::<usize>();
+    let with_arrow = names + news.as_ref().map_or(0, |_| 2);
     let needs = match app.snapshot.scopes().filter(|(_, scope)| scope.attention.is_some()).count() {
         0 => Span::styled(
-            if usize::from(area.width) < names + 19 { " all calm " } else { " nothing needs you " },
+            if usize::from(area.width) < with_arrow + 19 { " all calm " } else { " nothing needs you " },
             theme[Role::Muted],
         ),
         1 => Span::styled(" 1 needs you ", theme[Role::Urgent]),
         many => Span::styled(format!(" {many} need you "), theme[Role::Urgent]),
     };
     let working = Span::styled(format!("· {} working ", app.snapshot.working()), theme[Role::Muted]);
-    let is_roomy = names + shown.len() + needs.width() + working.width() <= area.width.into();
+    let is_roomy = with_arrow + shown.len() + needs.width() + working.width() <= area.width.into();
     let counts = Line::from_iter([needs].into_iter().chain(is_roomy.then_some(working)));
     let [mut left, right] =
         area.layout(&Layout::horizontal([Constraint::Fill(1), Constraint::Length(cells(counts.width()))]));
@@ -78,6 +80,7 @@ fn header(canvas: &mut Canvas, area: Rect, app: &App) {
         format!(" {}", if fits { banner } else { banner.split(':').next().unwrap_or(banner) })
     });
     let has_room = wanted + banner.len() <= left.width.into();
+    let spare = usize::from(left.width).saturating_sub(wanted + banner.len());
     let mut add = |line: Line, click: Option<Click>| {
         let area = Rect { width: cells(line.width()).min(left.width), ..left };
         canvas.put(line, area);
@@ -93,6 +96,11 @@ fn header(canvas: &mut Canvas, area: Rect, app: &App) {
         add([key].into_iter().chain(title.into_iter().flatten()).collect(), Some(Click::Action(show)));
     }
     add(Span::styled(banner, theme[Role::Warning]).into(), None);
+    if let Some(news) = news {
+        let notice = Span::styled(format!(" ↑ {news}"), theme[Role::Warning]);
+        let notice = if notice.width() <= spare { notice } else { notice.content(" ↑") };
+        add(notice.into(), Some(Click::Action(&release::UPGRADE)));
+    }
 }
 
 fn problem(canvas: &mut Canvas, area: Rect, problems: &[&Failure]) {

@@ -29,6 +29,7 @@ mod messaging;
 mod opencode;
 mod plugin;
 mod projects;
+mod releases;
 mod restarts;
 mod serve;
 mod story;

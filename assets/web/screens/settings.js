@@ -4,6 +4,7 @@
 import { bulletins, call, Refusal } from "../api.js";
 import { h } from "../dom.js";
 import { link } from "../links.js";
+import { stopListening } from "../live.js";
 import { button, confirmed, loaded, say } from "../parts/feedback.js";
 import { list, row } from "../parts/rows.js";
 
@@ -56,6 +57,8 @@ async function notifications(device, refresh) {
 }
 
 async function forget() {
+  // The stream would hear of this as of a revoke.
+  stopListening();
   const isUnpaired = await Promise.race([
     call("DELETE", "device").then(
       () => true,

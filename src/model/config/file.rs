@@ -222,6 +222,8 @@ pub struct Serve {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Upgrade {
+    pub url: Option<String>,
+    pub check: Option<bool>,
     pub restart_agents: Option<bool>,
 }
 

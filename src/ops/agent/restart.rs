@@ -1,14 +1,16 @@
 use clap::{ArgGroup, Args};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::launch::{Plan, Started};
 use super::sweep;
 use crate::model::chore::Chore;
+use crate::model::release::Occasion;
 use crate::model::scope::{Member, Scope};
 use crate::model::{Failure, Result};
 use crate::ops::context::{InScope, OnAgent};
 use crate::ops::{Context, Operation, Unasked, chores, snapshot};
 use crate::store::Project;
+use crate::sys::env;
 
 /// Start an agent again in its pane, on the same conversation and with the current settings
 ///
@@ -33,22 +35,24 @@ pub struct Restart {
     pub force: bool,
     #[command(flatten)]
     pub place: InScope,
+    #[arg(skip)]
+    pub occasion: Occasion,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Restarted {
     pub agent: String,
     #[serde(flatten)]
     pub verdict: Verdict,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "result", rename_all = "lowercase")]
 pub enum Verdict {
     Restarted(Started),
     /// Left to the driver.
     Deferred {
-        when: &'static str,
+        when: String,
     },
     Skipped {
         why: String,
@@ -79,7 +83,9 @@ pub(super) fn restart(
     // An agent that could not be launched again is better left running.
     let plan = Plan::of(cx, project, scope, member)?;
     if cx.is_agent(project, &scope.name, &member.name) {
-        return defer(cx, project, scope, member, false);
+        let (scope, agent) = (scope.name.clone(), member.name.clone());
+        chores::leave(cx, project, &Chore::Restart { scope, agent, once_idle: false, after_update: false })?;
+        return Ok(Verdict::Deferred { when: "in a moment".into() });
     }
     let in_hand = project.agent(&scope.name, &member.name).take_in_hand()?;
     let was_occupied = snapshot::glance(project, &scope.name, member).is_occupied();
@@ -92,24 +98,28 @@ pub(super) fn restart(
     plan.resuming(cx, project).carry_out(cx, project, in_hand)?.or_held().map(Verdict::Restarted)
 }
 
-pub(super) fn defer(
+/// The driver's half of a restart that was left to it. False while the agent is still at work.
+pub fn restart_deferred(
     cx: &Context,
     project: &Project,
-    scope: &Scope,
-    member: &Member,
+    (scope, name): (&str, &str),
     once_idle: bool,
-) -> Result<Verdict> {
-    chores::leave(cx, project, &Chore::Restart { scope: scope.name.clone(), agent: member.name.clone(), once_idle })?;
-    Ok(Verdict::Deferred { when: if once_idle { "once it is idle with nothing unread" } else { "in a moment" } })
-}
-
-/// The driver's half of [`defer`]. False while the agent is still at work.
-pub fn restart_deferred(cx: &Context, project: &Project, (scope, name): (&str, &str), once_idle: bool) -> Result<bool> {
+    after_update: bool,
+) -> Result<bool> {
+    // Only the new pm can tell what is stale, and it is about to take over.
+    if once_idle && env::was_replaced() {
+        return Ok(false);
+    }
+    if after_update && !cx.dirs.upgrade_settings()?.restarts_agents {
+        return Ok(true);
+    }
     let (_, scope, member) = OnAgent::named(&project.name, scope, name).find(cx)?;
     if once_idle {
         // One that has ended or was restarted meanwhile gets the change without this.
         let Ok(record) = super::link::running(project, &scope.name, name) else { return Ok(true) };
-        if !Plan::of(cx, project, &scope, &member)?.differs_from(&record) {
+        let plan = Plan::of(cx, project, &scope, &member)?;
+        // On a harness that was chosen meanwhile, its conversation would start over.
+        if !plan.differs_from(&record) || plan.member.harness != record.harness {
             return Ok(true);
         }
         if snapshot::glance(project, &scope.name, &member).is_occupied()

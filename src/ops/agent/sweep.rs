@@ -1,17 +1,24 @@
 //! `pm agent restart --all`: who is restarted, who is passed over, and in which order.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::time::Duration;
 
 use super::launch::Plan;
-use super::restart::{Restart, Restarted, Verdict, defer, restart};
+use super::restart::{Restart, Restarted, Verdict, restart};
 use crate::harness;
 use crate::model::Result;
 use crate::model::agent::Record;
+use crate::model::chore::Chore;
+use crate::model::release::Occasion;
 use crate::model::scope::{Member, Scope};
-use crate::ops::{Context, session, snapshot};
+use crate::ops::{Context, chores, session, snapshot};
 use crate::store::Project;
+use crate::sys::keychain;
 use crate::tmux::Tmux;
+
+/// The harnesses that read the login keychain as they start, and hang if it does.
+const READ_THE_KEYCHAIN: [&str; 2] = ["claude-code", "codex"];
 
 pub fn run(cx: &Context, wish: &Restart) -> Result<Vec<Restarted>> {
     let mut scopes = Vec::new();
@@ -30,7 +37,8 @@ pub fn run(cx: &Context, wish: &Restart) -> Result<Vec<Restarted>> {
     // The caller's own restart ends this command.
     agents.sort_by_key(|(project, scope, member)| cx.is_agent(project, &scope.name, &member.name));
 
-    let (mut sweep, mut results) = (Sweep { cx, wish, trials: HashMap::new() }, Vec::new());
+    let mut sweep = Sweep { cx, wish, trials: HashMap::new(), keychain_hangs: LazyCell::new(keychain::hangs) };
+    let mut results = Vec::new();
     for (project, scope, member) in agents {
         let agent = project.address(&scope.name, &member.name).seen_from(if wish.global { "" } else { &project.name });
         let verdict =
@@ -57,12 +65,13 @@ struct Sweep<'a> {
     wish: &'a Restart,
     /// For each harness, the first agent restarted on it if that one did not come up.
     trials: HashMap<String, Option<String>>,
+    keychain_hangs: LazyCell<bool>,
 }
 
 impl Sweep<'_> {
     /// None for an agent that the sweep is not about.
     fn visit(&mut self, project: &Project, scope: &Scope, member: &Member, label: &str) -> Result<Option<Verdict>> {
-        let (cx, Restart { stale, force, .. }) = (self.cx, self.wish);
+        let (cx, Restart { stale, force, occasion, .. }) = (self.cx, self.wish);
         let skip = |why: String| Ok(Some(Verdict::Skipped { why }));
         let agent = snapshot::glance(project, &scope.name, member);
         let (state, is_caller) = (agent.state, cx.is_agent(project, &scope.name, &member.name));
@@ -71,16 +80,24 @@ impl Sweep<'_> {
             let Ok(record) = super::link::running(project, &scope.name, &member.name) else { return Ok(None) };
             match &plan {
                 Err(failure) => return skip(format!("it would not start again: {}", failure.cause)),
-                Ok(plan) if !plan.differs_from(&record) => return Ok(None),
+                Ok(plan) if !plan.differs_from(&record) && *occasion != Occasion::PreviewOfRelease => return Ok(None),
                 Ok(plan) if plan.member.harness != record.harness => {
                     return skip(format!(
                         "on {} its conversation would start over; `pm agent restart {label}` does that",
                         plan.member.harness
                     ));
                 }
-                Ok(_) if is_caller || (agent.is_occupied() && !force) => {
-                    return defer(cx, project, scope, member, true).map(Some);
+                Ok(_) if READ_THE_KEYCHAIN.contains(&&*record.harness) && *self.keychain_hangs => {
+                    return skip(format!(
+                        "the login keychain does not answer; once it does, run `pm agent restart {label}`"
+                    ));
                 }
+                Ok(_) if is_caller || (agent.is_occupied() && !force) => return self.defer(project, scope, member),
+                // An update has no --force to offer, so it waits until the draft has gone.
+                Ok(_) if *occasion != Occasion::ByHand && has_draft(project, &scope.name, &member.name) => {
+                    return self.defer(project, scope, member);
+                }
+                Ok(_) if occasion.is_preview() => return Ok(Some(Verdict::Deferred { when: "now".into() })),
                 Ok(_) => {}
             }
         }
@@ -100,5 +117,14 @@ impl Sweep<'_> {
         let verdict = restart(cx, project, scope, member, *force);
         self.trials.entry(harness).or_insert_with(|| verdict.is_err().then(|| label.into()));
         verdict.map(Some)
+    }
+
+    fn defer(&self, project: &Project, scope: &Scope, member: &Member) -> Result<Option<Verdict>> {
+        if !self.wish.occasion.is_preview() {
+            let (scope, agent) = (scope.name.clone(), member.name.clone());
+            let after_update = self.wish.occasion == Occasion::Update;
+            chores::leave(self.cx, project, &Chore::Restart { scope, agent, once_idle: true, after_update })?;
+        }
+        Ok(Some(Verdict::Deferred { when: "once it is idle with nothing unread".into() }))
     }
 }

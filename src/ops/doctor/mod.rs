@@ -5,6 +5,7 @@ mod drift;
 mod files;
 mod fix;
 mod guidance;
+mod installation;
 mod memory;
 mod tools;
 
@@ -86,7 +87,7 @@ impl Operation for Doctor {
         let after = self.examine(cx)?;
         before.retain(|was| !after.iter().any(|is| (&is.subject, &is.text) == (&was.subject, &was.text)));
         let fixed = before.into_iter().map(|finding| Finding { level: Level::Fixed, remedy: None, ..finding });
-        Ok(tools::check().into_iter().chain(fixed).chain(after).collect())
+        Ok(tools::check().into_iter().chain(installation::check(cx)).chain(fixed).chain(after).collect())
     }
 }
 

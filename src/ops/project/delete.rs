@@ -88,7 +88,7 @@ impl Delete {
     /// Unlike other commands, this one also takes a project that is not on this machine.
     fn find(&self, cx: &Context) -> Result<Project> {
         match self.name.as_ref().or(self.within.project.as_ref()).map(|name| cx.registry().get(name)).transpose()? {
-            Some(project) if project.is_here() => project.checked(),
+            Some(project) if project.is_here() || project.is_newer() => project.checked(),
             Some(project) => Ok(project),
             None => cx.project(&InProject::default()),
         }

@@ -62,6 +62,7 @@ impl Operation for Register {
         }
         let Proposal { project, checkout, main_branch } = self.propose(cx)?;
         if Project::is_root(&project.root) {
+            project.is_newer().then(|| project.clone().checked()).transpose()?;
             let link = project.root.join(MAIN);
             if !link.exists() {
                 file::remove(&link)

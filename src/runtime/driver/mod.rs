@@ -16,8 +16,8 @@ use crate::model::{Failure, IoContext, Result, name};
 use crate::ops::{Context, chores, hold};
 use crate::store::Project;
 use crate::sys::bell::Bell;
-use crate::sys::handoff;
 use crate::sys::lock::Lock;
+use crate::sys::{env, handoff, succession};
 
 /// A timer stands still while the machine sleeps, so the clock is looked at this often.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
@@ -25,7 +25,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const ROUNDING: Duration = Duration::from_millis(1);
 
 pub fn run(socket: &Path, log: fn(&Failure)) -> Result<()> {
-    handoff::take::<()>(socket).cannot("collect the driver's environment")?;
+    if !succession::take_over() {
+        handoff::take::<()>(socket).cannot("collect the driver's environment")?;
+    }
     let cx = Context::from_env()?.acting_as(name::PM);
     let dir = chores::driver_dir(&cx);
     hold::recover(&cx);
@@ -36,6 +38,10 @@ pub fn run(socket: &Path, log: fn(&Failure)) -> Result<()> {
         let bell = Bell::listen(&dir).cannot_at("wait in", &dir)?;
         let mut herald: Option<Herald> = None;
         loop {
+            if env::was_replaced() {
+                herald = None;
+                cx.or_warn(hand_over(&cx));
+            }
             // Chores can take long, so the herald has a thread of its own and hears first.
             let is_wanted = Herald::is_wanted(&cx);
             herald = is_wanted.then(|| herald.or_else(|| cx.or_warn(Herald::start(&cx, log)))).flatten();
@@ -61,6 +67,13 @@ pub fn run(socket: &Path, log: fn(&Failure)) -> Result<()> {
     Ok(())
 }
 
+/// Becomes the pm that has replaced this one, which starts again any checks that were under way.
+fn hand_over(cx: &Context) -> Result<()> {
+    // A landing is not cut in half. These locks end with this program, as the driver's own does.
+    let _holds: Vec<_> = cx.projects().iter().flatten().map(|project| project.intents().lock()).collect();
+    Err(succession::hand_over()).cannot("hand the driver's work to the new pm")
+}
+
 /// Attempts every chore, and returns what is left of them.
 fn work(cx: &Context) -> Result<Vec<Remainder>> {
     let mut remaining = Vec::new();
@@ -81,7 +94,7 @@ fn waiting(cx: &Context) -> Vec<(Project, Chore)> {
         let chores = cx.readable(cx.or_warn(project.chores().all()).unwrap_or_default());
         chores.into_iter().filter(Chore::needs_driver).map(move |chore| (project.clone(), chore))
     };
-    let mut waiting: Vec<_> = projects.into_iter().flat_map(of).collect();
+    let mut waiting: Vec<_> = projects.into_iter().filter(|project| !project.is_newer()).flat_map(of).collect();
     // Messages that fell due while no driver ran keep their order.
     waiting.sort_by_key(|(_, chore)| if let Chore::Deliver(held) = chore { Some(held.due) } else { None });
     waiting

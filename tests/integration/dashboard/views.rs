@@ -68,7 +68,7 @@ fn a_theme_shows_before_it_is_chosen() {
     let sandbox = Sandbox::project();
     let terminal = Terminal::run(&sandbox, "app", "pm");
     let is_dracula = || terminal.styled_screen().contains("48;2;40;42;54");
-    terminal.await_text("Needs you").press("0").await_text("▸ dashboard.theme").press("Enter").type_text("drac");
+    terminal.await_text("Needs you").press("0").await_text("dashboard.theme").press("j Enter").type_text("drac");
     until("the preview", is_dracula);
     terminal.escape_from("╭ Theme");
     assert!(!is_dracula() && !sandbox.read(".config/pm/config.toml").contains("dracula"));

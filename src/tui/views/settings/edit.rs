@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::entries::Entry;
+use super::release;
 use crate::harness;
 use crate::model::setting::{Key, Shape, THEME};
 use crate::ops::Operation;
@@ -16,6 +17,9 @@ use crate::tui::overlay::picker::{Item, Picker};
 use crate::tui::theme::{self, Role, Theme};
 
 pub fn edit(app: &mut App, Entry { key, setting, value, about, .. }: Entry, file: InFile) {
+    if key == release::ROW {
+        return release::offer(app);
+    }
     let Some(setting) = setting else { return app.refuse(format!("{about}.")) };
     let choices: Vec<String> = match setting.shape {
         _ if setting.pattern == THEME => return pick_theme(app),

@@ -2,6 +2,7 @@
 
 mod edit;
 mod entries;
+pub mod release;
 
 use std::rc::Rc;
 
@@ -33,7 +34,11 @@ pub const VIEW: Kind = Kind {
         Action::new("settings", "Show and change the settings", &["0"], |app| super::show(app, TITLE)),
         CHANGE,
         Action::new("unset", "Take the selected setting out of the file", &["x", "backspace"], |app| {
-            selected(app).into_iter().for_each(|(entry, file)| edit::write(app, entry.key, None, file));
+            match selected(app) {
+                Some((entry, _)) if entry.key == release::ROW => app.refuse("That is not in any file."),
+                Some((entry, file)) => edit::write(app, entry.key, None, file),
+                None => {}
+            }
         })
         .only_in(TITLE)
         .chip("unset"),
@@ -41,6 +46,7 @@ pub const VIEW: Kind = Kind {
             .only_in(TITLE)
             .chip("edit file"),
         Action::new("theme", "Choose a theme, seeing each as you go", &[], edit::pick_theme),
+        release::UPGRADE,
     ],
 };
 
@@ -60,6 +66,7 @@ pub struct Settings {
     project: Option<String>,
     query: Query<(Option<String>, u64), Vec<Entry>>,
     cursor: Cursor,
+    releases: release::Lookout,
 }
 
 fn file_of(project: Option<String>) -> InFile {
@@ -81,8 +88,12 @@ fn edit_file(app: &mut App) {
 impl Settings {
     fn entries(&self, app: &App) -> Vec<Entry> {
         let answer = self.query.latest().filter(|answer| answer.question.0 == self.project);
-        let fits = |entry: &&Entry| text::has_words(&format!("{} {}", entry.key, entry.about), &app.list.filter);
-        answer.iter().flat_map(|answer| &answer.value).filter(fits).cloned().collect()
+        let Some(settings) = answer.as_ref().map(|answer| &answer.value).filter(|all| !all.is_empty()) else {
+            return Vec::new();
+        };
+        let fits = |entry: &Entry| text::has_words(&format!("{} {}", entry.key, entry.about), &app.list.filter);
+        let update = self.project.is_none().then(|| self.releases.row());
+        update.into_iter().chain(settings.iter().cloned()).filter(fits).collect()
     }
 
     fn draw_table(&mut self, canvas: &mut Canvas, area: Rect, entries: &[Entry]) {
@@ -92,7 +103,11 @@ impl Settings {
         for (row, index) in area.rows().zip(self.cursor.window(entries.len(), area.height.into())) {
             let Entry { key, setting, value, tier, about } = &entries[index];
             let spans = [
-                column(key, keys, theme[if setting.is_some() { Role::Base } else { Role::Error }]),
+                column(
+                    key,
+                    keys,
+                    theme[if setting.is_some() || key == release::ROW { Role::Base } else { Role::Error }],
+                ),
                 column(
                     if value.is_empty() { "–" } else { value },
                     values,
