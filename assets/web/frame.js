@@ -18,9 +18,10 @@ const TABS = /** @type {const} */ ([
 /**
  * Shows `screen`, and returns what brings the frame up to date.
  * @param {string} name
+ * @param {string} project The one that it is about, if any.
  * @param {Screen} screen
  */
-export function frame(name, { title, subtitle, body, up, tools, dock }) {
+export function frame(name, project, { title, subtitle, body, up, tools, dock }) {
   const [connection, waiting] = [h("p", { className: "offline", role: "status" }), h("span", "count")];
   const tabs = TABS.map(([tab, label]) =>
     h(
@@ -46,7 +47,12 @@ export function frame(name, { title, subtitle, body, up, tools, dock }) {
     const needs = allNeeds().length;
     document.title = needs > 0 ? `(${needs}) pm` : "pm";
     fill(waiting, needs > 0 && String(needs));
-    fill(connection, live.isOffline && (live.snapshot ? `Offline. This is from ${age(live.heard)}.` : "Offline."));
+    const staleSince = live.snapshot?.projects.find((other) => other.name === project)?.stale_since;
+    const offline = live.snapshot ? `Offline. This is from ${age(live.heard)}.` : "Offline.";
+    fill(
+      connection,
+      live.isOffline ? offline : staleSince && `Its machine does not answer. This is from ${age(staleSince)}.`,
+    );
   };
 }
 

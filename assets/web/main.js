@@ -71,7 +71,7 @@ async function navigate() {
   if (!(await recall("token"))) return showPairing();
   shown?.screen.leave?.();
   const screen = (SCREENS.get(name) ?? needs)(place);
-  shown = { screen, updateFrame: frame(name, screen) };
+  shown = { screen, updateFrame: frame(name, place.project, screen) };
   tell("all");
   if (followed !== JSON.stringify(screen.follows ?? null)) connect();
 }

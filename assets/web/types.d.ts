@@ -34,7 +34,7 @@ export type Scope = {
   asks: Ask[];
 };
 
-export type Project = { name: string; scopes: Scope[] };
+export type Project = { name: string; scopes: Scope[]; stale_since: string | null };
 export type Snapshot = { projects: Project[]; problems: Failure[] };
 export type Device = { name: string; has_push: boolean; push_key: string; home: string | null; version: string };
 export type Entry = { kind: string; text: string };

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{ArgMatches, Command, FromArgMatches};
 
-use super::{JSON, demo, internal, stdio};
+use super::{JSON, afar, demo, internal, stdio};
 use crate::harness::Site;
 use crate::model::request::Relayed;
 use crate::model::scope::MAIN;
@@ -32,6 +32,8 @@ macro_rules! entries {
             internal::HOOK,
             internal::GUIDE,
             internal::BRIDGE,
+            afar::REMOTE,
+            afar::ENTER,
             internal::RUNNER,
             internal::DRIVER,
             internal::WORKER,
@@ -71,6 +73,9 @@ pub fn parse<T: FromArgMatches>(matches: &ArgMatches) -> T {
 
 fn perform<O: Operation<Output: Present>>(matches: &ArgMatches) -> Result<ExitCode> {
     let mut operation: O = parse(matches);
+    if let Some(exit) = afar::forward(O::NAME, matches, operation.piped_text().is_some_and(|text| text == "-"))? {
+        return Ok(exit);
+    }
     let mut piped = String::new();
     if let Some(text) = operation.piped_text().filter(|text| *text == "-") {
         piped = stdio::read_piped()?;

@@ -1,5 +1,6 @@
 //! The command line: parse, call an operation, present what it returns.
 
+mod afar;
 mod commands;
 mod complete;
 mod demo;
@@ -32,6 +33,7 @@ const GROUPS: &[(&str, &str)] = &[
     ("consolidate", "Make decisions and tasks of what reports and comments say"),
     ("feat comment", "Comment on a feature's change, and send that to its team"),
     ("queue", "Land features one at a time, each only if the merged result passes the checks"),
+    ("machine", "Show and steer the projects of other machines, over SSH"),
     ("tmux", "Put what needs you into tmux itself"),
     ("feat pr", "Open and update a feature's GitHub pull request"),
     ("config", "Read and change settings"),

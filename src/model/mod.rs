@@ -22,6 +22,7 @@ pub mod job;
 pub mod journal;
 pub mod launch;
 pub mod limit;
+pub mod machine;
 pub mod memory;
 pub mod message;
 pub mod moment;

@@ -41,6 +41,10 @@ pub struct ProjectView {
     pub schedule: Schedule,
     /// Set while its budget is spent.
     pub overrun: Option<Overrun>,
+    /// The other machine that it is on. Its paths are then that machine's.
+    pub machine: Option<String>,
+    /// When that machine was last heard, if it does not answer.
+    pub stale_since: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -123,6 +127,11 @@ impl Snapshot {
         self.projects.iter().flat_map(|project| project.scopes.iter().map(move |scope| (project, scope)))
     }
 
+    /// Those that are on this machine.
+    pub fn own_projects(&self) -> impl Iterator<Item = &ProjectView> {
+        self.projects.iter().filter(|view| view.machine.is_none())
+    }
+
     pub fn scope(&self, project: &str, name: &str) -> Option<&ScopeView> {
         self.projects.iter().find(|view| view.name == project)?.scopes.iter().find(|scope| scope.name == name)
     }
@@ -143,13 +152,16 @@ impl Snapshot {
         let outline = |Self { version, projects, problems }: &Self| {
             let of = |view: &ProjectView| {
                 let names: Vec<_> = view.scopes.iter().map(|scope| scope.name.clone()).collect();
+                let ProjectView { name, root, scopes: _, queue, schedule, overrun, machine, stale_since } = view;
                 (
-                    view.name.clone(),
-                    view.root.clone(),
+                    name.clone(),
+                    root.clone(),
                     names,
-                    view.queue.clone(),
-                    view.schedule.clone(),
-                    view.overrun.clone(),
+                    queue.clone(),
+                    schedule.clone(),
+                    overrun.clone(),
+                    machine.clone(),
+                    *stale_since,
                 )
             };
             (*version, problems.clone(), projects.iter().map(of).collect::<Vec<_>>())
@@ -288,10 +300,6 @@ impl AgentView {
     /// When a `limited` agent goes on, by itself or by a wake.
     pub fn resumes_at(&self) -> Option<Timestamp> {
         self.retries_at.or(self.resumption.map(|resumption| resumption.at))
-    }
-
-    pub fn transcript(&self) -> Option<PathBuf> {
-        self.conversation.as_ref().map(|conversation| conversation.transcript.clone())
     }
 
     pub fn live_pane(&self) -> Option<Pane> {

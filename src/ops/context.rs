@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use clap::Args;
 use jiff::Timestamp;
 
+use super::machine::{self, Links};
 use crate::model::address::Address;
 use crate::model::config::Config;
 use crate::model::journal::{Change, Entry};
@@ -27,6 +28,7 @@ pub struct Context {
     pub dirs: Dirs,
     pub tmux: Tmux,
     pub caller: Caller,
+    pub links: Links,
     /// Canonical. An agent is where it was launched, wherever its shell has gone since.
     origin: PathBuf,
     here: OnceLock<Result<Option<Here>>>,
@@ -147,6 +149,7 @@ impl Context {
             dirs: Dirs::from_env()?,
             tmux: Tmux::from_env(),
             caller,
+            links: Links::default(),
             origin,
             here: OnceLock::new(),
             warnings: Arc::default(),
@@ -224,7 +227,7 @@ impl Context {
 
     pub fn project(&self, flag: &InProject) -> Result<Project> {
         match &flag.project {
-            Some(name) => self.registry().get(name)?.checked(),
+            Some(name) => self.registry().get(name).map_err(|missing| machine::explain(self, name, missing))?.checked(),
             None => self.here()?.map(|here| here.project.clone()).ok_or_else(|| {
                 Failure::not_found(
                     "this directory is not in a pm project",

@@ -26,6 +26,7 @@ pub mod harness;
 pub mod hold;
 pub mod import;
 pub mod job;
+pub mod machine;
 pub mod memory;
 pub mod msg;
 pub mod pr;
@@ -229,6 +230,9 @@ macro_rules! catalog {
             harness::assets::List<harness::assets::Skills>,
             harness::assets::Install<harness::assets::Skills>,
             harness::assets::Uninstall<harness::assets::Skills>,
+            machine::Add,
+            machine::List,
+            machine::Remove,
             serve::Pair,
             serve::Devices,
             serve::Revoke,

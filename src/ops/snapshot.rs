@@ -100,6 +100,8 @@ impl Survey {
             queue: common.queue.into_iter().map(|entry| entry.name).collect(),
             schedule: common.schedule,
             overrun: common.totals.overrun,
+            machine: None,
+            stale_since: None,
         }
     }
 

@@ -8,7 +8,7 @@ use crate::model::snapshot::Snapshot;
 /// Show what needs you, and what every agent is doing
 #[derive(Args, Default)]
 pub struct Status {
-    /// Show every project, as it does outside one
+    /// Show every project of every machine, as it does outside one
     #[arg(long, conflicts_with = "project")]
     pub all: bool,
     #[command(flatten)]
@@ -24,6 +24,6 @@ impl Operation for Status {
         let is_of_all = self.all || (self.within.project.is_none() && !matches!(cx.here(), Ok(Some(_))));
         let now = if is_of_all { snapshot::of_all(cx) } else { snapshot::of_project(&cx.project(&self.within)?, None) };
         super::chores::replace_lost_driver(cx, &now);
-        Ok(now)
+        Ok(if is_of_all { super::machine::as_seen_now(cx, now) } else { now })
     }
 }

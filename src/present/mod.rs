@@ -8,6 +8,7 @@ mod feat;
 mod guidance;
 mod harness;
 mod landing;
+mod machine;
 mod memory;
 mod msg;
 mod project;

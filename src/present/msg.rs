@@ -11,6 +11,12 @@ impl Present for Sent {
     fn present(&self) -> String {
         let (to, state, reason, revived) = match self {
             Self::Held { to, id, due } => return format!("{id}: held for {to} until {}.", local_time(*due)),
+            Self::Unconfirmed { to, machine } => {
+                return format!(
+                    "{machine} was cut off before it confirmed the message for {to}. Do not send it again: \
+                     pm delivers it, once, when it next reaches {machine}."
+                );
+            }
             Self::Delivered { to, state, reason, revived, .. } => (to, state, reason, *revived),
         };
         let when = match state {

@@ -24,6 +24,7 @@ fn rows<'a>(project: &ProjectView, scope: &'a ScopeView) -> impl Iterator<Item =
         None if scope.snoozed_until.is_some() => format!("{}, snoozed", scope.status),
         None => scope.status.to_string(),
     };
+    let standing = if project.stale_since.is_some() { format!("(stale) {standing}") } else { standing };
     let details: Vec<_> =
         scope.reason.clone().into_iter().chain([scope.prospects()]).filter(|part| !part.is_empty()).collect();
     let head = [format!("{}/{}", project.name, scope.name), standing, details.join(" · ")];

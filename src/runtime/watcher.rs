@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use notify::event::ModifyKind;
 use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
-use strum::{EnumCount, EnumIter, IntoEnumIterator};
+use strum::{Display, EnumCount, EnumIter, IntoEnumIterator};
 
 use crate::git::{self, Git};
 use crate::model::scope::MAIN;
@@ -20,7 +20,7 @@ use crate::store::{Project, memory, themes};
 /// How long after a lock's file closes it is certain whether the lock went with it.
 const LOCK_SETTLES: Duration = Duration::from_millis(30);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumCount, EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumCount, EnumIter)]
 pub enum Change {
     /// Of the snapshot.
     State,
@@ -37,6 +37,8 @@ pub enum Change {
     /// Of a task, a decision, a comment or a report.
     Memory,
     Config,
+    /// Of another machine, or of the list of them.
+    Machines,
     /// No file changed, but another thread wants the waiting to end.
     Knock,
 }
@@ -80,11 +82,16 @@ impl Watcher {
         move || sender.send(change).unwrap_or_default()
     }
 
+    pub fn sender(&self) -> Sender<Change> {
+        self.sender.clone()
+    }
+
     /// Watches what `snapshot` was made from, and `transcripts`. What is newly watched counts as
     /// changed, since a change to it may just have been missed.
     pub fn follow(&mut self, cx: &Context, snapshot: &Snapshot, transcripts: &[PathBuf]) {
         let dirs = snapshot.projects.iter().flat_map(|view| Project::of(view).watched_dirs().chain(dirs_of_refs(view)));
-        let dirs = dirs.chain([cx.registry().dir(), cx.dirs.config.clone(), themes::dir(&cx.dirs)]);
+        let dirs =
+            dirs.chain([cx.registry().dir(), cx.dirs.machines().dir, cx.dirs.config.clone(), themes::dir(&cx.dirs)]);
         // Until a directory exists, its nearest ancestor tells when it appears.
         let nearest = |dir: &Path| dir.ancestors().find(|dir| dir.is_dir()).map(Path::to_owned);
         let of_transcripts: Vec<_> = transcripts.iter().filter_map(|path| nearest(path)).collect();
@@ -150,6 +157,7 @@ fn classify(path: &Path, kind: EventKind, transcripts: &[PathBuf]) -> Option<Cha
         _ if name.starts_with(".tmp") => None,
         _ if git::is_ref(path) => (!name.ends_with(".lock")).then_some(Change::Refs),
         _ if name.ends_with(".lock") => Some(Change::Lock),
+        _ if is_in("machines") => Some(Change::Machines),
         _ if is_in("local/landing") => Some(Change::Landing),
         _ if is_in("local/mail") => Some(Change::Mail),
         _ if is_in_memory => Some(Change::Memory),

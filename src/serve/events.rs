@@ -1,9 +1,8 @@
 //! The event stream: the snapshot, then what changes of it, until the device leaves or is revoked.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use axum::Extension;
@@ -16,6 +15,7 @@ use serde_json::json;
 use tokio::sync::watch;
 
 use super::Server;
+use crate::model::address::Address;
 use crate::model::snapshot::Snapshot;
 use crate::ops::serve::devices;
 use crate::runtime::feed::News;
@@ -50,7 +50,7 @@ pub struct Streams {
 
 struct Place {
     device: String,
-    transcript: Option<PathBuf>,
+    followed: Option<Address>,
     /// Its stream ends when this is dropped.
     _lease: watch::Sender<()>,
 }
@@ -59,7 +59,7 @@ struct Listener {
     server: Arc<Server>,
     id: u64,
     device: Device,
-    followed: Followed,
+    follows_an_agent: bool,
     news: watch::Receiver<News>,
     rings: watch::Receiver<()>,
     lease: watch::Receiver<()>,
@@ -70,12 +70,20 @@ struct Listener {
 pub async fn stream(
     State(server): State<Arc<Server>>,
     Extension(device): Extension<Device>,
-    Query(followed): Query<Followed>,
+    Query(Followed { project, scope, agent }): Query<Followed>,
 ) -> impl IntoResponse {
-    let (id, lease) = server.streams.admit(&device.name);
+    let followed = (!agent.is_empty()).then_some(Address { name: agent, scope, project });
+    let (follows_an_agent, id, (_lease, lease)) =
+        (followed.is_some(), server.streams.opened.fetch_add(1, Ordering::Relaxed), watch::channel(()));
+    change_places(&server, |places| {
+        places.insert(id, Place { device: device.name.clone(), followed, _lease });
+        let surplus = places.iter().rev().filter(|(_, place)| place.device == device.name).nth(MAX_FOR_A_DEVICE);
+        surplus.map(|(&oldest, _)| oldest).and_then(|oldest| places.remove(&oldest));
+    });
     let (mut news, rings) = (server.feed.news.clone(), server.rings.clone());
     news.mark_changed();
-    let listener = Listener { server, id, device, followed, news, rings, lease, told: News::default(), is_over: false };
+    let listener =
+        Listener { server, id, device, follows_an_agent, news, rings, lease, told: News::default(), is_over: false };
     let batches = stream::unfold(listener, async |mut listener| Some((listener.next().await?, listener)));
     Sse::new(batches.flat_map(stream::iter)).keep_alive(KeepAlive::new().interval(HEARTBEAT))
 }
@@ -94,45 +102,31 @@ impl Listener {
             return Some(vec![event("revoked").json_data(())]);
         }
         let now = self.news.borrow_and_update().clone();
-        let Followed { project, scope, agent } = &self.followed;
-        let transcript = now.snapshot.scope(project, scope).and_then(|scope| scope.agent(agent)?.transcript());
-        let has_changed = |&&(change, _): &&(Change, _)| {
-            now.revisions[change as usize] != self.told.revisions[change as usize]
-                && (change != Change::Transcript || !agent.is_empty())
-        };
+        let changes: Vec<_> = now
+            .changes_since(&self.told)
+            .filter(|&change| change != Change::Transcript || self.follows_an_agent)
+            .collect();
         let mut events = differences(&self.told.snapshot, &now.snapshot);
-        events.extend(TOLD.iter().filter(has_changed).map(|(_, name)| event("changed").json_data(name)));
-        self.change_places(|places| places.get_mut(&self.id).map(|place| place.transcript = transcript));
+        events.extend(
+            TOLD.iter()
+                .filter(|(change, _)| changes.contains(change))
+                .map(|(_, name)| event("changed").json_data(name)),
+        );
         self.told = now;
         Some(events)
-    }
-
-    fn change_places<T>(&self, change: impl FnOnce(&mut BTreeMap<u64, Place>) -> T) {
-        let mut places = self.server.streams.lock();
-        change(&mut places);
-        self.server.feed.follow(places.values().filter_map(|place| place.transcript.clone()).collect());
     }
 }
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        self.change_places(|places| places.remove(&self.id));
+        change_places(&self.server, |places| drop(places.remove(&self.id)));
     }
 }
 
-impl Streams {
-    fn admit(&self, device: &str) -> (u64, watch::Receiver<()>) {
-        let (id, (lease, end), mut places) =
-            (self.opened.fetch_add(1, Ordering::Relaxed), watch::channel(()), self.lock());
-        places.insert(id, Place { device: device.into(), transcript: None, _lease: lease });
-        let surplus = places.iter().rev().filter(|(_, place)| place.device == device).nth(MAX_FOR_A_DEVICE);
-        surplus.map(|(&oldest, _)| oldest).and_then(|oldest| places.remove(&oldest));
-        (id, end)
-    }
-
-    fn lock(&self) -> MutexGuard<'_, BTreeMap<u64, Place>> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+fn change_places(server: &Server, change: impl FnOnce(&mut BTreeMap<u64, Place>)) {
+    let mut places = server.streams.open.lock().unwrap_or_else(PoisonError::into_inner);
+    change(&mut places);
+    server.feed.follow(places.values().filter_map(|place| place.followed.clone()).collect());
 }
 
 /// Only the scopes that differ, if nothing else does: with many features the whole is large.

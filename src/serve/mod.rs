@@ -24,7 +24,7 @@ use tokio::sync::{Semaphore, watch};
 pub use self::api::routes;
 use crate::model::{Failure, IoContext, Result};
 use crate::ops::{self, Context, context};
-use crate::runtime::feed::Feed;
+use crate::runtime::feed::{Feed, Reach};
 use crate::sys::bell::Bell;
 use crate::sys::{env, succession};
 
@@ -61,8 +61,10 @@ impl Serve {
     /// Returns at a signal, or goes on as the pm that has replaced this one, once the operations under way are over.
     pub fn run(self, cx: &Context, announce: impl FnOnce(&str) -> Result<()>) -> Result<()> {
         let (cx, files, is_successor) = (cx.acting_as(&context::person()), cx.dirs.serve(), succession::take_over());
-        let _claim = files.claim()?.ok_or_else(|| Failure::conflict("pm serve is running already", "see `pm serve status`"))?;
-        let port = files.port().filter(|_| is_successor).or(self.port).map_or_else(|| ops::serve::configured_port(&cx), Ok)?;
+        let _claim =
+            files.claim()?.ok_or_else(|| Failure::conflict("pm serve is running already", "see `pm serve status`"))?;
+        let port =
+            files.port().filter(|_| is_successor).or(self.port).map_or_else(|| ops::serve::configured_port(&cx), Ok)?;
         crate::sys::heap::give_back_eagerly();
         let runtime = Builder::new_current_thread().max_blocking_threads(MAX_OPERATIONS).enable_all().build();
         let announce = |url: &str| if is_successor { Ok(()) } else { announce(url) };
@@ -78,7 +80,8 @@ async fn serve(cx: Context, port: u16, announce: impl FnOnce(&str) -> Result<()>
     let listener = listener.map_err(|failure| failure.hint("choose another with --port, or set serve.port"))?;
     let (files, port) = (cx.dirs.serve(), listener.local_addr().cannot("find the port")?.port());
     let mut rings = relay(Bell::listen(&files.bells).cannot_at("wait in", &files.bells)?);
-    let (feed, strikes, streams) = (Feed::start(cx.clone(), BREATHER)?, Default::default(), Default::default());
+    let (feed, strikes, streams) =
+        (Feed::start(cx.clone(), Reach::EveryMachine, BREATHER)?, Default::default(), Default::default());
     let server = Arc::new(Server { cx, feed, rings: rings.clone(), strikes, streams });
     let listen = |kind| signal(kind).cannot("handle signals");
     let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);

@@ -122,14 +122,14 @@ impl Inbox {
         message.map(Some)
     }
 
-    /// Whether a message that was held under `id` is among those that `sender` has sent since `due`.
-    pub fn has_held(&self, sender: &str, id: &str, due: jiff::Timestamp) -> Result<bool> {
+    /// The number of the message that was held under `id`, if it is among those that `sender` has sent since `due`.
+    pub fn find_held(&self, sender: &str, id: &str, due: jiff::Timestamp) -> Result<Option<u64>> {
         let sent = self.queues()?.into_iter().find(|queue| queue.sender == sender).map_or(0, |queue| queue.tally.sent);
         let mut recent = (1..=sent)
             .rev()
             .flat_map(|index| self.load(sender, index))
             .take_while(|message| message.envelope.sent >= due);
-        Ok(recent.any(|message| message.envelope.held_as.as_deref() == Some(id)))
+        Ok(recent.find(|message| message.envelope.held_as.as_deref() == Some(id)).map(|message| message.index))
     }
 
     /// How many of a queue's messages were sent before `moment`.

@@ -25,6 +25,7 @@ pub mod ledger;
 pub mod library;
 pub mod lines;
 mod machine;
+pub mod machines;
 pub mod memory;
 pub mod ports;
 pub mod project;

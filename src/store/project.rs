@@ -43,8 +43,10 @@ pub enum Guarded {
 }
 
 impl Project {
+    /// Another machine's path may exist here too, so its project gets a root that nothing can be below.
     pub fn of(view: &ProjectView) -> Self {
-        Self { name: view.name.clone(), root: view.root.clone() }
+        let root = if view.machine.is_none() { view.root.clone() } else { "/dev/null".into() };
+        Self { name: view.name.clone(), root }
     }
 
     pub fn is_root(dir: &Path) -> bool {

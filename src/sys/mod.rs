@@ -18,8 +18,9 @@ pub mod resolver;
 pub mod script;
 pub mod service;
 pub mod socket;
-pub mod tailscale;
+pub mod ssh;
 pub mod succession;
+pub mod tailscale;
 
 use std::collections::BTreeMap;
 use std::io;

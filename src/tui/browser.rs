@@ -63,8 +63,8 @@ pub struct Browser {
 
 /// The one that was selected when the person came from the Agents view, or that they have chosen since.
 pub fn project(app: &App) -> Option<Project> {
-    let all = &app.snapshot.projects;
-    all.iter().find(|view| view.name == app.views.project).or(all.first()).map(Project::of)
+    let own = || app.snapshot.own_projects();
+    own().find(|view| view.name == app.views.project).or(own().next()).map(Project::of)
 }
 
 pub fn has_project(app: &App) -> Result<(), String> {
@@ -73,7 +73,7 @@ pub fn has_project(app: &App) -> Result<(), String> {
 
 pub fn choose_project(app: &mut App) {
     let item = |name: String| Item::new(name.clone(), "", move |app| app.views.project.clone_from(&name));
-    let items = app.snapshot.projects.iter().map(|view| item(view.name.clone())).collect();
+    let items = app.snapshot.own_projects().map(|view| item(view.name.clone())).collect();
     app.open(Picker::new("Project", items).starting_at(&app.views.project));
 }
 

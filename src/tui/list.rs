@@ -7,7 +7,7 @@ use crate::model::address::Address;
 use crate::model::ask::Ask;
 use crate::model::scope::MAIN;
 use crate::model::snapshot::{AgentView, ProjectView, ScopeView, Snapshot};
-use crate::model::text;
+use crate::model::{duration, text};
 use crate::ops::context::InScope;
 use crate::ops::feat::OnFeature;
 use crate::store::Project;
@@ -120,6 +120,20 @@ impl Target<'_> {
             .find(is_own)
             .or_else(|| asks().find(has_no_row))
             .filter(|_| self.agent.is_none_or(|agent| agent.dialog.is_none()))
+    }
+
+    /// How long its need has waited, unless it is no longer known.
+    pub fn age(&self, now: jiff::Timestamp) -> String {
+        match (self.project.stale_since, self.scope.attention) {
+            (Some(_), _) => "stale".into(),
+            (None, Some(_)) => duration::age(self.scope.waiting_since, now),
+            (None, None) => String::new(),
+        }
+    }
+
+    /// Whether it is on another machine.
+    pub fn is_afar(&self) -> bool {
+        self.project.machine.is_some()
     }
 
     pub fn is_main(&self) -> bool {
@@ -261,6 +275,8 @@ mod tests {
             root: "/p".into(),
             schedule: Default::default(),
             overrun: None,
+            machine: None,
+            stale_since: None,
             scopes: scopes.iter().map(view).collect(),
             queue: Vec::new(),
         };

@@ -31,8 +31,8 @@ pub use self::actions::{Action, groups as action_groups};
 use self::app::App;
 use self::terminal::Screen;
 use crate::model::{IoContext, Result};
-use crate::ops::{Context, chores, snapshot};
-use crate::runtime::feed::Feed;
+use crate::ops::{Context, chores, machine, snapshot};
+use crate::runtime::feed::{Feed, Reach};
 use crate::sys::bell::Bell;
 use crate::tmux::{self, Tmux};
 
@@ -48,12 +48,12 @@ pub fn run(cx: Context, options: Options) -> Result<()> {
     crate::sys::heap::give_back_eagerly();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().cannot("start the dashboard")?;
     runtime.block_on(async {
-        let mut app = App::new(cx.clone(), snapshot::of_all(&cx), options);
+        let mut app = App::new(cx.clone(), machine::as_known(&cx, snapshot::of_all(&cx)), options);
         relay_bells(&cx);
         crate::ops::digest::absent_since(&cx)
             .into_iter()
             .for_each(|left| actions::autopilot::show_digest(&mut app, Some(left)));
-        let outcome = show(&mut app, Feed::start(cx, BREATHER)?).await;
+        let outcome = show(&mut app, Feed::start(cx, Reach::EveryMachine, BREATHER)?).await;
         let _ = app.cx.dirs.note_visit(app.cx.now());
         app.dismiss_overlays();
         // A merge must not be cut short because the person left.
@@ -81,7 +81,7 @@ async fn show(app: &mut App, mut feed: Feed) -> Result<()> {
             continue;
         }
         screen.draw(app.look.takes_mouse, |frame| frame::draw(frame, app))?;
-        feed.follow(Vec::from_iter(app.target().and_then(|target| target.agent?.transcript())));
+        feed.follow(Vec::from_iter(app.target().and_then(|target| target.address())));
         let out_of_date = tokio::time::sleep(app.redraw_after().unwrap_or(Duration::MAX));
         tokio::select! {
             event = input.next() => {

@@ -23,6 +23,7 @@ mod guidance;
 mod histories;
 mod landing;
 mod lifecycle;
+mod machines;
 mod memory;
 mod merging;
 mod messaging;

@@ -10,6 +10,7 @@ mod phone;
 mod responses;
 mod sandbox;
 mod server;
+mod ssh;
 mod terminal;
 mod work;
 
@@ -20,11 +21,12 @@ pub use model::{Model, Step};
 pub use phone::Phone;
 pub use sandbox::{PM, Ran, Sandbox};
 pub use server::Server;
+pub use ssh::{Line, Sshd};
 pub use terminal::Terminal;
 pub use work::LOGIN;
 
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(90);
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Returns as soon as `look` succeeds. Its last error says what was there instead.
 #[track_caller]

@@ -6,7 +6,7 @@ use std::process::{Child, Stdio};
 use serde_json::Value;
 use ureq::http::Request;
 
-use super::{PATIENCE, PM, Sandbox};
+use super::{PATIENCE, Sandbox};
 
 pub struct Server {
     pub process: Child,
@@ -31,7 +31,7 @@ impl Server {
 
     pub fn unpaired(sandbox: &Sandbox) -> Self {
         let mut process =
-            sandbox.command("", PM).args(["serve", "--port", "0"]).stdout(Stdio::piped()).spawn().unwrap();
+            sandbox.command("", "pm").args(["serve", "--port", "0"]).stdout(Stdio::piped()).spawn().unwrap();
         let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { process, url: line.strip_prefix("Serving at ").unwrap().into(), token: String::new() }
     }

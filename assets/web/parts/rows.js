@@ -9,7 +9,7 @@ const TONES = {
   urgent: ["asking", "blocked", "review"],
   broken: ["failing", "dead", "failed", "base_fails"],
   done: ["ready", "passed", "done"],
-  warning: ["cleanup", "unarmed", "denied", "paused", "stalled", "limited", "triage", "cut_short"],
+  warning: ["cleanup", "unarmed", "denied", "paused", "stalled", "stale", "limited", "triage", "cut_short"],
   working: ["starting", "busy", "background", "running", "doing", "queued"],
 };
 

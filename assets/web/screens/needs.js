@@ -13,8 +13,8 @@ const URGENCY = ["asking", "blocked", "failing", "cleanup", "ready", "dead", "un
 const OF_THE_FEATURE = new Set(["failing", "cleanup", "ready"]);
 
 export function allNeeds() {
-  const scopes = (live.snapshot?.projects ?? []).flatMap(({ name, scopes: own }) =>
-    own.map((scope) => ({ project: name, scope })),
+  const scopes = (live.snapshot?.projects ?? []).flatMap(({ name, scopes: own, stale_since }) =>
+    own.map((scope) => ({ project: name, scope, stale_since })),
   );
   const rank = (/** @type {Scope} */ scope) => URGENCY.indexOf(scope.attention ?? "");
   const since = (/** @type {Scope} */ scope) => Date.parse(scope.waiting_since);
@@ -23,15 +23,21 @@ export function allNeeds() {
     .toSorted((a, b) => rank(a.scope) - rank(b.scope) || since(a.scope) - since(b.scope));
 }
 
-/** @param {{ project: string, scope: Scope }} need */
-function needRow({ project, scope }) {
+/** @param {{ project: string, scope: Scope, stale_since: string | null }} need */
+function needRow({ project, scope, stale_since }) {
   const kind = scope.attention ?? "";
   const agent = OF_THE_FEATURE.has(kind)
     ? undefined
     : scope.agents.find(({ name }) => name === scope.attention_agent)?.name;
   const href = link(agent ? "agent" : "scope", { project, scope: scope.name, agent });
   const gist = (kind === "ready" && prospects(scope)) || scope.reason;
-  const byline = h("small", {}, [agent, age(scope.waiting_since)].filter(Boolean).join(" · "));
+  const byline = h(
+    "small",
+    {},
+    [agent, stale_since ? `stale, last seen ${age(stale_since)}` : age(scope.waiting_since)]
+      .filter(Boolean)
+      .join(" · "),
+  );
   return row(href, `${project}/${scope.name}`, badge(kind), gist, byline);
 }
 

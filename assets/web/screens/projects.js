@@ -21,10 +21,10 @@ export function allProjects() {
 export function projects() {
   const body = h("div", "stack");
   const update = () => {
-    const rows = allProjects().map(({ name, scopes }) => {
+    const rows = allProjects().map(({ name, scopes, stale_since }) => {
       const waiting = scopes.filter(({ attention }) => attention).length;
       const running = scopes.flatMap(({ agents }) => agents).filter(({ pane }) => pane).length;
-      const mark = waiting > 0 && badge("asking", `${waiting} for you`);
+      const mark = stale_since ? badge("stale") : waiting > 0 && badge("asking", `${waiting} for you`);
       return row(
         link("project", { project: name }),
         name,

@@ -1,10 +1,12 @@
+use std::str::FromStr;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use strum::VariantNames;
 
 use super::json;
 use crate::harness;
-use crate::model::transcript::Window;
+use crate::model::transcript::{Page, Window};
 use crate::model::workflow::ORCHESTRATOR;
 use crate::model::{Failure, Result, text};
 use crate::ops::context::{InProject, InScope, OnAgent};
@@ -14,6 +16,7 @@ use crate::store::Project;
 use crate::store::confined::check_is_inside;
 
 const PAGE_PASSAGES: usize = 50;
+const MAX_PASSAGES: usize = 200;
 const MAX_PATCH_LINES: usize = 5000;
 const MAX_TASKS: usize = 500;
 const MAX_TEXT_BYTES: usize = 256 << 10;
@@ -29,6 +32,7 @@ pub enum Reading {
         agent: String,
         before: Option<String>,
         from: Option<String>,
+        limit: Option<String>,
     },
     Pane {
         scope: String,
@@ -39,6 +43,9 @@ pub enum Reading {
         agent: String,
     },
     Feature {
+        scope: String,
+    },
+    Summary {
         scope: String,
     },
     Diff {
@@ -63,13 +70,31 @@ pub enum Reading {
     Trash {},
 }
 
+#[derive(Default, Serialize, Deserialize)]
+pub struct Excerpt {
+    /// Positions hold only within the conversation of this id.
+    pub conversation: Option<String>,
+    pub page: Page,
+    /// What the agent's pane shows, where that tells more.
+    pub screen: Option<String>,
+}
+
+/// A workflow that a feature can have.
+#[derive(Serialize, Deserialize)]
+pub struct Offer {
+    pub name: String,
+    pub description: String,
+}
+
 impl Reading {
     pub(super) fn read(self, cx: &Context, project: &str) -> Result<Value> {
         let within = InProject::named(project);
         let on_agent = |scope: &str, agent: &str| OnAgent::named(project, scope, agent);
         let on_feature = |scope: &str| OnFeature::at(InScope::named(project, scope));
         match self {
-            Self::Transcript { scope, agent, before, from } => transcript(cx, &on_agent(&scope, &agent), before, from),
+            Self::Transcript { scope, agent, before, from, limit } => {
+                json(transcript(cx, &on_agent(&scope, &agent), [number(before)?, number(from)?], number(limit)?))
+            }
             Self::Pane { scope, agent } => Ok(json!({ "screen": agent::pane::look(cx, &on_agent(&scope, &agent))? })),
             Self::Mode { scope, agent } => {
                 let agent = on_agent(&scope, &agent);
@@ -77,6 +102,7 @@ impl Reading {
                 Ok(json!({ "mode": agent::Mode { agent, mode: None }.run(cx)?.mode, "modes": modes }))
             }
             Self::Feature { scope } => feature(cx, on_feature(&scope)),
+            Self::Summary { scope } => json(summary(&cx.project(&within)?, &scope)),
             Self::Diff { scope } => {
                 let (project, scope) = on_feature(&scope).find(cx)?;
                 json(review::compare(&project, &scope, false))
@@ -91,7 +117,7 @@ impl Reading {
             Self::Workflows {} => {
                 let all = workflow::List { within }.run(cx)?.into_iter();
                 let usable = all.filter(|workflow| workflow.name != ORCHESTRATOR && workflow.unavailable.is_none());
-                Ok(usable.map(|one| json!({ "name": one.name, "description": one.team.description })).collect())
+                Ok(usable.map(|one| json!(Offer { name: one.name, description: one.team.description })).collect())
             }
             Self::Tasks { search } => tasks(task::List { search, within, ..Default::default() }.run(cx)?),
             Self::Task { id } => {
@@ -105,32 +131,45 @@ impl Reading {
     }
 }
 
-fn transcript(cx: &Context, agent: &OnAgent, before: Option<String>, from: Option<String>) -> Result<Value> {
-    let unfit = || Failure::invalid("that is not a position", "give one of `before` and `from`, as a page had it");
-    let around =
-        before.as_ref().or(from.as_ref()).map(|given| given.parse::<u64>().map_err(|_| unfit())).transpose()?;
+fn number<T: FromStr>(given: Option<String>) -> Result<Option<T>> {
+    let unfit = |_| Failure::invalid("that is not a position or a count", "give a whole number");
+    given.map(|given| given.parse().map_err(unfit)).transpose()
+}
+
+fn transcript(
+    cx: &Context,
+    agent: &OnAgent,
+    [before, from]: [Option<u64>; 2],
+    limit: Option<usize>,
+) -> Result<Excerpt> {
     let (project, scope, member) = agent.find(cx)?;
-    let view = snapshot::glance(&project, &scope.name, &member);
-    let mut page = agent::page(&view, Window { around, ..Window::last(PAGE_PASSAGES) })?;
-    let split = page.passages.partition_point(|passage| around.is_none_or(|around| passage.position < around));
-    match (before, from) {
-        (Some(_), Some(_)) => return Err(unfit()),
-        (None, Some(_)) => page.more_before = page.passages.drain(..split).count() > 0,
-        _ => page.more_after = page.passages.drain(split..).count() > 0,
+    let (view, reach) =
+        (snapshot::glance(&project, &scope.name, &member), limit.unwrap_or(PAGE_PASSAGES).min(MAX_PASSAGES));
+    let mut page = agent::page(&view, Window { around: before.or(from), ..Window::last(reach) })?;
+    let split = |at: u64| page.passages.partition_point(|passage| passage.position < at);
+    match (before.map(split), from.map(split)) {
+        (Some(_), Some(_)) => return Err(Failure::invalid("`before` and `from` were both given", "give one of them")),
+        (Some(split), None) => page.more_after = page.passages.drain(split..).count() > 0,
+        (None, Some(split)) => page.more_before = page.passages.drain(..split).count() > 0,
+        (None, None) => {}
     }
     let screen = agent::telling_screen(&project, &scope.name, &view, &page);
-    Ok(json!({ "conversation": view.conversation.map(|it| it.id), "page": page, "screen": screen }))
+    Ok(Excerpt { conversation: view.conversation.map(|it| it.id), page, screen })
 }
 
 fn feature(cx: &Context, feature: OnFeature) -> Result<Value> {
     let (project, scope) = feature.find(cx)?;
-    let summary = project.summary(&scope.name)?;
-    let summary = cx.or_warn(check_is_inside(&project, &summary.path).and_then(|()| summary.text())).flatten();
     Ok(json!({
-        "summary": summary.map(|summary| text::clip(&summary, MAX_TEXT_BYTES)),
+        "summary": cx.or_warn(summary(&project, &scope.name)).flatten(),
         "obstacle": feat::Merge::check(cx, &feature).err(),
         "info": feat::Info { feature }.run(cx)?,
     }))
+}
+
+fn summary(project: &Project, scope: &str) -> Result<Option<String>> {
+    let summary = project.summary(scope)?;
+    check_is_inside(project, &summary.path)?;
+    Ok(summary.text()?.map(|text| text::clip(&text, MAX_TEXT_BYTES)))
 }
 
 fn patch(cx: &Context, feature: &OnFeature, path: &str) -> Result<Value> {

@@ -12,7 +12,7 @@ pub use list::{List, Listed};
 pub use read::{Read, Reading};
 pub use reply::Reply;
 pub use scheduled::{Cancel, Cancelled, Scheduled, deliver_if_due};
-pub use send::{Send, Sent, deliver};
+pub use send::{Send, Sent, deliver, post};
 pub use wait::{Wait, Waited};
 
 use super::Context;

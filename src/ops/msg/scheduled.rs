@@ -82,7 +82,7 @@ pub fn deliver_if_due(cx: &Context, project: &Project, held: &HeldMessage) -> Re
     let deliver = || {
         // It may have been cancelled, or delivered by a driver that was killed before it could say so.
         if chores.contains(&chore)
-            && !project.inbox(&to.scope, &to.name).has_held(&held.envelope.from, &held.id, held.due)?
+            && project.inbox(&to.scope, &to.name).find_held(&held.envelope.from, &held.id, held.due)?.is_none()
         {
             let scope = project.scopes().get(&to.scope)?;
             let envelope = Envelope { sent: cx.now(), held_as: Some(held.id.clone()), ..held.envelope.clone() };

@@ -1,6 +1,8 @@
+use std::time::Duration;
+
 use clap::Args;
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::model::address::Address;
 use crate::model::agent::State;
@@ -9,9 +11,9 @@ use crate::model::message::{self, Envelope};
 use crate::model::scope::{MAIN, Scope};
 use crate::model::snapshot::AgentView;
 use crate::model::transcript::Kind;
-use crate::model::{Failure, Result, duration};
+use crate::model::{Failure, Result, address, duration};
 use crate::ops::context::InScope;
-use crate::ops::{Context, Operation, Unasked, agent, chores, feat, snapshot};
+use crate::ops::{Context, Operation, Unasked, agent, chores, feat, machine, snapshot};
 use crate::store::Project;
 
 /// Send a message to an agent, which is woken to read it
@@ -29,7 +31,7 @@ pub struct Send {
     pub place: InScope,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Sent {
     Delivered {
@@ -46,6 +48,11 @@ pub enum Sent {
         id: String,
         due: Timestamp,
     },
+    /// It is in the outbox, and may have arrived.
+    Unconfirmed {
+        to: String,
+        machine: String,
+    },
 }
 
 impl Operation for Send {
@@ -60,30 +67,49 @@ impl Operation for Send {
     fn run(self, cx: &Context) -> Result<Sent> {
         message::check_body(&self.body)?;
         let delay = self.delay.as_deref().map(duration::parse).transpose()?;
+        let (name, scope, project) = address::split(&self.to);
+        if let Some(project) = project.or(self.place.within.project.as_deref())
+            && let Some((machine, project)) = machine::locate_loosely(cx, project)?
+        {
+            let scope = scope.or(self.place.scope.as_deref()).unwrap_or(MAIN);
+            let to = Address { name: name.into(), scope: scope.into(), project: project.into() };
+            return machine::send(cx, &machine, to, self.body, delay);
+        }
         let (project, scope, name) = cx.agent(&self.to, &self.place)?;
         let (recipient, sender) = (project.address(&scope.name, &name), cx.own_address());
-        let to = recipient.seen_from(&sender.project);
-        check_takes_mail(&scope, &recipient)?;
         let (from, can_be_answered) =
             (sender.seen_from(&project.name), cx.caller.is_agent && !sender.project.is_empty());
         let envelope = Envelope { from, sent: cx.now(), reply_to: can_be_answered.then_some(sender), held_as: None };
-        if cx.is_agent_of(&project, MAIN) {
+        if cx.is_agent_of(&project, MAIN) && check_takes_mail(&scope, &recipient).is_ok() {
             cx.or_warn(feat::note_answer(&project, &scope));
         }
-        cx.narrate(Kind::Tool, || format!("To {to}: {}", self.body));
-        let Some(delay) = delay else { return deliver(cx, &project, &scope, &name, (&envelope, &self.body), to) };
-
-        let due = cx
-            .now()
-            .checked_add(delay)
-            .map_err(|_| Failure::invalid("that delay is too long", "give a shorter one"))?;
-        let id = crate::sys::unique_name()[..8].to_owned();
-        let held = HeldMessage { id: id.clone(), due, to: recipient, envelope, body: self.body, failed: None };
-        project.chores().add(&Chore::Deliver(Box::new(held)))?;
-        // With no tmux server it waits for the next agent to start, which calls the driver.
-        let _ = chores::summon_driver(cx);
-        Ok(Sent::Held { to, id, due })
+        post(cx, (&project, &scope), recipient, (envelope, self.body), delay)
     }
+}
+
+/// Delivers a message, or holds it under its envelope's id or a new one.
+pub fn post(
+    cx: &Context,
+    (project, scope): (&Project, &Scope),
+    recipient: Address,
+    (envelope, body): (Envelope, String),
+    delay: Option<Duration>,
+) -> Result<Sent> {
+    check_takes_mail(scope, &recipient)?;
+    let to = recipient.seen_from(&cx.own_address().project);
+    cx.narrate(Kind::Tool, || format!("To {to}: {body}"));
+    let Some(delay) = delay else { return deliver(cx, project, scope, &recipient.name, (&envelope, &body), to) };
+
+    let due = envelope
+        .sent
+        .checked_add(delay)
+        .map_err(|_| Failure::invalid("that delay is too long", "give a shorter one"))?;
+    let id = envelope.held_as.clone().unwrap_or_else(|| crate::sys::unique_name()[..8].to_owned());
+    let held = HeldMessage { id: id.clone(), due, to: recipient, envelope, body, failed: None };
+    project.chores().add(&Chore::Deliver(Box::new(held)))?;
+    // With no tmux server it waits for the next agent to start, which calls the driver.
+    let _ = chores::summon_driver(cx);
+    Ok(Sent::Held { to, id, due })
 }
 
 impl Send {

@@ -1,5 +1,7 @@
 //! Starting, stopping and steering agents.
 
+use serde::de::IgnoredAny;
+
 use super::{Action, describe, marks};
 use crate::harness;
 use crate::model::address::Address;
@@ -7,7 +9,7 @@ use crate::model::agent::State;
 use crate::model::workflow::PLAIN;
 use crate::model::{Result, name, text};
 use crate::ops::context::OnAgent;
-use crate::ops::{Context, Operation, agent};
+use crate::ops::{Context, Operation, agent, call};
 use crate::store::Project;
 use crate::store::library::Kind;
 use crate::tui::app::App;
@@ -17,25 +19,29 @@ use crate::tui::overlay::picker::{Item, Picker};
 
 pub const ACTIONS: &[Action] = &[
     RESTART,
-    Action::new("interrupt", "End the agent's turn, as Esc in its pane would", &["i"], interrupt).on_row(is_in_turn),
+    Action::new("interrupt", "End the agent's turn, as Esc in its pane would", &["i"], interrupt)
+        .on_row(is_in_turn)
+        .also_afar(),
     Action::new("stop", "Stop the agent, or those marked", &["x"], stop).on_row(marks::has_agents),
     SPAWN,
     Action::new("fork", "Add an agent with a copy of this one's conversation", &["f"], fork).on_row(can_fork),
-    Action::new("mode", "Switch the agent's permission mode", &["M"], mode).on_row(|app| modes(app).map(drop)),
+    Action::new("mode", "Switch the agent's permission mode", &["M"], mode)
+        .on_row(|app| modes(app).map(drop))
+        .also_afar(),
     Action::new("delete-agent", "Take the agent off its team", &[], delete).on_row(super::has_agent),
 ];
 
 pub const RESTART: Action =
     Action::new("restart", "Restart the agent on its conversation, or those marked", &["r"], restart)
         .chip("restart")
-        .on_row(marks::has_agents);
+        .on_row(marks::has_agents)
+        .also_afar();
 
 pub const SPAWN: Action = Action::new("spawn", "Add an agent to the scope", &["a"], spawn).on_row(super::has_target);
 
 fn restart(app: &mut App) {
-    let work = |cx: &Context, agent: &Address| {
-        let OnAgent { name, place } = OnAgent::at(agent);
-        agent::Restart { name: Some(name), place, ..Default::default() }.run(cx).map(drop)
+    let work = |cx: &Context, Address { name, scope, project }: &Address| {
+        call::Action::Restart { scope: scope.clone(), agent: name.clone() }.on(cx, project).map(|IgnoredAny| ())
     };
     confirm_for_each(app, ["Restart", "Restarting", "Restarted"], "The conversation goes on where it was.", work);
 }
@@ -85,8 +91,10 @@ fn is_in_turn(app: &App) -> Result<(), String> {
 
 fn interrupt(app: &mut App) {
     let Ok((address, _)) = super::agent(app) else { return };
-    let interrupt = agent::Interrupt { agent: OnAgent::at(&address) };
-    app.perform("Interrupting", move |cx| interrupt.run(cx).map(|_| format!("Interrupted {address}.")));
+    let interrupt = call::Action::Interrupt { scope: address.scope.clone(), agent: address.name.clone() };
+    app.perform("Interrupting", move |cx| {
+        interrupt.on(cx, &address.project).map(|IgnoredAny| format!("Interrupted {address}."))
+    });
 }
 
 fn spawn(app: &mut App) {
@@ -159,9 +167,11 @@ fn mode(app: &mut App) {
     let item = |mode: &'static str| {
         let address = address.clone();
         Item::new(mode, "", move |app| {
-            let (name, switch) =
-                (address.name.clone(), agent::Mode { agent: OnAgent::at(&address), mode: Some(mode.into()) });
-            app.perform("Switching", move |cx| Ok(format!("{name} is in the mode {}.", switch.run(cx)?.mode)));
+            let Address { name, scope, project } = address.clone();
+            let switch = call::Action::Mode { scope, agent: name.clone(), mode: mode.into() };
+            app.perform("Switching", move |cx| {
+                switch.on(cx, &project).map(|IgnoredAny| format!("{name} is in the mode {mode}."))
+            });
         })
     };
     app.open(Picker::new(format!("Mode of {}", describe(&address)), modes.into_iter().map(item).collect()));

@@ -41,7 +41,7 @@ pub(super) fn items() -> impl Iterator<Item = Item> {
 }
 
 fn ask(app: &mut App, name: &'static str, help: Option<String>) {
-    let place = app.target().map(|target| (target.label(), target.worktree()));
+    let place = app.target().filter(|target| !target.is_afar()).map(|target| (target.label(), target.worktree()));
     let title = format!("pm {name}").trim_end().to_owned()
         + &place.as_ref().map(|(label, _)| format!(" in {label}")).unwrap_or_default();
     let part = if name.is_empty() { Part::line("pm", "Such as: feat info") } else { Part::line("Arguments", "") };

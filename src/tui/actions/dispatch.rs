@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
+use serde::de::IgnoredAny;
+
 use super::{Action, given};
 use crate::git::Git;
 use crate::model::memory::id::Named;
 use crate::model::memory::task::Card;
 use crate::model::scope::MAIN;
-use crate::model::workflow::ORCHESTRATOR;
 use crate::model::{name, text};
+use crate::ops::call::{self, Offer, Reading};
 use crate::ops::context::InProject;
-use crate::ops::{Operation, feat, workflow};
+use crate::ops::{Operation, feat};
 use crate::present::Present;
 use crate::store::Project;
 use crate::tui::app::App;
@@ -23,17 +25,48 @@ pub const ACTIONS: &[Action] =
 
 pub const NEW: Action = Action::new("new", "Dispatch a feature in the selected project", &["n"], dispatch)
     .chip("new")
-    .on_row(super::has_target);
+    .on_row(super::has_target)
+    .also_afar();
 
 const USUAL_WORKFLOW: &str = "implement-and-review";
 const NO_TEAM: &str = "no agents";
 
 fn dispatch(app: &mut App) {
-    let Some(project) = app.target().map(|target| target.project.name.clone()) else { return };
+    let Some((project, is_afar)) = app.target().map(|target| (target.project.name.clone(), target.is_afar())) else {
+        return;
+    };
     let brief = Part::text("Brief", "What should the team do, and how will it know that it is done?");
     let name = Part::line("Name", "").suggesting(|values| name::suggest(&values[0]));
     let title = format!("New feature in {project}");
+    if is_afar {
+        return dispatch_afar(app, (title, project), [brief, name]);
+    }
     new_form(app, (title, project), [brief, name], None).into_iter().for_each(|form| form.open(app));
+}
+
+/// It has no files, which would be this machine's.
+fn dispatch_afar(app: &mut App, (title, project): (String, String), [brief, name]: [Part; 2]) {
+    let asked = project.clone();
+    let open = move |app: &mut App, offers| {
+        let [workflow, base] = match offers {
+            Ok(offers) if app.overlays.is_empty() => choices_among(app, &project, offers),
+            Ok(_) => return,
+            Err(failure) => return app.fail(failure),
+        };
+        let submit = move |[brief, branch, workflow, base]: [String; 4], app: &mut App| {
+            let (feat::Team { workflow, context, .. }, branch) =
+                (team(workflow, (brief, false), "", app)?, branch.replace(' ', "-"));
+            form::required("Name", &branch, "The feature needs a name.")?;
+            let (feature, project) = (claim(app, &project, ("Name", &branch))?, project.clone());
+            let new =
+                call::Action::Dispatch { name: Some(branch), brief: context, workflow, base: Some(base), task: None };
+            form::task(format!("Starting {feature}"), move |cx| {
+                new.on(cx, &project).map(|IgnoredAny| format!("Started {feature} in {project}."))
+            })
+        };
+        Form::new(title, "dispatch", [brief, name, workflow.holding(USUAL_WORKFLOW), base], submit).open(app);
+    };
+    app.jobs.start("Asking for the workflows", move |cx| Reading::Workflows {}.of(cx, &asked), open);
 }
 
 /// `caution` is what speaks against it. The person has then been told, so it is not refused.
@@ -125,15 +158,17 @@ fn adopt(app: &mut App) {
 /// The workflows and the bases. They are a few small files, read here so that the keys typed next reach the form.
 fn choices(app: &mut App, project: &str) -> Option<[Part; 2]> {
     let cx = app.cx.apart();
-    let workflows = cx.or_warn(workflow::List { within: InProject::named(project) }.run(&cx));
+    let offers = cx.or_warn(Reading::Workflows {}.of(&cx, project));
     cx.take_warnings().into_iter().for_each(|warning| app.fail(warning));
-    let usable =
-        workflows?.into_iter().filter(|workflow| workflow.name != ORCHESTRATOR && workflow.unavailable.is_none());
+    Some(choices_among(app, project, offers?))
+}
+
+fn choices_among(app: &App, project: &str, offers: Vec<Offer>) -> [Part; 2] {
     let none = (NO_TEAM.into(), "Only a branch, a worktree and a shell".into());
-    let workflows = usable.map(|workflow| (workflow.name, workflow.team.description)).chain([none]).collect();
+    let workflows = offers.into_iter().map(|offer| (offer.name, offer.description)).chain([none]).collect();
     let scopes = app.snapshot.scopes().filter(|(view, _)| view.name == project);
     let bases = scopes.map(|(_, scope)| (scope.name.clone(), format!("Start from {} and merge into it", scope.branch)));
-    Some([Part::choice("Workflow", workflows), Part::choice("Base", bases.collect())])
+    [Part::choice("Workflow", workflows), Part::choice("Base", bases.collect())]
 }
 
 fn team(workflow: String, (brief, has_task): (String, bool), files: &str, app: &App) -> Result<feat::Team, Complaint> {

@@ -10,9 +10,12 @@ use crate::tui::list::{self, Row, RowKind};
 use crate::tui::views::{self, agents};
 
 pub const ACTIONS: &[Action] = &[
-    Action::new("mark", "Mark the agent, or a scope's whole team", &["space"], mark).on_row(super::has_agent),
+    Action::new("mark", "Mark the agent, or a scope's whole team", &["space"], mark)
+        .on_row(super::has_agent)
+        .also_afar(),
     Action::new("mark-all", "Mark every agent that the filter lets through", &["*"], mark_all)
-        .on_row(super::has_target),
+        .on_row(super::has_target)
+        .also_afar(),
     CLEAR,
 ];
 

@@ -6,7 +6,7 @@ use super::cursor::Motion;
 use super::list::Target;
 use super::views;
 use crate::model::address::Address;
-use crate::model::snapshot::AgentView;
+use crate::model::snapshot::{AgentView, ProjectView};
 
 macro_rules! table {
     ($($group:literal: $($file:ident,)*;)*) => {
@@ -56,6 +56,8 @@ pub struct Action {
     /// The title of the one view that it is for.
     pub(super) only_in: Option<&'static str>,
     pub(super) acts_on_row: bool,
+    /// Whether that row may be another machine's.
+    works_afar: bool,
     /// What it does in place of running, in the view or in an overlay.
     pub(super) motion: Option<Motion>,
     /// Why it is unavailable now. Cheap, since every frame asks; the operation checks again.
@@ -80,7 +82,18 @@ impl Action {
         keys: &'static [&'static str],
         run: fn(&mut App),
     ) -> Self {
-        Self { name, about, keys, chip: None, only_in: None, acts_on_row: false, motion: None, check: |_| Ok(()), run }
+        Self {
+            name,
+            about,
+            keys,
+            chip: None,
+            only_in: None,
+            acts_on_row: false,
+            works_afar: false,
+            motion: None,
+            check: |_| Ok(()),
+            run,
+        }
     }
 
     pub(super) const fn chip(self, word: &'static str) -> Self {
@@ -100,6 +113,10 @@ impl Action {
         Self { acts_on_row: true, check, ..self }
     }
 
+    pub(super) const fn also_afar(self) -> Self {
+        Self { works_afar: true, ..self }
+    }
+
     pub(super) fn belongs_in(&self, view: &str) -> bool {
         self.only_in.is_none_or(|own| own == view)
     }
@@ -108,7 +125,15 @@ impl Action {
         if self.acts_on_row && !app.views.shows_rows() {
             return Err("Select something in the Agents view first.".into());
         }
-        (self.check)(app)
+        match app.target().filter(|_| self.acts_on_row).map(|target| target.project) {
+            Some(ProjectView { machine: Some(machine), stale_since: Some(_), .. }) => {
+                Err(format!("{machine} does not answer. pm goes on trying."))
+            }
+            Some(ProjectView { machine: Some(machine), name, .. }) if !self.works_afar => {
+                Err(format!("That is not done on {machine} from here. Commands run there with --project {name}."))
+            }
+            _ => (self.check)(app),
+        }
     }
 }
 

@@ -130,7 +130,7 @@ fn notes(app: &mut App) {
 fn open(app: &mut App) {
     let Some(selected) = app.target().map(|target| &target.project.name) else { return };
     let has_dead = |scope: &ScopeView| scope.agents.iter().any(|agent| agent.state == State::Dead);
-    let wanted = app.snapshot.projects.iter().filter(|view| view.name == *selected || view.scopes.iter().any(has_dead));
+    let wanted = app.snapshot.own_projects().filter(|view| view.name == *selected || view.scopes.iter().any(has_dead));
     let each: Vec<_> = wanted.map(|view| Open { projects: named(&view.name) }).collect();
     app.perform("Opening", |cx| {
         let opened = cx.readable(each.into_iter().map(|open| open.run(cx)));

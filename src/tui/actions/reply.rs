@@ -1,9 +1,11 @@
+use serde::de::IgnoredAny;
+
 use super::Action;
 use super::attach::ATTACH;
+use crate::model::address::Address;
 use crate::model::agent::State;
 use crate::model::text;
-use crate::ops::context::OnAgent;
-use crate::ops::{Operation, agent, msg};
+use crate::ops::{Operation, call, msg};
 use crate::store::Project;
 use crate::tui::app::App;
 use crate::tui::overlay::card::Card;
@@ -15,11 +17,13 @@ pub const ACTIONS: &[Action] = &[REPLY, MESSAGE];
 pub const REPLY: Action =
     Action::new("reply", "Answer the agent or tell it something; with marks, message them all", &["s"], reply)
         .chip("reply")
-        .on_row(check);
+        .on_row(check)
+        .also_afar();
 
 pub const MESSAGE: Action =
     Action::new("message", "Send mail to the agent or to those marked, to be read between turns", &["S"], message)
-        .on_row(super::marks::has_agents);
+        .on_row(super::marks::has_agents)
+        .also_afar();
 
 fn check(app: &App) -> Result<(), String> {
     if !app.list.marked.is_empty() || app.target().is_some_and(|target| target.ask().is_some()) {
@@ -55,15 +59,9 @@ fn reply(app: &mut App) {
         if meets_need {
             app.list.select_next_need();
         }
-        let reply = agent::Reply { agent: OnAgent::at(&to), text };
-        let sent = format!("Sent to {}.", super::describe(&to));
-        form::task(format!("Replying to {}", to.name), move |cx| {
-            if !is_running {
-                let OnAgent { name, place } = reply.agent.clone();
-                agent::Spawn { name, place, agent: None }.run(cx)?;
-            }
-            reply.run(cx).map(|_| sent)
-        })
+        let (sent, Address { name, scope, project }) = (format!("Sent to {}.", super::describe(&to)), to.clone());
+        let (label, reply) = (format!("Replying to {name}"), call::Action::Reply { scope, agent: name, text });
+        form::task(label, move |cx| reply.on(cx, &project).map(|IgnoredAny| sent))
     };
     let verb = if is_running { "send" } else { "start it and send" };
     let form = Form::new(title, verb, [Part::text("Reply", "Your words reach it as a prompt")], submit);

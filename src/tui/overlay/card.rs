@@ -5,15 +5,14 @@ use std::collections::BTreeSet;
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::{Constraint, Layout};
 use ratatui::text::Line;
+use serde_json::Value;
 
 use super::{Flow, Overlay};
 use crate::model::address::Address;
 use crate::model::ask::{Ask, Topic};
 use crate::model::dialog::{Answer, Choice, Dialog, Kind, Question};
 use crate::model::text;
-use crate::ops::context::InProject;
-use crate::ops::memory::Memory;
-use crate::ops::{agent, ask};
+use crate::ops::call;
 use crate::store::drafts::Draft;
 use crate::tui::app::App;
 use crate::tui::canvas::{Canvas, Click, cells};
@@ -126,17 +125,16 @@ impl Card {
         if self.question().is_some() {
             return Flow::Stay;
         }
-        let (agent, dialog, answers, alike) =
-            (self.agent.clone(), self.dialog.clone(), self.answers.clone(), self.for_all);
-        let is_ask = self.topic.is_some();
+        let (Address { name, scope, project }, asker) = (self.agent.clone(), self.agent.to_string());
+        let (id, answers) = (self.dialog.id.clone(), self.answers.clone());
+        let (gist, alike) = (text::summary(&self.dialog.recount(&answers)), self.for_all);
+        let answer = match self.topic {
+            Some(_) => call::Action::AnswerAsk { ask: id, answers },
+            None => call::Action::Answer { scope, agent: name, dialog: id, answers, alike },
+        };
         app.perform("Answering", move |cx| {
-            if is_ask {
-                let ask =
-                    ask::Answer::give(&Memory::open(cx, &InProject::named(&agent.project))?, &dialog.id, &answers)?;
-                return Ok(format!("Answered {agent}: {}", text::summary(&ask.answer.unwrap_or_default())));
-            }
-            let answered = agent::Answer::give(cx, &agent, &dialog, answers, alike)?;
-            Ok(format!("Answered {}: {}", answered.to.join(", "), text::summary(&answered.answer)))
+            let to: Option<Vec<String>> = serde_json::from_value(answer.on::<Value>(cx, &project)?["to"].take()).ok();
+            Ok(format!("Answered {}: {gist}", to.map_or(asker, |to| to.join(", "))))
         });
         app.list.select_next_need();
         Flow::Close

@@ -1,6 +1,7 @@
-use super::reader::{Excerpt, Reader, Source, Subject};
-use crate::model::Result;
+use super::reader::{Reader, Source, Subject};
 use crate::model::transcript::Window;
+use crate::model::{Failure, Result};
+use crate::ops::call::{Excerpt, Reading};
 use crate::ops::{Context, agent};
 use crate::runtime::watcher::Change;
 use crate::tui::actions::{agent::SPAWN, attach::ATTACH, dispatch::NEW, reply::REPLY};
@@ -20,11 +21,33 @@ pub fn open() -> Reader {
     })
 }
 
-fn read(_: &Context, Subject { project, scope, agent }: &Subject, window: Window) -> Result<Excerpt> {
+fn read(cx: &Context, Subject { project, scope, agent, is_afar }: &Subject, window: Window) -> Result<Excerpt> {
     let Some(agent) = agent else { return Ok(Excerpt::default()) };
+    if *is_afar {
+        return read_afar(cx, (&project.name, scope, &agent.name), window);
+    }
     let page = agent::page(agent, window)?;
     let screen = window.holding.is_none().then(|| agent::telling_screen(project, scope, agent, &page)).flatten();
-    Ok(Excerpt { screen, page })
+    Ok(Excerpt { screen, page, conversation: None })
+}
+
+fn read_afar(cx: &Context, (project, scope, agent): (&str, &str, &str), window: Window) -> Result<Excerpt> {
+    if window.holding.is_some() {
+        return Err(Failure::conflict(
+            "another machine is not searched from here",
+            format!("use `pm search --project {project}`"),
+        ));
+    }
+    let (around, limit) = (window.around.map(|position| position.to_string()), Some(window.reach.to_string()));
+    let read = |before, from| {
+        Reading::Transcript { scope: scope.into(), agent: agent.into(), before, from, limit: limit.clone() }
+            .of::<Excerpt>(cx, project)
+    };
+    let earlier = read(around.clone(), None)?;
+    let Some(mut later) = around.map(|middle| read(None, Some(middle))).transpose()? else { return Ok(earlier) };
+    later.page.passages.splice(..0, earlier.page.passages);
+    later.page.more_before = earlier.page.more_before;
+    Ok(later)
 }
 
 fn invitation(target: Target, app: &App) -> String {

@@ -1,7 +1,8 @@
-use super::reader::{Excerpt, Reader, Source, Subject};
+use super::reader::{Reader, Source, Subject};
 use crate::model::Result;
 use crate::model::transcript::{Entry, Kind, Page, Passage, Window};
 use crate::ops::Context;
+use crate::ops::call::Excerpt;
 use crate::ops::msg::history::{self, History, Letter};
 use crate::runtime::watcher::Change;
 use crate::tui::actions::reply::MESSAGE;
@@ -27,7 +28,7 @@ fn read(cx: &Context, Subject { project, scope, .. }: &Subject, window: Window) 
     };
     Ok(Excerpt {
         page: Page { passages: letters.iter().filter_map(passage).collect(), more_before, more_after },
-        screen: None,
+        ..Excerpt::default()
     })
 }
 

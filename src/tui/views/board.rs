@@ -10,7 +10,7 @@ use crate::model::agent::State;
 use crate::model::attention::Attention;
 use crate::model::check::Verdict;
 use crate::model::snapshot::ScopeView;
-use crate::model::{duration, text};
+use crate::model::text;
 use crate::tui::actions::{Action, attach::ATTACH, dispatch::NEW, project::NEW_PROJECT};
 use crate::tui::app::App;
 use crate::tui::canvas::{Canvas, Click};
@@ -147,7 +147,7 @@ fn draw_card(canvas: &mut Canvas, area: Rect, (row, target): (&Row, Target), is_
     let project = text::fit(&target.project.name, width.saturating_sub(scope.name.len() + 1).max(width / 4));
     let name = format!("{project}/{}", scope.name);
     let mark = if app.list.is_marked(row, &app.snapshot) { "✚ " } else { "" };
-    let age = scope.attention.map(|_| duration::age(scope.waiting_since, app.cx.now())).unwrap_or_default();
+    let age = target.age(app.cx.now());
     let said =
         scope.attention.map(|_| scope.gist()).or(target.agent.map(|agent| agent.line().into())).unwrap_or_default();
     let team = scope.agents.iter().flat_map(|agent| {

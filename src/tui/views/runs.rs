@@ -164,7 +164,7 @@ impl Browsing for Runs {
 impl View for Runs {
     fn draw(&mut self, canvas: &mut Canvas, area: Rect, app: &App) {
         let [list, page] = self.browser.frame::<Self>(canvas, area, ["Runs and jobs", "Details"]);
-        let all = app.snapshot.projects.iter().flat_map(items);
+        let all = app.snapshot.own_projects().flat_map(items);
         self.shown =
             all.filter(|item| text::has_words(&format!("{} {}", item.project, item.title), &app.list.filter)).collect();
         let if_empty =

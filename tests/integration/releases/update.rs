@@ -1,13 +1,10 @@
 //! `pm update`: what it installs, what it refuses, and who goes on as the new pm.
 
-use std::time::Duration;
-
 use pm::model::release;
-use pm::sys::bell::Bell;
 
 use super::shelf::{Shelf, archive};
 use super::{PROGRAM, VERSION, runner, stand_in, with_own_pm, with_shelf};
-use crate::support::{PM, Sandbox, Terminal, until};
+use crate::support::{PM, Sandbox, Server, Terminal, until};
 
 /// pm itself with another first digit in its version, and that version.
 fn later_pm() -> (Vec<u8>, String) {
@@ -30,7 +27,7 @@ fn a_release_replaces_pm_and_takes_over_the_driver_and_each_agent_once_it_is_idl
     sandbox.sh("app", "pm feat new login --workflow implement-qa-review").ok();
     sandbox.pm_as("implementer@login", "agent report working hard").ok();
     let [busy, idle] = ["implementer", "qa"].map(|agent| runner(&sandbox, agent));
-    let serve = Bell::listen(&sandbox.path("../tmp/pm/serve")).unwrap();
+    let server = Server::start(&sandbox);
 
     let (before, preview) = (installed(&sandbox), sandbox.sh("", "pm update --dry-run --yes").ok());
     assert!(
@@ -44,7 +41,10 @@ fn a_release_replaces_pm_and_takes_over_the_driver_and_each_agent_once_it_is_idl
     assert!(said.ends_with("2 restarted, 1 to follow, 0 skipped, 0 failed."), "{said}");
     assert!(sandbox.path("../bin/pm").is_symlink() && sandbox.sh("", "pm --version").ok().starts_with("pm 9"));
     assert!(sandbox.read("opt/share/man/man1/pm.1").contains(&version));
-    assert!(serve.wait(Some(Duration::ZERO)).unwrap());
+    until("pm serve to go on as the new pm", || {
+        let ask = format!("curl -s -H 'authorization: Bearer {}' {}/v1/device", server.token, server.url);
+        sandbox.sh("", &ask).stdout.contains(&format!("\"version\":\"{version}"))
+    });
     assert_ne!(runner(&sandbox, "qa"), idle);
 
     // The old runner still takes the new pm's word, and only a new driver would find its agent stale.

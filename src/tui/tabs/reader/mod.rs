@@ -11,8 +11,9 @@ pub use self::find::Find;
 use super::Tab;
 use crate::model::Result;
 use crate::model::snapshot::AgentView;
-use crate::model::transcript::{Page, Window};
+use crate::model::transcript::Window;
 use crate::ops::Context;
+use crate::ops::call::Excerpt;
 use crate::runtime::watcher::Change;
 use crate::store::Project;
 use crate::tui::actions::movement::LAST;
@@ -50,13 +51,7 @@ pub struct Subject {
     pub project: Project,
     pub scope: String,
     pub agent: Option<AgentView>,
-}
-
-#[derive(Default)]
-pub struct Excerpt {
-    pub page: Page,
-    /// What the agent's pane shows, where that tells more.
-    pub screen: Option<String>,
+    pub is_afar: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -78,6 +73,7 @@ pub struct Reader {
     source: &'static Source,
     /// Whose text it is.
     owner: String,
+    is_afar: bool,
     query: Query<Question, Sheet>,
     shown: Option<Arc<Answer<Question, Sheet>>>,
     around: Option<u64>,
@@ -95,6 +91,7 @@ impl Reader {
         Self {
             source,
             owner: String::new(),
+            is_afar: false,
             query: Query::default(),
             shown: None,
             around: None,
@@ -112,9 +109,16 @@ impl Reader {
         let owner = format!("{} {}", target.label(), agent.map_or("", |agent| &agent.name));
         if owner != self.owner {
             let folds = Folds { all_open: self.folds.all_open, ..Folds::default() };
-            *self = Self { owner, folds, query: std::mem::take(&mut self.query), ..Self::of(self.source) };
+            // A slow machine must not hold up what is read next.
+            let query = if self.is_afar { Query::default() } else { std::mem::take(&mut self.query) };
+            *self = Self { owner, is_afar: target.is_afar(), folds, query, ..Self::of(self.source) };
         }
-        Subject { project: Project::of(target.project), scope: target.scope.name.clone(), agent: agent.cloned() }
+        Subject {
+            project: Project::of(target.project),
+            scope: target.scope.name.clone(),
+            agent: agent.cloned(),
+            is_afar: target.is_afar(),
+        }
     }
 
     /// Whether it would follow its end and has been scrolled away from that.
@@ -142,7 +146,7 @@ impl Reader {
         let question = Question { subject, around: self.around, revision: app.revision(self.source.changes), dress };
         let read = self.source.read;
         let answer = self.query.ask(app, question.clone(), move |cx, Question { subject, around, dress, .. }| {
-            let Excerpt { page, screen } = read(cx, subject, Window { around: *around, ..Window::last(REACH) })?;
+            let Excerpt { page, screen, .. } = read(cx, subject, Window { around: *around, ..Window::last(REACH) })?;
             let mut lines = passage::lay_out(&page.passages, dress);
             let gap = usize::from(lines.is_empty());
             lines.extend(screen.into_iter().flat_map(|screen| passage::screen(&screen, dress)).skip(gap));

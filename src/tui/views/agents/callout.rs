@@ -21,6 +21,7 @@ use crate::tui::canvas::{self, Canvas, Chip, cells};
 use crate::tui::list::Target;
 use crate::tui::overlay::card;
 use crate::tui::query::Query;
+use crate::tui::tabs::summary;
 use crate::tui::theme::{Role, Theme};
 use crate::tui::widgets::{markdown, parts};
 
@@ -161,8 +162,10 @@ impl Callout {
     /// As much of its start as could be shown.
     fn summary(&mut self, target: Target, app: &App) -> Option<String> {
         let question = (Project::of(target.project), target.scope.name.clone(), app.revision(Change::Summary));
-        let answer =
-            self.summary.ask(app, question.clone(), |_, (project, scope, _)| project.summary(scope)?.text())?;
+        let is_afar = target.is_afar();
+        let answer = self
+            .summary
+            .ask(app, question.clone(), move |cx, (project, scope, _)| summary::text(cx, project, scope, is_afar))?;
         let is_its_own = (&answer.question.0, &answer.question.1) == (&question.0, &question.1);
         answer.value.as_deref().filter(|_| is_its_own).map(|text| text::head(text, 8 << 10).into())
     }

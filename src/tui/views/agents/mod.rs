@@ -17,7 +17,7 @@ use crate::tui::app::App;
 use crate::tui::canvas::{self, Canvas, Click, cells};
 use crate::tui::cursor::Motion;
 use crate::tui::tabs::reader::Reader;
-use crate::tui::tabs::{self, Tab};
+use crate::tui::tabs::{self, Tab, conversation, summary};
 use crate::tui::theme::Role;
 
 pub const TITLE: &str = "Agents";
@@ -108,6 +108,14 @@ impl Agents {
         }
         // The other tabs show the same in their own way, or need the room.
         let body = if self.tab == 0 { self.callout.draw(canvas, body, target, app) } else { body };
+        let has_nothing_afar = ![conversation::TITLE, summary::TITLE].contains(&self.tab().title());
+        if let Some(machine) = target.project.machine.as_ref().filter(|_| has_nothing_afar) {
+            self.hide();
+            return canvas.invitation(
+                &format!("That is on {machine}. Press {} to go there.", app.look.keys.first(&ATTACH)),
+                body,
+            );
+        }
         self.tab().draw(canvas, body, area, target, app);
     }
 }

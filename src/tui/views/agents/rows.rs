@@ -7,8 +7,8 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::Span;
 
 use super::Agents;
-use crate::model::duration;
 use crate::model::snapshot::AgentView;
+use crate::sys::local_time;
 use crate::tui::actions::{attach::ATTACH, marks::CLEAR, movement::NEXT_NEED, project::NEW_PROJECT};
 use crate::tui::app::App;
 use crate::tui::canvas::{self, Canvas, Chip, Click, cells};
@@ -114,7 +114,15 @@ impl Panel<'_> {
             let (row, is_selected) = (list.rows[index].clone(), index == list.cursor);
             let Some(target) = row.target(snapshot) else { continue };
             match slot {
-                Slot::Heading(_) => canvas.put(Span::raw(" ") + cell(&row.project, width, theme[Role::Person]), line),
+                Slot::Heading(_) => {
+                    let (heading, role) = match target.project.stale_since {
+                        Some(since) => {
+                            (format!("{} · stale since {}", row.project, local_time(since, "%a %H:%M")), Role::Warning)
+                        }
+                        None => (row.project.clone(), Role::Person),
+                    };
+                    canvas.put(Span::raw(" ") + cell(&heading, width, theme[role]), line);
+                }
                 Slot::Reason(_) => {
                     let reason = cell(&target.scope.gist(), width.saturating_sub(3), theme[Role::Muted]);
                     canvas.row([Span::raw("  "), reason], false, line);
@@ -152,7 +160,7 @@ impl Panel<'_> {
     /// `names` is the width of the name's column, or none if the reason is not to follow.
     fn need(&self, row: &Row, target: Target, names: Option<usize>, width: usize) -> Vec<Span<'static>> {
         let (look, scope) = (&self.app.look, target.scope);
-        let age = format!("{:>3} ", duration::age(scope.waiting_since, self.app.cx.now()));
+        let age = format!("{:>3} ", target.age(self.app.cx.now()));
         let rest = width.saturating_sub(NEED_COLUMNS + age.len());
         let names = names.unwrap_or(rest);
         vec![

@@ -80,7 +80,7 @@ fn selected(app: &App) -> Option<(Entry, InFile)> {
 
 fn edit_file(app: &mut App) {
     let name = app.views.get::<Settings>().project.clone();
-    let project = app.snapshot.projects.iter().find(|view| Some(&view.name) == name.as_ref()).map(Project::of);
+    let project = app.snapshot.own_projects().find(|view| Some(&view.name) == name.as_ref()).map(Project::of);
     let (path, dir) = (config::path(&app.cx.dirs, project.as_ref()), app.cx.dirs.config.clone());
     app.lend(move || file::create_dir(&dir).and_then(|()| interactive::edit(&path)).cannot_at("edit", &path));
 }
@@ -164,7 +164,7 @@ impl View for Settings {
             _ => return self.cursor.steer(motion, self.entries(app).len()),
         };
         let files: Vec<_> =
-            [None].into_iter().chain(app.snapshot.projects.iter().map(|project| Some(project.name.clone()))).collect();
+            [None].into_iter().chain(app.snapshot.own_projects().map(|project| Some(project.name.clone()))).collect();
         let place = files.iter().position(|file| *file == self.project).unwrap_or_default() + files.len();
         (self.project, self.cursor.at) = (files[place.saturating_add_signed(step) % files.len()].clone(), 0);
     }
