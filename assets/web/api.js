@@ -6,6 +6,14 @@ import { recall } from "./vault.js";
 /** Tells of each "warning" that comes with an answer, and when the server finds this device "unpaired". */
 export const bulletins = new EventTarget();
 
+let underWay = new AbortController();
+
+/** For when the server has gone silent. A request has no time limit of its own, since a merge may take long. */
+export function giveUpRequests() {
+  underWay.abort();
+  underWay = new AbortController();
+}
+
 export class Refusal extends Error {
   /**
    * @param {number} status Zero if nothing came back.
@@ -23,7 +31,7 @@ export class Refusal extends Error {
  * @param {string} path Below /v1.
  * @param {{ body?: unknown, token?: string, signal?: AbortSignal }} options
  */
-export async function send(method, path, { body, token, signal } = {}) {
+export async function send(method, path, { body, token, signal = underWay.signal } = {}) {
   const headers = { authorization: `Bearer ${token ?? (await recall("token"))}` };
   const request = { method, headers, signal, body: JSON.stringify(body) };
   const response = await fetch(`/v1/${path}`, request).catch(() => null);

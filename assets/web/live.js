@@ -1,13 +1,13 @@
 // The snapshot, kept current by the event stream for as long as the app is in view.
 /** @import { Address, Scope, Snapshot } from "./types.js" */
 
-import { bulletins, send } from "./api.js";
+import { bulletins, giveUpRequests, send } from "./api.js";
 import { keep, recall } from "./vault.js";
 
 /** More than two of the server's heartbeats. */
-const SILENCE_MS = 45_000;
-/** Off the network, a connection neither opens nor fails. */
-const OPENS_WITHIN_MS = 5000;
+const SILENCE_MS = 25_000;
+/** Off the network, a connection neither opens nor fails. It counts as offline after this, and may still open. */
+const OPENS_WITHIN_MS = 4000;
 const LONGEST_PAUSE_MS = 15_000;
 const KEPT_EVERY_MS = 5000;
 
@@ -54,6 +54,13 @@ export async function listen(followed, tell) {
   const { signal } = (stream = new AbortController());
   for (let pause = 500; !signal.aborted; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
     let isFirst = true;
+    const goOffline = () => {
+      if (signal.aborted) return;
+      live.isOffline = true;
+      keepSnapshot();
+      tell("connection");
+    };
+    const slowness = setTimeout(() => isFirst && goOffline(), OPENS_WITHIN_MS);
     try {
       for await (const { event, data } of events(`events?${new URLSearchParams(followed)}`, signal)) {
         if (signal.aborted) return;
@@ -66,10 +73,8 @@ export async function listen(followed, tell) {
     } catch {
       // However it ended, the remedy is to connect again.
     }
-    if (signal.aborted) return;
-    live.isOffline = true;
-    keepSnapshot();
-    tell("connection");
+    clearTimeout(slowness);
+    goOffline();
     await new Promise((resolve) => setTimeout(resolve, pause));
   }
 }
@@ -102,7 +107,8 @@ function learn(event, data) {
  */
 async function* events(path, stopped) {
   const silence = new AbortController();
-  let timer = setTimeout(() => silence.abort(), OPENS_WITHIN_MS);
+  silence.signal.addEventListener("abort", giveUpRequests);
+  let timer = setTimeout(() => silence.abort(), SILENCE_MS);
   try {
     const response = await send("GET", path, { signal: AbortSignal.any([stopped, silence.signal]) });
     const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();

@@ -2,7 +2,7 @@
 /** @import { Place, Screen } from "./types.js" */
 
 import { bulletins, call } from "./api.js";
-import { h } from "./dom.js";
+import { h, scrollerOf } from "./dom.js";
 import { frame } from "./frame.js";
 import { parse } from "./links.js";
 import { keepSnapshot, listen, live, recallSnapshot, stopListening } from "./live.js";
@@ -43,10 +43,12 @@ const SCREENS = new Map(
   }),
 );
 
-/** @type {{ screen: Screen, updateFrame: () => void } | undefined} */
+/** @type {{ hash: string, screen: Screen, updateFrame: () => void } | undefined} */
 let shown;
 /** Whose conversation the stream is about. Nothing while there is no stream. */
 let followed = "";
+/** @type {Map<string, number>} */
+const scrolled = new Map();
 
 /** @param {string} change */
 function tell(change) {
@@ -70,9 +72,11 @@ async function navigate() {
   }
   if (!(await recall("token"))) return showPairing();
   shown?.screen.leave?.();
+  if (shown) scrolled.set(shown.hash, scrollerOf(shown.screen.body).scrollTop);
   const screen = (SCREENS.get(name) ?? needs)(place);
-  shown = { screen, updateFrame: frame(name, place.project, screen) };
+  shown = { hash: location.hash, screen, updateFrame: frame(name, place.project, screen) };
   tell("all");
+  scrollerOf(screen.body).scrollTop = scrolled.get(location.hash) ?? 0;
   if (followed !== JSON.stringify(screen.follows ?? null)) connect();
 }
 

@@ -23,7 +23,7 @@ export function size({ added, removed }) {
 
 /** @param {string} text */
 export function sentence(text) {
-  return text.startsWith("pm ") ? text : text.charAt(0).toUpperCase() + text.slice(1);
+  return /^(pm |\S*@)/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /**

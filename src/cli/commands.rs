@@ -27,6 +27,7 @@ macro_rules! entries {
             demo::DEMO,
             super::shell::COMPLETIONS,
             super::shell::MAN,
+            super::onboard::ONBOARD,
             $(Entry::of::<$operation>(),)*
             internal::MCP,
             internal::HOOK,

@@ -6,6 +6,7 @@ mod complete;
 mod demo;
 mod internal;
 mod manual;
+mod onboard;
 mod shell;
 mod stdio;
 
@@ -36,6 +37,7 @@ const GROUPS: &[(&str, &str)] = &[
     ("machine", "Show and steer the projects of other machines, over SSH"),
     ("tmux", "Put what needs you into tmux itself"),
     ("feat pr", "Open and update a feature's GitHub pull request"),
+    ("state", "Carry projects and settings to other machines through git remotes"),
     ("config", "Read and change settings"),
     ("harness", "See the harnesses, and customise what agents are given"),
     ("harness agents", "List the agent definitions, and copy bundled ones out to edit"),

@@ -60,7 +60,9 @@ impl Git {
     /// A branch that only caught up with another looks like one that was merged by a fast-forward. Its reflog
     /// tells them apart.
     fn has_own_work(&self, branch: &str, tip: &str, target: Stretch) -> Result<bool> {
-        let reflog = self.reflog(branch)?;
+        let mut reflog = self.reflog(branch)?;
+        // The branch may have moved on since `tip` was read.
+        reflog.drain(..reflog.iter().position(|(commit, _)| commit == tip).unwrap_or_default());
         if let Some((commit, _)) = reflog.iter().find(|(_, how)| OWN_WORK.iter().any(|start| how.starts_with(start))) {
             return self.holds(tip, commit);
         }

@@ -4,14 +4,17 @@
 //! signing, filters and sparse checkouts. git2 serves the reads that must start no process.
 
 pub mod arrival;
+mod carry;
 mod checkpoint;
 mod diff;
 mod merge;
+mod quiet;
 mod refs;
 mod remote;
 mod repository;
 mod rewind;
 mod spare;
+mod state;
 mod work;
 mod worktree;
 
@@ -24,6 +27,7 @@ pub use checkpoint::Checkpoint;
 pub use diff::{changed_lines, line_text};
 pub use merge::Forecast;
 pub use refs::{Branches, is_ref, main_checkout};
+pub use state::StateRepository;
 pub use worktree::Worktree;
 
 use crate::model::{Failure, Result, text};
@@ -79,6 +83,10 @@ impl Git {
     }
 
     fn output<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<Output> {
+        self.command(args).output().map_err(not_installed)
+    }
+
+    fn command<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Command {
         fault::step();
         let mut command = Command::new("git");
         // A read that refreshed the index would take the lock that an agent's commit needs.
@@ -89,8 +97,6 @@ impl Git {
         }
         command.envs(self.index.as_ref().map(|index| ("GIT_INDEX_FILE", index)));
         command
-            .output()
-            .map_err(|error| Failure::system(format!("cannot run git: {error}"), "install git 2.38 or later"))
     }
 
     fn failure(&self, output: &Output) -> Failure {
@@ -105,6 +111,10 @@ impl Git {
             "fix what git reports, then retry",
         )
     }
+}
+
+fn not_installed(error: std::io::Error) -> Failure {
+    Failure::system(format!("cannot run git: {error}"), "install git 2.38 or later")
 }
 
 fn stdout(output: &Output) -> String {

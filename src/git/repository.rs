@@ -2,22 +2,33 @@
 
 use std::path::Path;
 
+use super::quiet::NO_HOOKS;
 use super::{Git, head_ref};
 use crate::model::{Failure, Result};
 
 impl Git {
     pub fn init(&self) -> Result<()> {
         let configured = self.ask(["config", "init.defaultBranch"])?;
-        self.run(["init", "--quiet", "--initial-branch", configured.as_deref().unwrap_or("main")]).map(drop)
+        let init = ["init", "--quiet", "--initial-branch", configured.as_deref().unwrap_or("main")];
+        self.run(NO_HOOKS.into_iter().chain(init)).map(drop)
     }
 
     /// Gives a new repository the commit that features need to branch from.
     pub fn commit_nothing(&self, message: &str) -> Result<()> {
+        self.commit_nothing_with(&[], message)
+    }
+
+    /// The same for a repository of pm's own, where the person's hooks and signing have no business.
+    pub fn commit_nothing_plainly(&self, message: &str) -> Result<()> {
+        self.commit_nothing_with(&[NO_HOOKS, ["-c", "commit.gpgSign=false"]].concat(), message)
+    }
+
+    fn commit_nothing_with(&self, settings: &[&str], message: &str) -> Result<()> {
         let identity: &[&str] = match self.run(["var", "GIT_COMMITTER_IDENT"]) {
             Ok(_) => &[],
             Err(_) => &["-c", "user.name=pm", "-c", "user.email=pm@localhost"],
         };
-        self.run([identity, &["commit", "--quiet", "--allow-empty", "--message", message]].concat()).map(drop)
+        self.run([settings, identity, &["commit", "--quiet", "--allow-empty", "--message", message]].concat()).map(drop)
     }
 
     pub fn clone_into(&self, url: &str, target: &Path) -> Result<()> {

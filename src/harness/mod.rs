@@ -1,6 +1,7 @@
 //! Every harness behind one interface. An adapter turns what its harness does into
 //! [`Observation`]s, and what pm wants into that harness's own channels.
 
+mod access;
 mod claude;
 mod codex;
 mod connecting;
@@ -13,8 +14,10 @@ mod opencode;
 mod rpc;
 mod site;
 
+use std::path::Path;
 use std::process::Command;
 
+pub use access::Access;
 pub use connecting::Connecting;
 pub use custom::{TRANSCRIPT_VARIABLE, append_entry};
 pub use headless::{Errand, Reach};
@@ -78,6 +81,11 @@ pub struct Facts {
 
 pub trait Harness: Sync {
     fn facts(&self) -> Facts;
+
+    /// How it stands for a start in `checkout`. It has to be installed.
+    fn access(&self, _checkout: &Path) -> Access {
+        Access::default()
+    }
 
     /// Refuses a launch that the user's own settings rule out, or says what they take away from it.
     fn vet(&self, _launch: &Launch) -> Result<Option<String>> {

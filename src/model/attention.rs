@@ -57,6 +57,8 @@ pub struct Situation {
     /// The open ones, oldest first.
     pub asks: Vec<Ask>,
     pub has_live_job: bool,
+    /// Whether it came by a pull, and has no worktree here.
+    pub is_elsewhere: bool,
     /// For `main`: what holds up all of the project's unattended work.
     pub standstill: Option<String>,
     pub cost: Usage,

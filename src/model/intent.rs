@@ -29,6 +29,10 @@ pub enum Intent {
         to: String,
         branch: String,
     },
+    /// Finished: a commit of the state's remote is merged into the files.
+    Pull {
+        commit: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -41,6 +41,7 @@ pub mod scope;
 pub mod setting;
 pub mod sign;
 pub mod snapshot;
+pub mod sync;
 pub mod text;
 pub mod transcript;
 pub mod trash;

@@ -46,6 +46,10 @@ pub struct Waiting {
 }
 
 impl Schedule {
+    pub fn live_jobs_in<'a>(&'a self, scope_id: &'a str) -> impl Iterator<Item = &'a Job> {
+        self.jobs.iter().filter(move |job| job.is_live() && job.scope.id == scope_id)
+    }
+
     pub fn has_dispatches(&self) -> bool {
         self.runs.iter().any(Run::is_moving) || self.waiting.iter().any(|feature| feature.fault.is_none())
     }

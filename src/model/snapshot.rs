@@ -84,6 +84,8 @@ pub struct ScopeView {
     /// Its place in the merge queue, from 1.
     pub queued: Option<usize>,
     pub variant: Option<Variant>,
+    /// Whether it came by a pull, and has no worktree here.
+    pub is_elsewhere: bool,
     pub cost: Usage,
 }
 
@@ -211,6 +213,7 @@ impl ScopeView {
             removed: situation.outlook.removed,
             queued: situation.queued,
             variant: scope.variant,
+            is_elsewhere: situation.is_elsewhere,
             cost: situation.cost,
             checks: scope.checked.map(|checked| checked.verdict),
             setback: scope.setback,
@@ -248,6 +251,7 @@ impl ScopeView {
     pub fn prospects(&self) -> String {
         let rivals: Vec<_> = self.conflicts.iter().map(|conflict| &conflict.with).collect();
         let facts = [
+            self.is_elsewhere.then(|| "on another machine; `pm restore` brings it here".into()),
             (self.added + self.removed > 0).then(|| diff::size(self.added, self.removed)),
             (!rivals.is_empty()).then(|| format!("conflicts with {}", text::some_of(&rivals))),
             self.checks.map(|verdict| format!("checks {verdict}")),

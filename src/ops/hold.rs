@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Context, chores, feat, undo};
+use super::{Context, chores, feat, state, undo};
 use crate::git::Git;
 use crate::model::intent::Intent;
 use crate::model::{Failure, Result};
@@ -62,6 +62,7 @@ impl<'a> Hold<'a> {
             Intent::Rename { from, to, branch } => feat::resume_rename(self, from, to, branch),
             Intent::Fill(entry) => undo::fill(self, &self.project.trash().create(entry)?),
             Intent::Restore { bin, base } => undo::restore(self, bin, base),
+            Intent::Pull { commit } => state::resume_pull(self.cx, Some(self.project), commit),
         }
     }
 }
@@ -69,7 +70,7 @@ impl<'a> Hold<'a> {
 /// The right to add and remove projects, for as long as the lock is kept.
 pub fn hold_registry(cx: &Context) -> Result<Lock> {
     let lock = cx.dirs.intents().lock()?;
-    settle(cx, &cx.dirs.intents(), |intent| undo::resume_project(cx, intent)).map(|()| lock)
+    settle(cx, &cx.dirs.intents(), |intent| resume_global(cx, intent)).map(|()| lock)
 }
 
 /// Whether any operation's process is gone. This costs one look for each project.
@@ -92,10 +93,17 @@ pub fn recover(cx: &Context) {
         return;
     }
     if let Some(_lock) = cx.dirs.intents().lock_if_abandoned() {
-        cx.or_warn(settle(cx, &cx.dirs.intents(), |intent| undo::resume_project(cx, intent)));
+        cx.or_warn(settle(cx, &cx.dirs.intents(), |intent| resume_global(cx, intent)));
     }
     for project in cx.registry().all().iter().flatten().flatten() {
         lock_if_abandoned(project).and_then(|lock| cx.or_warn(Hold::with(cx, project, lock)));
+    }
+}
+
+fn resume_global(cx: &Context, intent: &Intent) -> Result<()> {
+    match intent {
+        Intent::Pull { commit } => state::resume_pull(cx, None, commit),
+        other => undo::resume_project(cx, other),
     }
 }
 

@@ -29,6 +29,7 @@ pub mod job;
 pub mod machine;
 pub mod memory;
 pub mod msg;
+pub mod onboard;
 pub mod pr;
 pub mod project;
 pub mod queue;
@@ -43,6 +44,7 @@ pub mod serve;
 pub mod session;
 pub mod sideline;
 pub mod snapshot;
+pub mod state;
 pub mod status;
 pub mod task;
 pub mod tmux;
@@ -215,6 +217,13 @@ macro_rules! catalog {
             rules::Remove,
             workflow::Show,
             workflow::List,
+            state::Init,
+            state::Remote,
+            state::Push,
+            state::Pull,
+            state::Status,
+            state::Accept,
+            state::Restore,
             config::Get,
             config::Set,
             config::Unset,

@@ -29,7 +29,9 @@ pub fn open(cx: &Context, project: &Project, scope: &str) -> Result<PaneInfo> {
     if let Some(info) = panes.iter().find(|info| info.scope == tag) {
         return Ok(info.clone());
     }
-    let port = format!("PM_PORT={}", ports::of(&cx.dirs, &project.scopes().get(scope)?)?);
+    let record = project.scopes().get(scope)?;
+    project.check_is_not_elsewhere(&record)?;
+    let port = format!("PM_PORT={}", ports::of(&cx.dirs, &record)?);
     let (name, variables) = (format!("{}/{scope}", project.name), [locating_variables(), vec![port]].concat());
     project.set_closed(scope, false)?;
     let first = cx.tmux.new_session(&name, &tag, &project.worktree(scope), &variables, &panes)?;

@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::agent::launch::neutral_environment;
-use super::{Context, session};
+use super::{Context, session, state};
 use crate::model::launch::Sideline;
 use crate::model::scope::Scope;
 use crate::model::{Failure, IoContext, Result, text};
@@ -20,10 +20,26 @@ const PRE_DELETE_LIMIT: Duration = Duration::from_secs(10 * 60);
 
 /// Starts a hook in a `hook` window of the scope's session. False if the project has no such script.
 pub fn start_hook(cx: &Context, project: &Project, scope: &Scope, hook: Hook, merged: Option<&str>) -> Result<bool> {
+    cx.or_warn(check_is_accepted(cx, project, hook));
     let Some(script) = script_of(project, hook)? else {
         return note_hook(project, &scope.name, &hook.to_string(), None).map(|()| false);
     };
     start(cx, project, scope, (Some(hook), &script), merged).map(|()| true)
+}
+
+/// Runs `post-create.sh` once in a worktree that `pm restore` has made, as soon as that is accepted.
+pub fn prepare_if_restored(cx: &Context, project: &Project, scope: &Scope) -> Result<()> {
+    let store = cx.dirs.synced(Some(project));
+    if store.ledger()?.unprepared.contains(&scope.id) {
+        check_is_accepted(cx, project, Hook::PostCreate)?;
+        start_hook(cx, project, scope, Hook::PostCreate, None)?;
+        store.update_ledger(|ledger| ledger.unprepared.remove(&scope.id))?;
+    }
+    Ok(())
+}
+
+fn check_is_accepted(cx: &Context, project: &Project, hook: Hook) -> Result<()> {
+    state::check_accepted(cx, project, |pending| pending.name == format!("hooks/{hook}.sh"))
 }
 
 /// Runs `script` in the `run` window of the scope's session, replacing what ran there.
@@ -34,6 +50,7 @@ pub fn start_program(cx: &Context, project: &Project, scope: &Scope, script: &st
 /// Runs `pre-delete.sh` to its end. A failure is also shown on the feature's row.
 pub fn run_pre_delete(cx: &Context, project: &Project, scope: &Scope) -> Result<()> {
     let (hook, worktree) = (Hook::PreDelete, project.worktree(&scope.name));
+    cx.or_warn(check_is_accepted(cx, project, hook));
     let Some(script) = script_of(project, hook)?.filter(|_| worktree.is_dir()) else { return Ok(()) };
     let session = session::panes(cx, project, &scope.name)?.pop().map(|info| info.session_name).unwrap_or_default();
     let mut command = Command::new("sh");

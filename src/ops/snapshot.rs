@@ -153,7 +153,8 @@ impl Survey {
             queued,
             outlook,
             asks,
-            has_live_job: schedule.jobs.iter().any(|job| job.scope.id == scope.id && job.is_live()),
+            has_live_job: schedule.live_jobs_in(&scope.id).next().is_some(),
+            is_elsewhere: !project.worktree(&scope.name).exists() && project.is_elsewhere(&scope),
             standstill: scope.is_main().then(standstill).flatten(),
             cost: costs.into_iter().flat_map(|costs| costs.values().copied()).sum(),
         };
@@ -190,7 +191,7 @@ fn staleness(project: &Project, scope: &Scope, branches: &Branches) -> Option<&'
     if scope.is_main() {
         None
     } else if !project.worktree(&scope.name).exists() {
-        Some("its worktree is gone")
+        (!project.is_elsewhere(scope)).then_some("its worktree is gone")
     } else {
         branches.is_gone(&scope.branch).then_some("its branch is gone")
     }

@@ -17,7 +17,7 @@ use strum::VariantNames;
 use super::gate::{self, Refusal, refuse};
 use super::{Server, events, markdown};
 use crate::model::snapshot::Snapshot;
-use crate::model::{Failure, Result, text};
+use crate::model::{Failure, Result, release, sync, text};
 use crate::ops::call::{Action, Call, Reading};
 use crate::ops::serve::{Revoke, push};
 use crate::ops::{Context, Operation, status, undo};
@@ -62,6 +62,7 @@ fn table() -> Vec<Route> {
         route(Method::GET, "events", events::stream),
         route(Method::GET, "trash", trash),
         route(Method::POST, "markdown", render),
+        route(Method::POST, "combine", combine),
         route(Method::GET, "device", describe),
         route(Method::DELETE, "device", forget),
         route(Method::POST, "device/push", subscribe),
@@ -126,6 +127,13 @@ async fn render(server: Shared, body: Bytes) -> Reply<Vec<String>> {
     perform(server, move |_| Ok(parse::<Vec<String>>(&body)?.iter().map(|text| markdown::html(text)).collect())).await
 }
 
+async fn combine(server: Shared, body: Bytes) -> Reply<Option<String>> {
+    perform(server, move |_| {
+        parse(&body).map(|[base, one, other]: [String; 3]| sync::lines::merge(&base, &one, &other))
+    })
+    .await
+}
+
 async fn describe(server: Shared, Extension(device): Caller) -> Reply {
     perform(server, move |cx| {
         Ok(json!({
@@ -133,7 +141,7 @@ async fn describe(server: Shared, Extension(device): Caller) -> Reply {
             "has_push": device.push.is_some(),
             "push_key": cx.or_warn(push::public_key(cx)),
             "home": cx.or_warn(cx.config(None)).and_then(|config| config.global.home),
-            "version": crate::model::release::VERSION,
+            "version": release::VERSION,
         }))
     })
     .await

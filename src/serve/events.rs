@@ -25,7 +25,7 @@ use crate::store::serve::Device;
 /// A phone that changes networks leaves streams behind that look open, so its oldest gives way.
 const MAX_FOR_A_DEVICE: usize = 6;
 /// Lets the app and any proxy tell a quiet stream from a dead one.
-const HEARTBEAT: Duration = Duration::from_secs(20);
+const HEARTBEAT: Duration = Duration::from_secs(10);
 const TOLD: [(Change, &str); 4] = [
     (Change::Transcript, "transcript"),
     (Change::Summary, "summary"),

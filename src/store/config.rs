@@ -45,8 +45,7 @@ pub fn locate(dirs: &Dirs, project: Option<&Project>, tier: Tier, key: &[&str]) 
 
 /// Sets a key, or with no value removes it. A change that would make the file wrong is not written.
 pub fn edit(dirs: &Dirs, project: Option<&Project>, key: &[String], value: Option<&toml::Value>) -> Result<()> {
-    let (path, lock) = (path(dirs, project), dirs.state.join("config.lock"));
-    let _lock = Lock::acquire(&lock, 0).cannot_at("lock", &lock)?;
+    let (path, _lock) = (path(dirs, project), lock(dirs)?);
     let before = file::read_edited(&path)?.unwrap_or_default();
     file::parse_toml::<toml::Table>(&before, &path)?;
     let wrong = |fault: String| {
@@ -84,6 +83,12 @@ pub fn edit(dirs: &Dirs, project: Option<&Project>, key: &[String], value: Optio
     }
     let uses_crlf = file::read(&path)?.is_some_and(|saved| saved.contains("\r\n"));
     file::rewrite(&path, &if uses_crlf { after.replace('\n', "\r\n") } else { after })
+}
+
+/// One for all config files.
+pub(super) fn lock(dirs: &Dirs) -> Result<Lock> {
+    let path = dirs.state.join("config.lock");
+    Lock::acquire(&path, 0).cannot_at("lock", &path)
 }
 
 pub(super) fn descend<'a>(table: &'a mut dyn TableLike, path: &[String]) -> Option<&'a mut dyn TableLike> {

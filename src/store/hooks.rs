@@ -8,6 +8,7 @@ use strum::{Display, EnumString};
 
 use super::assets::{self, ASSETS};
 use super::{Project, file};
+use crate::model::sync::gate::does_something;
 use crate::model::{IoContext, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString)]
@@ -38,9 +39,7 @@ impl Hooks<'_> {
     /// The program to run for `hook`. None if there is no script, or it holds only comments.
     pub fn program(&self, hook: Hook) -> Result<Option<PathBuf>> {
         let path = self.path(hook);
-        let does_something =
-            |text: &String| text.lines().map(str::trim).any(|line| !(line.is_empty() || line.starts_with('#')));
-        let Some(text) = file::read_edited(&path)?.filter(does_something) else { return Ok(None) };
+        let Some(text) = file::read_edited(&path)?.filter(|text| does_something(text)) else { return Ok(None) };
         let is_executable = path.metadata().is_ok_and(|found| found.permissions().mode() & 0o100 != 0);
         if is_executable && file::read(&path)?.as_ref() == Some(&text) {
             return Ok(Some(path));
@@ -55,7 +54,7 @@ impl Hooks<'_> {
     }
 }
 
-fn write_program(path: &Path, text: &str) -> Result<()> {
-    file::write(path, text)?;
+pub(super) fn write_program(path: &Path, text: &str) -> Result<()> {
+    file::rewrite(path, text)?;
     fs::set_permissions(path, Permissions::from_mode(0o755)).cannot_at("write", path)
 }

@@ -13,6 +13,9 @@ use crate::model::scope::MAIN;
 use crate::model::workflow::{PLAIN, Prose, Team, Tier, Workflow};
 use crate::model::{Failure, Result, conduct, name};
 
+/// Bundled, but only for the supervisor: it is neither listed nor copied to where every agent would read it.
+pub const ADMIN_SKILL: &str = "pm-admin";
+
 #[derive(Clone, Copy, Debug, PartialEq, Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Kind {
@@ -42,7 +45,7 @@ impl Kind {
     }
 
     pub fn bundled_names(self) -> impl Iterator<Item = &'static str> {
-        ASSETS.get_dir(self.folder()).into_iter().flat_map(assets::names)
+        ASSETS.get_dir(self.folder()).into_iter().flat_map(assets::names).filter(|name| *name != ADMIN_SKILL)
     }
 }
 
@@ -128,11 +131,12 @@ impl Library<'_> {
         })
     }
 
-    pub fn skills(&self) -> Result<Vec<Skill>> {
+    pub fn skills(&self, is_for_supervisor: bool) -> Result<Vec<Skill>> {
         let skill = |name: String| {
             Some(Skill { dir: self.dir(Kind::Skill, self.tier(Kind::Skill, &name)?).map(|dir| dir.join(&name)), name })
         };
-        Ok(self.names(Kind::Skill)?.into_iter().filter_map(skill).collect())
+        let shared = self.names(Kind::Skill)?.into_iter().filter(|name| name != ADMIN_SKILL);
+        Ok(shared.chain(is_for_supervisor.then(|| ADMIN_SKILL.into())).filter_map(skill).collect())
     }
 
     /// The rules for every agent and the doctrine of decisions, followed by the global and the project's notice board.

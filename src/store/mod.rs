@@ -27,6 +27,7 @@ pub mod lines;
 mod machine;
 pub mod machines;
 pub mod memory;
+pub mod onboarding;
 pub mod ports;
 pub mod project;
 pub mod registry;
@@ -36,6 +37,7 @@ pub mod scopes;
 pub mod serve;
 pub mod skills;
 pub mod summary;
+pub mod sync;
 pub mod themes;
 pub mod trash;
 

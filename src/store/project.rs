@@ -55,11 +55,15 @@ impl Project {
 
     /// Writes a new `.pm/`, with the marker last.
     pub fn create_state(&self, main: &Scope) -> Result<()> {
-        file::write(&self.state().join(".gitignore"), "/local/\n")?;
+        self.ignore_what_is_local()?;
         self.scopes().create(main)?;
         self.hooks().create_templates()?;
         self.docs().create_template()?;
         file::write_toml(&self.marker(), &Marker { format: FORMAT })
+    }
+
+    pub fn ignore_what_is_local(&self) -> Result<()> {
+        file::write(&self.state().join(".gitignore"), "/local/\n")
     }
 
     /// Whether this machine has its checkout. The registry may come from another.
@@ -79,18 +83,18 @@ impl Project {
             return Err(Failure::not_found(
                 format!("project `{}` is not on this machine: {} holds no checkout", self.name, self.root.display()),
                 format!(
-                    "if it moved, run `pm register` in its new place; to forget it, run `pm delete {}`",
+                    "bring it here with `pm restore {0}`; if it moved, run `pm register` in its new place; \
+                    to forget it, run `pm delete {0}`",
                     shell_words::quote(&self.name)
                 ),
             ));
         };
-        if format > FORMAT {
-            return Err(Failure::conflict(
-                format!("project `{}` is in format {format}, and this pm reads up to {FORMAT}", self.name),
-                "run `pm update`; nothing in it was changed",
-            ));
-        }
-        Ok(self)
+        check_format(&format!("project `{}`", self.name), format).map(|()| self)
+    }
+
+    /// Refuses the `pm.toml` of a remote that a newer pm has pushed to.
+    pub fn check_marker(text: &str) -> Result<()> {
+        check_format("the remote's state", file::parse_toml::<Marker>(text, Path::new("pm.toml"))?.format)
     }
 
     pub fn state(&self) -> PathBuf {
@@ -137,4 +141,12 @@ impl Project {
     fn marker(&self) -> PathBuf {
         self.state().join("pm.toml")
     }
+}
+
+fn check_format(what: &str, format: u32) -> Result<()> {
+    if format > FORMAT {
+        let cause = format!("{what} is in format {format}, and this pm reads up to {FORMAT}");
+        return Err(Failure::conflict(cause, "run `pm update`; nothing in it was changed"));
+    }
+    Ok(())
 }

@@ -2,15 +2,9 @@
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Dirs, Project, file};
+use crate::model::sync::Registration;
 use crate::model::{Failure, Result, text};
-
-#[derive(Serialize, Deserialize)]
-struct Entry {
-    root: PathBuf,
-}
 
 pub struct Registry<'a>(pub &'a Dirs);
 
@@ -32,7 +26,7 @@ impl Registry<'_> {
     }
 
     pub fn find(&self, name: &str) -> Result<Option<Project>> {
-        let entry: Option<Entry> = file::read_toml(&self.path(name))?;
+        let entry: Option<Registration> = file::read_toml(&self.path(name))?;
         Ok(entry.map(|entry| Project { name: name.into(), root: self.0.expand(&entry.root) }))
     }
 
@@ -46,7 +40,17 @@ impl Registry<'_> {
     }
 
     pub fn add(&self, project: &Project) -> Result<()> {
-        file::write_toml(&self.path(&project.name), &Entry { root: self.0.abbreviate(&project.root) })
+        // A project that has moved still has its remote.
+        self.set_remote(project, self.remote_of(&project.name).unwrap_or_default())
+    }
+
+    /// Where a project's state syncs to.
+    pub fn remote_of(&self, name: &str) -> Result<Option<String>> {
+        Ok(file::read_toml::<Registration>(&self.path(name))?.and_then(|entry| entry.state))
+    }
+
+    pub fn set_remote(&self, project: &Project, state: Option<String>) -> Result<()> {
+        file::write_toml(&self.path(&project.name), &Registration { root: self.0.abbreviate(&project.root), state })
     }
 
     pub fn remove(&self, name: &str) -> Result<()> {

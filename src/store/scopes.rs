@@ -70,6 +70,18 @@ impl Scopes<'_> {
         Ok(outcome)
     }
 
+    /// Only the record, for a feature that has nothing else here.
+    pub fn rename(&self, from: &str, to: &str, branch: &str) -> Result<()> {
+        if from != to {
+            let _lock = self.project.lock(Guarded::Records)?;
+            if self.exists(to) {
+                return Err(Failure::conflict(format!("the feature `{to}` already exists"), "choose another name"));
+            }
+            file::relocate(&self.path(from), &self.path(to))?;
+        }
+        self.update(to, |scope| scope.branch = branch.into())
+    }
+
     pub fn remove(&self, name: &str) -> Result<()> {
         let _lock = self.project.lock(Guarded::Records)?;
         file::remove(&self.path(name))

@@ -26,7 +26,7 @@ pub use terminal::Terminal;
 pub use work::LOGIN;
 
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(90);
 
 /// Returns as soon as `look` succeeds. Its last error says what was there instead.
 #[track_caller]

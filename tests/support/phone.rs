@@ -83,6 +83,11 @@ impl Phone {
     }
 
     #[track_caller]
+    pub fn tick(&mut self, label: &str) -> &mut Self {
+        self.then(json!(["tick", label]))
+    }
+
+    #[track_caller]
     pub fn see(&mut self, text: &str) -> &mut Self {
         self.then(json!(["see", text]))
     }

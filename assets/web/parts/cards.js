@@ -2,7 +2,7 @@
 /** @import { Address, Answer, Ask, Dialog, Question } from "../types.js" */
 
 import { act } from "../api.js";
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { visible } from "../words.js";
 import { draftBox } from "./draft.js";
 import { button } from "./feedback.js";
@@ -82,8 +82,17 @@ function pose(section, card, earlier) {
     });
     words.clear();
   };
-  const send = button("Send", () => words.box.value.trim() && answer({ text: words.box.value }));
-  choices.append(...options(question, kind, answer), h("div", "beside", words.box, send));
+  const typed = () => words.box.value.trim();
+  const send = button("Send", () => typed() && answer({ text: typed() }));
+  const back =
+    earlier.length > 0 &&
+    button("Back to the question before", () => pose(section, card, earlier.slice(0, -1)), "quiet");
+  fill(
+    choices,
+    options(question, kind, answer, typed),
+    h("div", "beside", words.box, !question.multiple && send),
+    back,
+  );
   const progress = questions.length > 1 ? ` · ${earlier.length + 1} of ${questions.length}` : "";
   section.replaceChildren(
     h("small", {}, `${card.asker} asks${progress}`),
@@ -113,8 +122,9 @@ function detail({ detail: text }, kind) {
  * @param {Question} question
  * @param {Dialog["kind"]} kind
  * @param {(answer: Answer) => unknown} answer
+ * @param {() => string} typed
  */
-function options({ options: all, multiple }, kind, answer) {
+function options({ options: all, multiple }, kind, answer, typed) {
   const captions = all.map(({ label, description }) =>
     h("span", {}, label, description && h("small", {}, description)),
   );
@@ -125,5 +135,9 @@ function options({ options: all, multiple }, kind, answer) {
   const boxes = all.map(() => h("input", { type: "checkbox" }));
   const picked = () => boxes.flatMap((box, place) => (box.checked ? [place] : []));
   const labels = captions.map((caption, place) => h("label", "option", boxes[place], caption));
-  return [...labels, button("Answer with these", () => answer({ picked: picked() }), "primary")];
+  const give = () => {
+    if (typed()) return answer({ text: [...picked().map((place) => all[place].label), typed()].join(", ") });
+    return picked().length > 0 && answer({ picked: picked() });
+  };
+  return [...labels, button("Answer with these", give, "primary last")];
 }

@@ -1,6 +1,12 @@
 import { h } from "../dom.js";
 import { keep, recall } from "../vault.js";
 
+/** Tells every box of a draft, also one that was opened since or in another tab, that its text has been sent. */
+const [teller, listener] = [new BroadcastChannel("drafts"), new BroadcastChannel("drafts")];
+/** @type {Map<string, (sent: string) => void>} */
+const latest = new Map();
+listener.addEventListener("message", ({ data: [key, sent] }) => latest.get(key)?.(sent));
+
 /**
  * A text box that grows with its text, which is kept on this device until it is cleared.
  * @param {string} name Tells it from other drafts.
@@ -21,10 +27,10 @@ export function draftBox(name, placeholder, rows = 1) {
     box.value ||= text ?? "";
     fit();
   });
-  /** Leaves what was typed after `sent`. */
-  const clear = (sent = box.value) => {
+  // What was typed after the text that was sent stays.
+  latest.set(key, (sent) => {
     if (box.value.startsWith(sent)) box.value = box.value.slice(sent.length);
     changed();
-  };
-  return { box, clear };
+  });
+  return { box, clear: (sent = box.value) => teller.postMessage([key, sent]) };
 }

@@ -40,6 +40,7 @@ export function agent({ project, scope, agent: name }) {
     );
     interrupt.disabled = !["busy", "asking", "limited"].includes(now?.state ?? "");
     mode.disabled = pane.disabled = !now?.pane;
+    view.news.textContent = now?.dialog || asks.length > 0 ? "It asks you ↓" : "Latest ↓";
     if (["all", "transcript"].includes(change) || (now?.state ?? "") !== lastState) refresh();
     lastState = now?.state ?? "";
   };
@@ -48,7 +49,7 @@ export function agent({ project, scope, agent: name }) {
     subtitle: `${project}/${scope}`,
     up: link("scope", { project, scope }),
     body,
-    dock: composer(address, view.toEnd),
+    dock: h("div", {}, view.news, composer(address, view.toEnd)),
     tools: [interrupt, mode, pane, restart],
     follows: address,
     update,
@@ -79,6 +80,7 @@ function controls(address) {
   const { project, ...who } = address;
   const switchMode = async () => {
     const { mode: present, modes } = await read(project, "mode", who);
+    if (!present) return say(`Its harness has no modes that pm can switch.`);
     const mode = await choose(`Mode of ${who.agent}`, `It is in the mode ${present}.`, modes);
     if (mode) say(`${who.agent} is in the mode ${(await act(project, "mode", { ...who, mode })).mode}.`);
   };
@@ -100,8 +102,12 @@ function controls(address) {
  */
 function stayingAtEnd(body) {
   let [isAtEnd, lastTop] = [true, 0];
+  const news = Object.assign(
+    button("Latest ↓", () => toEnd(), "primary floating"),
+    { hidden: true },
+  );
   const toEnd = () => {
-    isAtEnd = true;
+    isAtEnd = news.hidden = true;
     scrollerOf(body).scrollTop = scrollerOf(body).scrollHeight;
     lastTop = scrollerOf(body).scrollTop;
   };
@@ -109,6 +115,7 @@ function stayingAtEnd(body) {
     const { scrollTop, scrollHeight, clientHeight } = scrollerOf(body);
     isAtEnd = scrollHeight - scrollTop - clientHeight < AT_END || (isAtEnd && scrollTop >= lastTop);
     lastTop = scrollTop;
+    news.hidden = isAtEnd;
   };
   const growth = new ResizeObserver(() => isAtEnd && toEnd());
   // It has a parent once the screen is shown.
@@ -122,5 +129,5 @@ function stayingAtEnd(body) {
     change();
     scroller.scrollTop = scroller.scrollHeight - fromEnd;
   };
-  return { toEnd, keepingPlace, stop: () => growth.disconnect() };
+  return { news, toEnd, keepingPlace, stop: () => growth.disconnect() };
 }

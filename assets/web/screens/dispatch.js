@@ -6,6 +6,7 @@ import { field, fill, h } from "../dom.js";
 import { link } from "../links.js";
 import { draftBox } from "../parts/draft.js";
 import { button, say } from "../parts/feedback.js";
+import { keep, recall } from "../vault.js";
 import { allProjects } from "./projects.js";
 
 const USUAL_WORKFLOW = "implement-and-review";
@@ -39,7 +40,8 @@ export function dispatch({ project: given, id: task }) {
   const prompt = task
     ? "The team gets the task. Anything else?"
     : "What should the team do, and how will it know that it is done?";
-  const brief = draftBox(`brief ${task}`, prompt, 6);
+  const draft = `brief ${given} ${task}`;
+  const brief = draftBox(draft, prompt, 6);
   brief.box.ariaLabel = null;
   const name = h("input", {
     placeholder: task ? "From its title" : "From the brief",
@@ -51,18 +53,23 @@ export function dispatch({ project: given, id: task }) {
   let workflows = [];
   const describe = () => (about.textContent = workflows.find((one) => one.name === workflow.value)?.description ?? "");
   const offerChoices = async () => {
-    const projects = allProjects();
+    const [projects, chosen] = [allProjects(), (await recall(`choices of ${draft}`)) ?? {}];
+    name.value ||= chosen.name ?? "";
     offer(
       project,
       projects.map((one) => one.name),
-      given,
+      chosen.project ?? given,
     );
-    offer(base, projects.find((one) => one.name === project.value)?.scopes.map((one) => one.name) ?? [], "main");
+    offer(
+      base,
+      projects.find((one) => one.name === project.value)?.scopes.map((one) => one.name) ?? [],
+      chosen.base ?? "main",
+    );
     workflows = project.value ? await read(project.value, "workflows").catch(() => workflows) : [];
     offer(
       workflow,
       workflows.map((one) => one.name),
-      USUAL_WORKFLOW,
+      chosen.workflow ?? USUAL_WORKFLOW,
     );
     describe();
   };
@@ -85,6 +92,7 @@ export function dispatch({ project: given, id: task }) {
       Object.fromEntries(Object.entries(fields).filter(([, value]) => value)),
     );
     brief.clear();
+    keep(`choices of ${draft}`, null);
     location.replace(link("scope", { project: project.value, scope: made.name }));
     say(`Started ${made.name}.`);
   };
@@ -96,10 +104,19 @@ export function dispatch({ project: given, id: task }) {
     about,
     field("Base", base),
   ];
+  const body = h("div", "stack", fields);
+  body.addEventListener("input", () => {
+    keep(`choices of ${draft}`, {
+      project: project.value,
+      name: name.value,
+      workflow: workflow.value,
+      base: base.value,
+    });
+  });
   return {
     title: task ? `Dispatch ${task}` : "New feature",
     up: given ? link("project", { project: given }) : link("needs"),
-    body: h("div", "stack", fields),
+    body,
     tools: [button("Dispatch", start, "primary")],
     update: (change) => change === "all" && offerChoices(),
   };

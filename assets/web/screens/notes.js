@@ -1,7 +1,7 @@
 // A project's notes. What is not yet saved stays on this device, and no save replaces a text unseen.
 /** @import { Place, Screen } from "../types.js" */
 
-import { act, read, Refusal } from "../api.js";
+import { act, call, read, Refusal } from "../api.js";
 import { field, fill, h } from "../dom.js";
 import { link } from "../links.js";
 import { button, coalesced, confirmed, fault, say } from "../parts/feedback.js";
@@ -60,10 +60,15 @@ export function notes({ project }) {
         () => ["Drop your text?", "What only it has is lost."],
         () => edit(theirs, theirs.text),
       ),
-      button("Merge", () => edit(theirs, combined(theirs.text, box.value)), "primary"),
+      button("Merge", () => merge(theirs), "primary"),
     ];
     dock.replaceChildren(h("div", "even", choices));
     changed();
+  };
+  const merge = async (/** @type {Edition} */ theirs) => {
+    const merged = await call("POST", "combine", [base?.text, theirs.text, box.value]);
+    edit(theirs, merged ?? sideBySide(theirs.text, box.value));
+    say(merged ? "Merged. Look it over, and save." : "Both changed the same lines. Edit what is between the marks.");
   };
   const save = Object.assign(
     button("Save", () => saveOver(base), "primary"),
@@ -94,15 +99,17 @@ export function notes({ project }) {
 }
 
 /**
- * One text with all of both: the lines that they start and end with once, and between those first theirs.
+ * One text with all of both: the lines that they start and end with once, and the rest of each between marks.
  * @param {string} theirs
  * @param {string} mine
  */
-function combined(theirs, mine) {
+function sideBySide(theirs, mine) {
   const [one, other] = [theirs.split("\n"), mine.split("\n")];
   const shortest = Math.min(one.length, other.length);
   let [start, end] = [0, 0];
   while (start < shortest && one[start] === other[start]) start++;
   while (start + end < shortest && one.at(-1 - end) === other.at(-1 - end)) end++;
-  return [...one.slice(0, one.length - end), ...other.slice(start)].join("\n");
+  const middle = (/** @type {string[]} */ lines) => lines.slice(start, lines.length - end);
+  const both = ["<<<<<<< on the server", ...middle(one), "=======", ...middle(other), ">>>>>>> yours"];
+  return [...one.slice(0, start), ...both, ...one.slice(one.length - end)].join("\n");
 }

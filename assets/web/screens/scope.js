@@ -12,6 +12,7 @@ import { agentRow, badge, list, prospects, row } from "../parts/rows.js";
 import { count, sentence } from "../words.js";
 import { undoOffer } from "./trash.js";
 
+const RECHECK_MS = 3000;
 const ENDING = "Its agents are stopped, and its worktree, branch and session removed.";
 
 /** @typedef {{ summary: string | null, obstacle: Failure | null, info: { commits: string[] } }} Feature */
@@ -24,6 +25,11 @@ export function scope({ project, scope: name }) {
   const at = { project, scope: name };
   const [standing, team, [cards, showCards]] = [h("div", "stack"), h("div", "stack"), deck()];
   const feature = name === "main" ? undefined : featureParts(at);
+  // Uncommitted work makes no event, so a merge that is off is asked about again.
+  const timer = setInterval(
+    () => !document.hidden && scopeAt(at) && feature?.dock.hasChildNodes() && feature.refresh(),
+    RECHECK_MS,
+  );
   let seen = "";
   const update = (/** @type {string} */ change) => {
     const now = scopeAt(at);
@@ -38,10 +44,10 @@ export function scope({ project, scope: name }) {
       team,
       now && now.agents.length > 0 && [h("h3", {}, "Team"), list(now.agents.map((agent) => agentRow(at, agent)))],
     );
-    // Uncommitted work makes no event, and the end of a turn does.
     const signs = JSON.stringify([now?.status, now?.checks, now?.agents.map(({ state }) => state)]);
     if (now && (signs !== seen || ["all", "summary", "commits"].includes(change))) feature?.refresh();
     seen = signs;
+    for (const part of feature ? [feature.details, feature.dock, ...feature.tools] : []) part.hidden = !now;
   };
   const body = h("div", "stack", standing, cards, team, feature?.details);
   return {
@@ -51,6 +57,7 @@ export function scope({ project, scope: name }) {
     body,
     dock: feature?.dock,
     tools: feature?.tools,
+    leave: () => clearInterval(timer),
     update,
   };
 }

@@ -11,13 +11,13 @@ mod settings;
 mod transcript;
 mod wake;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
 pub(super) use self::wake::is_from_a_person;
-use super::{Connecting, Errand, Facts, Harness, Reach, Session, Site, lines};
+use super::{Access, Connecting, Errand, Facts, Harness, Reach, Session, Site, access, lines};
 use crate::model::Result;
 use crate::model::agent::Conversation;
 use crate::model::config::DEFAULT_HARNESS;
@@ -67,6 +67,18 @@ impl Harness for ClaudeCode {
             ],
             modes: vec!["manual", "acceptEdits", "plan", "auto"],
             ..Facts::default()
+        }
+    }
+
+    fn access(&self, checkout: &Path) -> Access {
+        let status = access::ask(self.facts().program, &["auth", "status"]);
+        let status = status.and_then(|output| serde_json::from_slice::<Value>(&output.stdout).ok());
+        let dir = env::var("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_default();
+        let state: Value = file::read_json(&dir.join(".claude.json")).ok().flatten().unwrap_or_default();
+        Access {
+            logged_in: status.and_then(|status| status["loggedIn"].as_bool()),
+            login: Some("claude auth login"),
+            trusted: Some(state["projects"][&*checkout.to_string_lossy()]["hasTrustDialogAccepted"] == true),
         }
     }
 

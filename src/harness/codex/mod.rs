@@ -12,9 +12,10 @@ mod thread;
 mod transcript;
 
 use std::io::Write;
+use std::path::Path;
 use std::process::Command;
 
-use super::{Connecting, Errand, Facts, Harness, Reach, Session, Site, json, lines};
+use super::{Access, Connecting, Errand, Facts, Harness, Reach, Session, Site, access, json, lines};
 use crate::model::agent::Conversation;
 use crate::model::connection::Addition;
 use crate::model::cost::{Cursors, Spend};
@@ -46,6 +47,17 @@ impl Harness for Codex {
             modes: thread::MODES.map(|(name, _)| name).into(),
             prompt_sign: None,
             is_sandboxed: true,
+        }
+    }
+
+    fn access(&self, checkout: &Path) -> Access {
+        let has_account = || Some(access::ask(self.facts().program, &["login", "status"])?.status.success());
+        let own_key = overrides::has_providers_key();
+        Access {
+            logged_in: own_key.or_else(has_account),
+            login: own_key.is_none().then_some("codex login"),
+            // pm trusts it and its own hooks for one launch, unless the user has said otherwise.
+            trusted: Some(!overrides::is_distrusted(checkout)),
         }
     }
 

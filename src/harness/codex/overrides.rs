@@ -96,6 +96,20 @@ pub fn instructions(site: &Site) -> String {
     own.into_iter().chain([&*site.launch.instructions]).collect::<Vec<_>>().join("\n\n")
 }
 
+/// Whether the user's own provider has the key that it needs. None if codex's login is what counts.
+pub fn has_providers_key() -> Option<bool> {
+    let config = users_config();
+    let provider = config.get("model_providers")?.get(config.get("model_provider")?.as_str()?)?;
+    let takes_login = provider.get("requires_openai_auth").and_then(Value::as_bool) == Some(true);
+    (!takes_login).then(|| provider.get("env_key").and_then(Value::as_str).is_none_or(|name| env::var(name).is_some()))
+}
+
+pub fn is_distrusted(checkout: &std::path::Path) -> bool {
+    let config = users_config();
+    let project = config.get("projects").and_then(|projects| projects.get(&*checkout.to_string_lossy()));
+    project.and_then(|project| project.get("trust_level")?.as_str()) == Some("untrusted")
+}
+
 pub fn hooks_are_off() -> bool {
     users_config().get("features").and_then(|features| features.get("hooks")?.as_bool()) == Some(false)
 }

@@ -7,14 +7,14 @@ mod dialog;
 mod session;
 mod transcript;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::json::text;
-use super::{Connecting, Errand, Facts, Harness, Reach, Session, Site};
+use super::{Access, Connecting, Errand, Facts, Harness, Reach, Session, Site, access};
 use crate::model::agent::Conversation;
 use crate::model::connection::Addition;
 use crate::model::cost::{Cursors, Spend};
@@ -44,6 +44,13 @@ impl Harness for Opencode {
             prompt_sign: Some(BOX_EDGE),
             ..Facts::default()
         }
+    }
+
+    fn access(&self, _checkout: &Path) -> Access {
+        // Each credential has a bullet. With none it may still have a provider in its config, or a free model.
+        let listed = access::ask(self.facts().program, &["auth", "list"]);
+        let has_credential = listed.is_some_and(|output| String::from_utf8_lossy(&output.stdout).contains('●'));
+        Access { logged_in: has_credential.then_some(true), login: Some("opencode auth login"), trusted: None }
     }
 
     fn vet(&self, launch: &Launch) -> Result<Option<String>> {

@@ -92,6 +92,10 @@ impl Config {
         self.project.project.description.clone()
     }
 
+    pub fn is_home(&self, project: &str) -> bool {
+        self.global.home.as_deref() == Some(project)
+    }
+
     pub fn trash_limits(&self) -> Limits {
         Limits {
             keep: self.period(|file| file.trash.keep, 7),

@@ -82,7 +82,7 @@ impl Plan {
                 allowed: ops::unasked(is_orchestrator),
                 shared_dirs: [project.summaries_dir(), project.attachments_dir()].into_iter().chain(docs).collect(),
                 off_limits: (!scope.is_main()).then(|| project.worktree(MAIN)),
-                skills: library.skills()?,
+                skills: library.skills(is_orchestrator && config.is_home(&project.name))?,
                 commands: library.all_prose(Kind::Command)?,
                 has_tools: config.first(|file| file.agents.mcp).unwrap_or(true),
                 park_after: config.park_after(),
@@ -198,6 +198,7 @@ impl Plan {
 
     /// Enlists the agent, starts it, and waits for it to come up.
     pub fn carry_out(self, cx: &Context, project: &Project, in_hand: Lock) -> Result<Started> {
+        project.check_is_not_elsewhere(&project.scopes().get(&self.launch.agent.scope)?)?;
         let Member { name, harness, .. } = self.member.clone();
         cx.record(project, &self.launch.agent.scope, Change::AgentStarted { agent: name, harness })?;
         self.enlist(project)?.start(cx, project, in_hand)?.arrival()

@@ -17,8 +17,7 @@ const TYPING_SECONDS: i64 = 30;
 
 /// What the snapshot shows to be in the way of a nudge.
 pub fn hindrance(project: &ProjectView, scope: &ScopeView, agent: &AgentView) -> Option<String> {
-    let has_job =
-        project.schedule.jobs.iter().any(|job| job.is_live() && job.scope.id == scope.id && job.parent == agent.name);
+    let has_job = project.schedule.live_jobs_in(&scope.id).any(|job| job.parent == agent.name);
     let reasons = [
         (agent.state == State::Asking, "a dialog is open, which only you may answer".into()),
         (!matches!(agent.state, State::Idle | State::Parked), format!("it is {}", agent.state)),

@@ -110,7 +110,9 @@ impl Action {
                 json(agent::pane::type_into(cx, &on_agent(&scope, &agent), text, key))
             }
             Self::Dispatch { name, brief, workflow, base, task } => {
-                let name = name.or_else(|| task.is_none().then(|| name::suggest(brief.as_deref().unwrap_or_default())));
+                let found = cx.project(&within)?;
+                let of_brief = || feat::name_for(&found, brief.as_deref().unwrap_or_default(), "feature");
+                let name = name.or_else(|| task.is_none().then(of_brief));
                 let team = feat::Team { workflow, context: brief, ..Default::default() };
                 json(feat::New { name, team, base, task, within, ..Default::default() }.run(cx))
             }

@@ -99,7 +99,8 @@ impl Reading {
             Self::Mode { scope, agent } => {
                 let agent = on_agent(&scope, &agent);
                 let modes = harness::adapter(&agent.find(cx)?.2.harness).facts().modes;
-                Ok(json!({ "mode": agent::Mode { agent, mode: None }.run(cx)?.mode, "modes": modes }))
+                let present = (!modes.is_empty()).then(|| agent::Mode { agent, mode: None }.run(cx)).transpose()?;
+                Ok(json!({ "mode": present.map(|present| present.mode), "modes": modes }))
             }
             Self::Feature { scope } => feature(cx, on_feature(&scope)),
             Self::Summary { scope } => json(summary(&cx.project(&within)?, &scope)),

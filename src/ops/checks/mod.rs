@@ -14,12 +14,13 @@ pub use run::{Case, judge};
 pub use suggest::{Suggestion, suggest};
 
 use super::feat::OnFeature;
-use super::{Context, Operation, Unasked};
+use super::{Context, Operation, Unasked, state};
 use crate::git::Git;
 use crate::model::check::{Fault, Gate, Setback, Verdict};
 use crate::model::config::Config;
 use crate::model::scope::Scope;
 use crate::model::setting::CHECKS;
+use crate::model::sync::gate::Pending;
 use crate::model::{Failure, Result, text};
 use crate::store::{Project, file};
 
@@ -53,6 +54,7 @@ impl Operation for Check {
 
     fn question(&mut self, cx: &Context, has_terminal: bool) -> Result<Option<String>> {
         let (project, _) = self.feature.find(cx)?;
+        check_are_accepted(cx, &project)?;
         let is_first_use = has_terminal && cx.config(Some(&project))?.recipe().is_none();
         self.adopts = is_first_use.then(|| suggest(&project)).flatten();
         Ok(self
@@ -107,8 +109,14 @@ pub fn unset(project: &Project) -> Failure {
     Failure::not_found(format!("the project `{}` has no checks", project.name), hint)
 }
 
+/// While other checks than this machine's wait to be accepted, nothing may land as if there were none.
+pub fn check_are_accepted(cx: &Context, project: &Project) -> Result<()> {
+    state::check_accepted(cx, project, Pending::is_about_checks)
+}
+
 /// Refuses `tip` if its checks failed, or have yet to say.
-pub fn vet(project: &Project, scope: &Scope, tip: &str, config: &Config) -> Result<()> {
+pub fn vet(cx: &Context, project: &Project, scope: &Scope, tip: &str, config: &Config) -> Result<()> {
+    check_are_accepted(cx, project)?;
     let (name, recipe) = (&scope.name, config.recipe().map(|recipe| recipe.digest()));
     let checked =
         scope.checked.as_ref().filter(|checked| checked.commit == tip && Some(&checked.recipe) == recipe.as_ref());

@@ -12,7 +12,7 @@ pub fn drift(cx: &Context, project: &Project) -> Vec<Finding> {
         let (git, scopes) =
             (Git::at(project.worktree(MAIN)), project.scopes().all()?.into_iter().flatten().collect::<Vec<_>>());
         let (worktrees, mut findings) = (git.worktrees()?, Vec::new());
-        for scope in &scopes {
+        for scope in scopes.iter().filter(|scope| !project.is_elsewhere(scope)) {
             findings.extend(of_scope(cx, project, &git, scope, &worktrees)?);
         }
         let is_stray = |worktree: &&Worktree| {

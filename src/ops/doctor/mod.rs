@@ -7,6 +7,7 @@ mod fix;
 mod guidance;
 mod installation;
 mod memory;
+mod sync;
 mod tools;
 
 use clap::Args;
@@ -98,6 +99,7 @@ impl Doctor {
             None => cx.registry().all()?,
         };
         let mut findings = files::check(cx, None);
+        findings.extend(sync::check(cx, None));
         findings.extend(guidance::hook_fault(cx));
         findings.extend(trash("deleted projects", &cx.dirs.trash()));
         for project in projects {
@@ -127,6 +129,7 @@ fn of_project(cx: &Context, project: Project) -> Vec<Finding> {
                 drift(cx, &project),
                 agents::check(cx, &project),
                 memory::check(&project),
+                sync::check(cx, Some(&project)),
                 guidance::connections(cx, &project),
             ];
             checks.into_iter().flatten().chain(trash(name, &project.trash())).collect()

@@ -18,7 +18,7 @@ use crate::ops::agent::launch::{Plan, Starting};
 use crate::ops::agent::{Started, team};
 use crate::ops::hold::Hold;
 use crate::ops::task::features;
-use crate::ops::{Context, chores, harness, msg, session, sideline, snapshot};
+use crate::ops::{Context, chores, harness, msg, onboard, session, sideline, snapshot};
 use crate::store::attachments::Attachment;
 use crate::store::hooks::Hook;
 use crate::store::{Project, file, ports};
@@ -55,6 +55,7 @@ pub struct Created {
 
 impl Team {
     pub fn check(&self, cx: &Context, project: &Project) -> Result<()> {
+        onboard::check_may_dispatch(cx, project)?;
         self.context.as_deref().map_or(Ok(()), message::check_body)?;
         // An orchestrator runs this unasked, so it must not read for it what it could not read itself.
         let own = project.worktree(cx.own_scope(project).unwrap_or(MAIN));
@@ -139,6 +140,7 @@ fn build(hold: &Hold, Creation { scope, make_at, .. }: &Creation, brief: Option<
     }
     furnish(project, scope)?;
     if let Some((workflow, brief)) = brief {
+        project.keep_brief(scope, brief)?;
         workflow
             .team
             .briefed()

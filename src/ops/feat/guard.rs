@@ -8,6 +8,7 @@ use crate::store::{Project, file};
 
 /// What git says of a feature at one moment.
 pub struct Standing<'a> {
+    project: &'a Project,
     scope: &'a Scope,
     pub main: Git,
     pub own: Git,
@@ -18,20 +19,20 @@ pub struct Standing<'a> {
 }
 
 impl<'a> Standing<'a> {
-    pub fn of(hold: &Hold, scope: &'a Scope) -> Result<Self> {
-        Self::with(hold.git(MAIN), hold.git(&scope.name), scope)
+    pub fn of(hold: &Hold<'a>, scope: &'a Scope) -> Result<Self> {
+        Self::with(hold.project, hold.git(MAIN), hold.git(&scope.name), scope)
     }
 
     /// For a look that holds no lock, and so may be out of date at once.
-    pub fn seen(project: &Project, scope: &'a Scope) -> Result<Self> {
-        Self::with(Git::at(project.worktree(MAIN)), Git::at(project.worktree(&scope.name)), scope)
+    pub fn seen(project: &'a Project, scope: &'a Scope) -> Result<Self> {
+        Self::with(project, Git::at(project.worktree(MAIN)), Git::at(project.worktree(&scope.name)), scope)
     }
 
-    fn with(main: Git, own: Git, scope: &'a Scope) -> Result<Self> {
+    fn with(project: &'a Project, main: Git, own: Git, scope: &'a Scope) -> Result<Self> {
         let (worktrees, base) = (main.worktrees()?, scope.base.as_deref().unwrap_or_default());
         let head_of = |branch: &str| checkout_of(&worktrees, branch).and_then(|worktree| worktree.head.clone());
         let tip_of = |branch| head_of(branch).map_or_else(|| main.tip(branch), |head| Ok(Some(head)));
-        Ok(Self { tip: tip_of(&scope.branch)?, base_tip: tip_of(base)?, scope, main, own, worktrees, base })
+        Ok(Self { tip: tip_of(&scope.branch)?, base_tip: tip_of(base)?, project, scope, main, own, worktrees, base })
     }
 
     /// git's entry for the feature's worktree, whether or not its directory is still there.
@@ -56,7 +57,7 @@ impl<'a> Standing<'a> {
     /// Refuses while the worktree holds anything that its branch does not.
     pub fn check_committed(&self) -> Result<()> {
         if !file::is_occupied(&self.own.dir) {
-            return Ok(());
+            return self.project.check_is_not_elsewhere(self.scope);
         }
         self.check_on_its_branch()?;
         match &self.own.uncommitted()?[..] {

@@ -36,7 +36,7 @@ pub use info::{Described, Info};
 pub use list::{List, Listed};
 pub(super) use merge::{Attempt, attempt_merge, land};
 pub use merge::{Merge, Merged, resume_merge};
-pub use new::{Dispatched, New};
+pub use new::{Dispatched, New, name_for};
 pub use rename::{Rename, Renamed, resume_rename};
 pub use retire::{Removed, finish_retirement, resume_retirement};
 pub use rewind::{Rewind, Rewound};

@@ -113,7 +113,11 @@ impl New {
     fn resolve(&self, cx: &Context, project: &Project) -> Result<(String, String, Option<Assignment>)> {
         let task = self.task.as_ref().map(|task| features::assignment(cx, project, task, self.force)).transpose()?;
         let of_issue = self.issue.map(|number| format!("issue-{number}"));
-        let branch = self.name.clone().or(of_issue).or_else(|| task.as_ref().map(|task| name_for(project, task)));
+        let branch = self
+            .name
+            .clone()
+            .or(of_issue)
+            .or_else(|| task.as_ref().map(|task| name_for(project, &task.title, &format!("task-{}", task.id))));
         let named = self.base.as_deref().or(cx.own_scope(project).filter(|_| !self.fresh)).unwrap_or(MAIN);
         Ok((branch.unwrap_or_default(), create::base_branch(project, named)?, task))
     }
@@ -179,10 +183,10 @@ impl New {
     }
 }
 
-/// The first words of its title, with a number if that is taken.
-fn name_for(project: &Project, task: &Assignment) -> String {
-    let words = Some(name::suggest(&task.title)).filter(|words| name::feature_of_branch(words).is_ok());
-    let (stem, branches) = (words.unwrap_or_else(|| format!("task-{}", task.id)), Branches::of(project.worktree(MAIN)));
+/// The first words of `text`, or else `fallback`, with a number if that is taken.
+pub fn name_for(project: &Project, text: &str, fallback: &str) -> String {
+    let words = Some(name::suggest(text)).filter(|words| name::feature_of_branch(words).is_ok());
+    let (stem, branches) = (words.unwrap_or_else(|| fallback.into()), Branches::of(project.worktree(MAIN)));
     let is_free = |name: &String| create::check_name_is_free(project, name).is_ok() && branches.tip(name).is_none();
     [stem.clone()].into_iter().chain((2..100).map(|number| format!("{stem}-{number}"))).find(is_free).unwrap_or(stem)
 }

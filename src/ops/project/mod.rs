@@ -18,7 +18,7 @@ pub use delete::{Delete, Deleted};
 pub use init::Init;
 pub use list::{List, Listed};
 pub use notes::{Edition, Noted, Notes};
-pub use open::{Open, Opened, open_sessions};
+pub use open::{Open, Opened, open_scopes, open_sessions};
 pub use register::{Proposal, Register};
 
 use super::context::{InProject, InScope};
@@ -100,14 +100,14 @@ fn check_name_is_free(cx: &Context, name: &str) -> Result<()> {
     }
 }
 
-fn main_branch(checkout: &Path) -> Result<String> {
+pub(super) fn main_branch(checkout: &Path) -> Result<String> {
     Git::at(checkout).default_branch()?.ok_or_else(|| {
         Failure::conflict(format!("{} is not on a branch", checkout.display()), "switch to its main branch, then retry")
     })
 }
 
 /// Gives a root that has its `main` a `.pm/`, if it lacks one, and a place in the registry.
-fn enrol(cx: &Context, project: &Project, main_branch: &str) -> Result<()> {
+pub(super) fn enrol(cx: &Context, project: &Project, main_branch: &str) -> Result<()> {
     if !Project::is_root(&project.root) {
         project
             .create_state(&Scope { workflow: Some(ORCHESTRATOR.into()), ..Scope::new(MAIN, main_branch, cx.now()) })?;

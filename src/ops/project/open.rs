@@ -2,6 +2,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::OnProjects;
+use crate::model::scope::Scope;
 use crate::model::{Failure, Result};
 use crate::ops::agent::{Started, team};
 use crate::ops::{Context, Operation, Unasked, chores, doctor, session, sideline, snapshot};
@@ -43,12 +44,18 @@ impl Operation for Open {
     }
 }
 
-/// One team at a time, so that a hundred harnesses do not start at once.
 pub fn open_sessions(cx: &Context, project: &Project) -> Result<Opened> {
+    open_scopes(cx, project, |_| true)
+}
+
+/// One team at a time, so that a hundred harnesses do not start at once.
+pub fn open_scopes(cx: &Context, project: &Project, is_wanted: impl Fn(&Scope) -> bool) -> Result<Opened> {
+    let is_here = |scope: &&Scope| project.worktree(&scope.name).is_dir() && !project.is_elsewhere(scope);
     let mut opened = Opened { name: project.name.clone(), sessions: Vec::new(), agents: Vec::new() };
-    for scope in cx.readable(project.scopes().all()?).iter().filter(|scope| project.worktree(&scope.name).is_dir()) {
+    for scope in cx.readable(project.scopes().all()?).iter().filter(is_here).filter(|scope| is_wanted(scope)) {
         let was_missing = session::panes(cx, project, &scope.name)?.is_empty();
         let starting = team::start(cx, project, scope)?;
+        cx.or_warn(sideline::prepare_if_restored(cx, project, scope));
         if was_missing {
             cx.or_warn(sideline::start_hook(cx, project, scope, Hook::Restore, None));
             opened.sessions.push(scope.name.clone());

@@ -33,6 +33,7 @@ impl Operation for Add {
     fn run(self, cx: &Context) -> Result<Listed> {
         let project = cx.project(&self.within)?;
         super::check_is_open(&project)?;
+        checks::check_are_accepted(cx, &project)?;
         if cx.config(Some(&project))?.recipe().is_none() {
             let unset = checks::unset(&project);
             cx.warn(Failure { cause: format!("{}, so the queue merges without testing", unset.cause), ..unset });

@@ -49,6 +49,7 @@ fn land(cx: &Context, project: &Project, id: &str) -> Result<Option<Refusal>> {
         let (hold, config) = (Hold::take(cx, project)?, cx.config(Some(project))?);
         let entry = project.landing().queue()?.entries.into_iter().find(|entry| entry.id == id && entry.is_landing);
         let Some((entry, scope)) = entry.zip(project.scopes().by_id(id)?) else { return Ok(None) };
+        checks::check_are_accepted(cx, project)?;
         let (recipe, style) = (config.recipe(), config.merge_style());
         let moved = || Failure::conflict("it has had commits since it was queued", "review them, and queue it again");
         let vet = |tip: &str| (tip == entry.commit).then_some(()).ok_or_else(moved);

@@ -40,6 +40,12 @@ impl Operation for Install {
     fn run(self, cx: &Context) -> Result<Installed> {
         self.pair.as_deref().map(|device| name::check_word("device", device)).transpose()?;
         let (service, port) = (own_service(cx)?, super::configured_port(cx)?);
+        if cx.dirs.serve().port().is_some() && !service.exists() {
+            return Err(Failure::conflict(
+                "pm serve is running already, and not as the service",
+                "stop it, then retry",
+            ));
+        }
         let names = RECORDED.into_iter().chain(dirs::VARIABLES);
         let variables: Vec<_> = names.filter_map(|name| Some((name, env::var(name)?))).collect();
         file::rewrite(&service, &Manager::OWN.definition(&cx.pm_command(&["serve"])?, &variables))?;
@@ -74,7 +80,7 @@ impl Operation for Uninstall {
     type Output = Uninstalled;
 
     fn run(self, cx: &Context) -> Result<Uninstalled> {
-        let (service, port) = (Some(own_service(cx)?).filter(|path| path.exists()), super::port(cx)?);
+        let (service, port) = (Some(own_service(cx)?).filter(|path| path.exists()), super::configured_port(cx)?);
         if let Some(service) = &service {
             let stopped = Manager::OWN.stop().cannot("stop the service");
             cx.or_warn(stopped.map_err(|failure| failure.hint("`pm serve status` tells whether it runs")));

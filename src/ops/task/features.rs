@@ -107,7 +107,7 @@ pub fn close_what_has_landed(memory: &Memory, backlog: &Backlog) -> Result<bool>
     let Some(tip) = tip.filter(|tip| project.landing().last_searched().as_ref() != Some(tip)) else { return Ok(false) };
 
     let mut scopes = memory.cx.readable(project.scopes().all()?);
-    scopes.retain(|scope| !scope.tasks.is_empty());
+    scopes.retain(|scope| !scope.tasks.is_empty() && !project.is_elsewhere(scope));
     for scope in &scopes {
         match by_hand(project, scope, false)? {
             Some(destination) => follow(memory, scope, branches.tip(&scope.branch).as_deref(), &destination)?,

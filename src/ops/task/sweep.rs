@@ -77,7 +77,9 @@ impl Sweep {
         let stamp = &actor.stamp;
         if task.under_way().next().is_some() {
             let scopes = memory.project.scopes().all()?.into_iter().collect::<Result<Vec<_>>>()?;
-            task.abandon(|holding| is_lost(memory, holding, &scopes), stamp);
+            let own = memory.cx.dirs.machine()?;
+            let sees_all_branches = self.force || memory.project.machines()?.keys().all(|machine| *machine == own);
+            task.abandon(|holding| is_lost(memory, holding, &scopes, sees_all_branches), stamp);
             return Ok(());
         }
         let is_old = self.force || stamp.at.duration_since(task.card().updated) >= DRAFT_AGE;
@@ -96,9 +98,12 @@ impl Sweep {
     }
 }
 
-fn is_lost(memory: &Memory, holding: &Holding, scopes: &[Scope]) -> bool {
+/// Every feature has a record here, but any other branch may be on another machine alone.
+fn is_lost(memory: &Memory, holding: &Holding, scopes: &[Scope], sees_all_branches: bool) -> bool {
     match &holding.ending {
-        Some(Ending::Aside { branch, .. }) => Branches::of(memory.project.worktree(MAIN)).is_gone(branch),
+        Some(Ending::Aside { branch, .. }) => {
+            sees_all_branches && Branches::of(memory.project.worktree(MAIN)).is_gone(branch)
+        }
         _ => scopes.iter().all(|scope| scope.id != holding.carrier()),
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::conformance::{AGENT, Case};
-use crate::support::Step::{Ask, Risky, Say};
+use crate::support::Step::{Risky, Say, Tool};
 use crate::support::{Harness, LOGIN, Phone, Sandbox, Server, eventually, until};
 
 const HOSTILE: &str = "Read **this**: <script>alert(1)</script> <img src=x onerror=alert(2)> \
@@ -19,7 +19,13 @@ fn a_phone_follows_answers_and_steers_claude_code() {
         "migrate the data",
         [Risky("touch migrated".into()), Say("Migrated:\n\n- `users`, 120 rows\n- `sessions`")],
     );
-    model.on("pick a store", [Ask { question: "Which store?", options: ["Redis", "Postgres"] }, Say("Picked.")]);
+    let question = |question: &str, labels: [&str; 2], multiple: bool| {
+        let options = labels.map(|label| json!({ "label": label, "description": "A usual choice" }));
+        json!({ "question": question, "header": "Pick", "options": options, "multiSelect": multiple })
+    };
+    let questions =
+        [question("Which store?", ["Redis", "Postgres"], false), question("Which extras?", ["Cache", "Queue"], true)];
+    model.on("pick a store", [Tool("AskUserQuestion", json!({ "questions": questions })), Say("Picked.")]);
     model.on("quote the page", [Say(HOSTILE)]);
     let server = Server::start(sandbox);
     let mut phone = Phone::paired(sandbox, &server);
@@ -44,10 +50,17 @@ fn a_phone_follows_answers_and_steers_claude_code() {
         .type_in("Reply to", "Now pick a store")
         .tap("Send reply")
         .see("Which store?")
-        .look("question")
+        .tap("Redis")
+        .tap("Back to the question")
         .tap("Postgres")
+        .see("2 of 2");
+    phone
+        .tick("Queue")
+        .type_in("Your own words", "and search")
+        .look("question")
+        .tap("Answer with these")
         .see("Picked.");
-    assert!(model.asked().last().unwrap().news.contains("Postgres"));
+    assert!(model.await_news("Queue, and search").news.contains("Postgres"));
 
     phone
         .type_in("Reply to", "<b>quote the page</b>")
@@ -209,8 +222,19 @@ fn notes_that_changed_on_both_sides_show_both_texts_and_lose_neither() {
         .await_value(typed, "# Plans\n- ship\n- from the phone\n")
         .look("notes-conflict");
     assert_eq!(sandbox.read(path), "# Plans\n- ship\n- from the desk\n");
-    phone.tap("Merge").tap("Save").see("Saved.");
+    phone.tap("Merge").see("Look it over").tap("Save").see("Saved.");
     assert_eq!(sandbox.read(path), "# Plans\n- ship\n- from the desk\n- from the phone\n");
+
+    sandbox.write(path, "# Aims\n- ship\n- from the desk\n- from the phone\n");
+    phone
+        .type_in("Your text", "# Goals\n- ship\n- from the desk\n- from the phone\n")
+        .tap("Save")
+        .see("Not saved")
+        .tap("Merge");
+    phone.await_value(
+        &format!("{typed}.split('- ship')[0]"),
+        "<<<<<<< on the server\n# Aims\n=======\n# Goals\n>>>>>>> yours\n",
+    );
 }
 
 #[test]

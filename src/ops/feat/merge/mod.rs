@@ -70,7 +70,7 @@ impl Operation for Merge {
 
         let hold = Hold::take(cx, &project)?;
         let scope = project.scopes().get(&scope.name)?;
-        let vet = |tip: &str| if self.force { Ok(()) } else { checks::vet(&project, &scope, tip, &config) };
+        let vet = |tip: &str| if self.force { Ok(()) } else { checks::vet(cx, &project, &scope, tip, &config) };
         let files = match attempt_merge(&hold, &scope, style, vet, |_| true)? {
             Attempt::Merged(merged) => return Ok(merged),
             Attempt::Conflicts(files) => files,
@@ -91,7 +91,7 @@ impl Merge {
         let (project, scope) = feature.find(cx)?;
         let standing = Standing::seen(&project, &scope)?;
         standing.check_committed()?;
-        checks::vet(&project, &scope, &standing.tips()?.0, &cx.config(Some(&project))?)
+        checks::vet(cx, &project, &scope, &standing.tips()?.0, &cx.config(Some(&project))?)
     }
 }
 
