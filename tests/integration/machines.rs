@@ -52,7 +52,8 @@ fn the_dashboard_answers_an_agent_on_another_machine_through_a_cut() {
     case.await_said("Migrated.");
     assert!(case.sandbox.path(&format!("{LOGIN}/migrated")).exists());
 
-    dashboard.await_line(&["stalled", "box:app/login"])
+    dashboard
+        .await_line(&["stalled", "box:app/login"])
         .press("G")
         .await_text("box:app/login · reviewer")
         .press("s")
