@@ -33,6 +33,7 @@ fn describe(mut command: Command, name: &str, page: &mut String) -> io::Result<(
     let usage = command.render_usage().to_string().replace("Usage: ", "").replace('-', "\\-");
     let (man, mut roff) = (Man::new(command), Vec::new());
     man.render_description_section(&mut roff).and_then(|()| man.render_options_section(&mut roff))?;
+    man.render_extra_section(&mut roff)?;
     *page += &format!(".SS \"{name}\"\n\\fB{usage}\\fR\n.PP\n");
     // Each section comes with the definition of an apostrophe, which the page has already.
     let is_body = |line: &&str| ![".SH ", ".ie ", ".el "].iter().any(|request| line.starts_with(request));

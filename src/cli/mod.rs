@@ -4,6 +4,7 @@ mod afar;
 mod commands;
 mod complete;
 mod demo;
+mod help;
 mod internal;
 mod manual;
 mod onboard;
@@ -74,7 +75,7 @@ fn words() -> Vec<String> {
 
 /// The definition of the whole command line.
 pub fn command() -> Command {
-    tree(commands::ALL)
+    tree(commands::ALL).help_template(help::overview())
 }
 
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
@@ -90,7 +91,7 @@ fn tree(entries: impl IntoIterator<Item = &'static Entry>) -> Command {
     let json = Arg::new(JSON).long(JSON).global(true).action(ArgAction::SetTrue).help("Print the result as JSON");
     let root = Command::new("pm")
         .version(release::VERSION)
-        .about("Run many coding agents and look only at what needs you. With no command, opens the dashboard.")
+        .about("Run many coding agents and look only at what needs you.\nWith no command, opens the dashboard.")
         .arg(json.display_order(usize::MAX >> 1));
     entries.into_iter().fold(root, |root, entry| graft(root, entry, 0))
 }
@@ -98,7 +99,8 @@ fn tree(entries: impl IntoIterator<Item = &'static Entry>) -> Command {
 /// Adds `entry` below `parent`, which stands for the first `at` bytes of its name.
 fn graft(parent: Command, entry: &'static Entry, at: usize) -> Command {
     let Some((word, _)) = entry.name[at..].split_once(' ') else {
-        return parent.subcommand((entry.define)(Command::new(&entry.name[at..])));
+        let command = (entry.define)(Command::new(&entry.name[at..]));
+        return parent.subcommand(help::examples(entry).into_iter().fold(command, Command::after_help));
     };
     let end = at + word.len();
     let about = GROUPS.iter().find(|(name, _)| *name == &entry.name[..end]).map_or("", |(_, about)| about);

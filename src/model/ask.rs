@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::dialog::{Choice, Dialog, Question};
 use super::memory::id::Named;
-use super::memory::{Record, Stamp, words};
+use super::memory::{Record, Stamp, id_and_origin, words};
 use super::trash::Which;
 
 words! {
@@ -52,13 +52,7 @@ impl Record for Ask {
     const NOUN: &'static str = "ask";
     type Card = Card;
 
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    fn origin(&mut self) -> (&mut String, &mut Stamp) {
-        (&mut self.id, &mut self.created)
-    }
+    id_and_origin!();
 
     fn card(&self) -> Card {
         Card { id: self.id.clone(), question: super::text::summary(&self.question) }

@@ -58,34 +58,9 @@ pub struct Skill {
 impl Launch {
     /// Differs between two launches exactly if a restart would change anything for the agent.
     pub fn fingerprint(&self) -> String {
-        let Self {
-            harness,
-            custom,
-            model,
-            permissions,
-            instructions,
-            allowed,
-            skills,
-            commands,
-            has_tools,
-            park_after,
-            retry_after,
-            ..
-        } = self;
-        let settings = (
-            release::VERSION,
-            harness,
-            custom,
-            model,
-            permissions,
-            instructions,
-            allowed,
-            skills,
-            commands,
-            has_tools,
-            park_after,
-            retry_after,
-        );
+        let program = (release::VERSION, &self.harness, &self.custom, &self.model, &self.permissions);
+        let guidance = (&self.instructions, &self.allowed, &self.skills, &self.commands, self.has_tools);
+        let settings = (program, guidance, self.park_after, self.retry_after);
         text::digest(&serde_json::json!(settings).to_string())
     }
 

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod afar;
 mod cost;
 mod dashboard;
 mod features;
@@ -12,13 +13,14 @@ mod measure;
 mod memory;
 mod messaging;
 mod pty;
+mod scale;
 mod table;
 
 use table::Table;
 
 type Group = (&'static str, fn(&mut Table));
 
-const GROUPS: [Group; 12] = [
+const GROUPS: [Group; 16] = [
     ("cost", cost::commands),
     ("guidance", guidance::commands),
     ("memory", memory::commands),
@@ -31,6 +33,10 @@ const GROUPS: [Group; 12] = [
     ("diff", landing::diff),
     ("features", features::small),
     ("large", features::large),
+    ("serve", afar::serve),
+    ("machines", afar::machines),
+    ("sync", afar::sync),
+    ("scale", scale::everything),
 ];
 
 fn main() {

@@ -60,6 +60,8 @@ fn the_dashboard_answers_an_agent_on_another_machine_through_a_cut() {
         .type_text("say hello")
         .press("Enter");
     dashboard
+        .await_text("Sent to")
+        .press("G")
         .await_text("│ Hello there.")
         .press("Enter")
         .await_text("for agents")

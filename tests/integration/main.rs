@@ -22,6 +22,7 @@ mod guidance;
 #[cfg(debug_assertions)]
 mod histories;
 mod landing;
+mod layers;
 mod lifecycle;
 mod machines;
 mod memory;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::dossier::Page;
 use super::id::Named;
-use super::{Record, Stamp, one_line, words};
+use super::{Record, Stamp, id_and_origin, one_line, words};
 use crate::model::text;
 use crate::model::trash::Which;
 
@@ -160,13 +160,7 @@ impl Record for Decision {
     const NOUN: &'static str = "decision";
     type Card = Card;
 
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    fn origin(&mut self) -> (&mut String, &mut Stamp) {
-        (&mut self.id, &mut self.created)
-    }
+    id_and_origin!();
 
     fn card(&self) -> Card {
         Card {

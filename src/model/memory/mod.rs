@@ -41,6 +41,20 @@ pub trait Record: Clone + Default + Send + Sync + Serialize + DeserializeOwned {
     }
 }
 
+/// Those two methods, for a record with the fields `id` and `created`.
+macro_rules! id_and_origin {
+    () => {
+        fn id(&self) -> &str {
+            &self.id
+        }
+
+        fn origin(&mut self) -> (&mut String, &mut Stamp) {
+            (&mut self.id, &mut self.created)
+        }
+    };
+}
+pub(crate) use id_and_origin;
+
 /// Who did something, and when.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

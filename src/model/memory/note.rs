@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::id::Named;
-use super::{Record, Stamp, words};
+use super::{Record, Stamp, id_and_origin, words};
 
 words! {
     /// Whom a comment is for.
@@ -114,13 +114,7 @@ impl Record for Comment {
     const NOUN: &'static str = "comment";
     type Card = Card;
 
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    fn origin(&mut self) -> (&mut String, &mut Stamp) {
-        (&mut self.id, &mut self.created)
-    }
+    id_and_origin!();
 
     fn card(&self) -> Card {
         Card {
@@ -134,13 +128,7 @@ impl Record for Report {
     const NOUN: &'static str = "report";
     type Card = Card;
 
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    fn origin(&mut self) -> (&mut String, &mut Stamp) {
-        (&mut self.id, &mut self.created)
-    }
+    id_and_origin!();
 
     fn card(&self) -> Card {
         Card::new(&self.id, &self.task, &self.created, self.consolidated)

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::holding::Holding;
 use super::id::Named;
-use super::{Record, Stamp, words};
+use super::{Record, Stamp, id_and_origin, words};
 
 words! {
     Kind { Epic, Phase, #[default] Story, Bug, Change, }
@@ -169,13 +169,7 @@ impl Record for Task {
     const NOUN: &'static str = "task";
     type Card = Card;
 
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    fn origin(&mut self) -> (&mut String, &mut Stamp) {
-        (&mut self.id, &mut self.created)
-    }
+    id_and_origin!();
 
     fn card(&self) -> Card {
         Card {
