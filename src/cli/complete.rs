@@ -3,10 +3,11 @@
 use clap::{Arg, Command, ValueHint};
 use clap_complete::engine::{self, ArgValueCandidates, CompletionCandidate};
 
+use crate::harness;
 use crate::model::scope::MAIN;
 use crate::model::{Result, setting};
-use crate::ops::Context;
 use crate::ops::context::InProject;
+use crate::ops::{Context, machine};
 
 #[derive(Clone, Copy)]
 enum Names {
@@ -15,6 +16,8 @@ enum Names {
     Features,
     FeaturesAndStatuses,
     Agents,
+    Machines,
+    Harnesses,
     Settings,
 }
 
@@ -80,6 +83,8 @@ impl Names {
             (.., "feature" | "features") | ("feat", "rename", "names") => Self::Features,
             ("feat", "status", "first") => Self::FeaturesAndStatuses,
             ("agent" | "auto", _, "name") | ("auto", _, "agent") | ("msg", _, "to" | "from") => Self::Agents,
+            ("machine", "remove", "name") => Self::Machines,
+            (.., "harness") => Self::Harnesses,
             ("config", _, "key") => Self::Settings,
             _ => return None,
         })
@@ -90,7 +95,12 @@ impl Names {
         let scopes = || cx.project(&place.within)?.scopes().names();
         let features = || scopes().map(|all| all.into_iter().filter(|name| name != MAIN));
         Ok(match self {
-            Self::Projects => cx.registry().all()?.into_iter().flatten().map(|project| project.name).collect(),
+            Self::Projects => {
+                let afar = machine::as_known(&cx, Default::default()).projects.into_iter().map(|view| view.name);
+                cx.registry().all()?.into_iter().flatten().map(|project| project.name).chain(afar).collect()
+            }
+            Self::Machines => cx.dirs.machines().all()?.into_iter().flatten().map(|machine| machine.name).collect(),
+            Self::Harnesses => harness::names().map(Into::into).collect(),
             Self::Scopes => scopes()?,
             Self::Features => features()?.collect(),
             Self::FeaturesAndStatuses => features()?.chain(["wip", "blocked", "ready"].map(Into::into)).collect(),

@@ -3,6 +3,7 @@
 use clap::builder::{StyledStr, Styles};
 
 use super::commands::{self, Entry};
+use crate::model::Failure;
 
 const EXAMPLES: &str = include_str!("../../assets/examples.txt");
 
@@ -20,6 +21,23 @@ const TOPICS: [(&str, &str); 11] = [
     ("Settings", "config tmux completions man"),
     ("Upkeep", "doctor update gc"),
 ];
+
+/// The commands of the tools that pm imports from, each with pm's.
+const ELSEWHERE: [(&str, &str); 7] = [
+    ("story epic add-feature add-phase add-task add-issue", "task add"),
+    ("next work", "task next"),
+    ("done", "task done"),
+    ("show", "task show"),
+    ("log", "task log"),
+    ("sweep cleanup", "task sweep"),
+    ("adr", "decide"),
+];
+
+/// What to tell someone who has typed another tool's command.
+pub fn redirection(word: &str) -> Option<Failure> {
+    let (_, own) = ELSEWHERE.iter().find(|(words, _)| words.split(' ').any(|known| known == word))?;
+    Some(Failure::invalid(format!("there is no command `{word}`"), format!("see `pm {own} --help`")))
+}
 
 /// clap's template for `pm --help`.
 pub fn overview() -> StyledStr {

@@ -47,7 +47,7 @@ const GROUPS: &[(&str, &str)] = &[
     ("feat summary", "Read and write a feature's hand-off to the orchestrator"),
     ("agent", "Start, stop, read and answer agents"),
     ("msg", "Send and read messages"),
-    ("workflow", "See the workflows"),
+    ("workflow", "See the workflows, and copy bundled ones out to edit"),
 ];
 
 pub fn main() -> ExitCode {
@@ -56,8 +56,11 @@ pub fn main() -> ExitCode {
     let words = words();
     // Hooks and agents call pm all day, so only the command that is named gets built.
     let with_those_below = |named: &Entry| tree(commands::ALL.iter().filter(|entry| entry.is_at_or_below(named)));
-    let matches = commands::named_by(&words).map_or_else(command, with_those_below).get_matches();
-    run(&matches).unwrap_or_else(|failure| {
+    let outcome = match (commands::named_by(&words), words.first().and_then(|first| help::redirection(first))) {
+        (None, Some(redirection)) => Err(redirection),
+        (named, _) => run(&named.map_or_else(command, with_those_below).get_matches()),
+    };
+    outcome.unwrap_or_else(|failure| {
         stdio::report("error", &failure);
         ExitCode::from(if failure.kind == Kind::Invalid { 2 } else { 1 })
     })

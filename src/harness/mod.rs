@@ -40,6 +40,14 @@ pub fn built_in(name: &str) -> Option<&'static dyn Harness> {
     BUILT_IN.into_iter().find(|harness| harness.facts().name == name)
 }
 
+pub fn names() -> impl Iterator<Item = &'static str> {
+    BUILT_IN.into_iter().map(|harness| harness.facts().name)
+}
+
+pub fn first_installed() -> Option<&'static str> {
+    BUILT_IN.into_iter().map(Harness::facts).find(|facts| which::which(facts.program).is_ok()).map(|facts| facts.name)
+}
+
 /// The adapter for an agent that was launched on `name`.
 pub fn adapter(name: &str) -> &'static dyn Harness {
     built_in(name).unwrap_or(&custom::Custom)

@@ -45,7 +45,7 @@ pub fn pick_sender(start: &str, senders: &[&str]) -> Result<usize> {
             [place] => return Ok(place),
             _ => {
                 return Err(Failure::invalid(
-                    format!("`{start}` fits several senders: {}", text::some_of(&matches)),
+                    format!("that could be any of several senders: {}", text::some_of(&matches)),
                     "give more of the address with --from",
                 ));
             }

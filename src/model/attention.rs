@@ -114,7 +114,7 @@ pub fn need(
     };
     let stalled = || {
         let team = || agents.iter().filter(|agent| agent.state != State::Stopped);
-        let last = team().max_by_key(|agent| agent.since)?;
+        let last = team().max_by_key(|agent| (agent.last_line.is_some(), agent.since))?;
         let rests = |agent: &AgentView| matches!(agent.state, State::Idle | State::Parked) && agent.unread == 0;
         let at_rest = team().all(|agent| rests(agent) && agent.piloted().is_none()) && !has_live_job;
         let reason = last.reason.as_deref().unwrap_or("the team stopped without saying why");

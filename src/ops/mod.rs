@@ -217,6 +217,8 @@ macro_rules! catalog {
             rules::Remove,
             workflow::Show,
             workflow::List,
+            harness::assets::Install<harness::assets::Workflows>,
+            harness::assets::Uninstall<harness::assets::Workflows>,
             state::Init,
             state::Remote,
             state::Push,

@@ -27,7 +27,9 @@ impl Present for Started {
 impl Present for Vec<Restarted> {
     fn present(&self) -> String {
         let line = |Restarted { agent, verdict }: &Restarted| match verdict {
-            Verdict::Restarted(started) => started.present(),
+            Verdict::Restarted(started) => {
+                started.present().replacen(&format!("{}@{}", started.name, started.scope), agent, 1)
+            }
             Verdict::Deferred { when } => format!("{agent} restarts {when}."),
             Verdict::Skipped { why } => format!("Skipped {agent}: {why}."),
             Verdict::Failed(failure) => format!("Failed to restart {agent}: {failure}."),

@@ -60,7 +60,7 @@ impl Present for Reading {
         let more = (!self.pending.is_empty()).then(|| format!("--- {} ---", unread(&self.pending)));
         let Some(message) = &self.message else { return lines(["No unread messages.".into()].into_iter().chain(more)) };
         let (from, index) = (&message.envelope.from, message.index);
-        let answerable = if message.envelope.reply_to.is_some() { "" } else { "; not an agent, so it takes no reply" };
+        let answerable = if message.envelope.reply_to.is_some() { "" } else { "; it takes no reply" };
         let header = format!("--- from {from}, message {index}{answerable} ---");
         let context = self.context.as_ref().map(|context| format!("--- end of the message ---\n{context}"));
         lines(
@@ -80,7 +80,8 @@ impl Present for Waited {
 
 fn unread(queues: &[Queue]) -> String {
     let each: Vec<_> = queues.iter().map(|queue| format!("{} from {}", queue.tally.unread(), queue.sender)).collect();
-    format!("Unread: {}. Run `pm msg read`.", text::some_of(&each))
+    let or_one = if queues.len() > 1 { ", with --from SENDER to choose" } else { "" };
+    format!("Unread: {}. Run `pm msg read`{or_one}.", text::some_of(&each))
 }
 
 impl Present for Vec<Listed> {

@@ -65,7 +65,7 @@ impl Present for Accepted {
         let count = text::count(self.changes.len(), "change");
         let verdict = match self.outcome {
             "accepted" => format!("Accepted {count}. `pm open` starts any agents and hooks that were waiting."),
-            "rejected" => format!("Rejected {count}."),
+            "rejected" => format!("Rejected {count}. The next push offers this machine's values to the others."),
             _ => "Nothing was changed. Add --yes to go ahead.".into(),
         };
         lines((!self.were_shown).then(|| describe(&self.changes)).into_iter().chain([verdict]))

@@ -18,7 +18,7 @@ pub(super) const PULSE: Duration = Duration::from_secs(10);
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 /// How far behind the sight on the disk may be. It is for when the machine is gone at the next start.
-const NOTED_EVERY: Duration = Duration::from_secs(60);
+const NOTED_WITHIN: Duration = Duration::from_secs(1);
 /// The other kinds mean nothing without that machine's files.
 const PASSED_ON: [Change; 4] = [Change::Transcript, Change::Summary, Change::Refs, Change::Memory];
 
@@ -128,9 +128,13 @@ impl Keeper {
         };
         let (cx, machine, same) = (self.cx.apart(), self.machine.clone(), connection.clone());
         crate::sys::detach(move || drop(machine::flush(&cx, &machine, &same)));
-        let (mut pulse, mut has_answered, mut noted) = (Instant::now(), true, None::<Instant>);
+        let (mut pulse, mut has_answered, mut note_due) = (Instant::now(), true, None::<Instant>);
         loop {
-            match self.next(pulse)? {
+            if note_due.take_if(|due| *due <= Instant::now()).is_some() {
+                self.note();
+            }
+            match self.next(note_due.map_or(pulse, |due| due.min(pulse)))? {
+                None if Instant::now() < pulse => {}
                 None if !std::mem::take(&mut has_answered) => return Some(machine::silence(&self.machine)),
                 None => {
                     connection.request(&Request::Follow(self.followed.clone()));
@@ -140,9 +144,8 @@ impl Keeper {
                 Some(Event::Heard(of, Err(fault))) if of == attempt => return Some(fault),
                 Some(Event::Heard(of, Ok(news))) if of == attempt => {
                     has_answered = true;
-                    if self.learn(news, &connection) && noted.is_none_or(|at| at.elapsed() > NOTED_EVERY) {
-                        noted = Some(Instant::now());
-                        self.note();
+                    if self.learn(news, &connection) {
+                        note_due.get_or_insert(Instant::now() + NOTED_WITHIN);
                     }
                 }
                 Some(_) => {}

@@ -117,7 +117,8 @@ impl Inbox {
         // A damaged message is reported and passed, or it would hold up all behind it.
         cursors.read.insert(queue.sender.clone(), index);
         cursors.last = Some(queue.sender);
-        file::write_json(&self.cursors_path(), &cursors)?;
+        // After a power cut the message may be unread again, which suits a reader whose turn was lost too.
+        file::write_unlisted(&self.cursors_path(), &format!("{}\n", serde_json::json!(cursors)))?;
         self.announce();
         message.map(Some)
     }

@@ -44,6 +44,13 @@ impl Kind {
         assets::text(&ASSETS, &format!("{}/{}", self.folder(), self.file(name)))
     }
 
+    /// The path within the folder and the text of each file of a bundled one. None if there is no such one.
+    pub fn bundled_files(self, name: &str) -> Option<Vec<(String, &'static str)>> {
+        let paths =
+            [self.file(name)].into_iter().chain((self == Self::Workflow).then(|| format!("{name}/workflow.md")));
+        paths.map(|path| Some((path.clone(), assets::text(&ASSETS, &format!("{}/{path}", self.folder()))?))).collect()
+    }
+
     pub fn bundled_names(self) -> impl Iterator<Item = &'static str> {
         ASSETS.get_dir(self.folder()).into_iter().flat_map(assets::names).filter(|name| *name != ADMIN_SKILL)
     }
@@ -143,7 +150,9 @@ impl Library<'_> {
     pub fn baseline(&self) -> Result<String> {
         let mut baseline = String::new();
         if !self.disabled.baseline {
-            let rules = assets::text(&ASSETS, "baseline.md").unwrap_or_default();
+            let own = file::read_edited(&self.dirs.home.join(".agents/pm-baseline.md"))?
+                .filter(|text| !text.trim().is_empty());
+            let rules = own.as_deref().or(assets::text(&ASSETS, "baseline.md")).unwrap_or_default();
             baseline = format!("{rules}\n{}\n", self.prose(Kind::Doctrine, conduct::DECISIONS)?.text);
         }
         for dir in [Some(self.dirs.config.clone()), self.project.map(Project::state)].into_iter().flatten() {

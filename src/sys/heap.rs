@@ -1,5 +1,15 @@
 //! How freed memory is treated.
 
+/// Returns the free pages between those in use, as after a large piece of work.
+#[cfg_attr(target_env = "gnu", expect(unsafe_code))]
+pub fn trim() {
+    // SAFETY: it takes an integer, and the allocator's own lock.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        nix::libc::malloc_trim(0)
+    };
+}
+
 /// For a process that lives all day and whose threads come and go. glibc would otherwise keep, for each
 /// thread, the most that it ever used.
 #[cfg_attr(target_env = "gnu", expect(unsafe_code))]

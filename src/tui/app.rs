@@ -51,6 +51,8 @@ pub struct App {
     pub spots: Spots,
     pub clicks: Clicks,
     pub is_leaving: bool,
+    /// The project on another machine in which a feature was last merged or deleted from here.
+    pub changed_afar: Option<String>,
 }
 
 impl App {
@@ -70,6 +72,7 @@ impl App {
             spots: Spots::default(),
             clicks: Clicks::default(),
             is_leaving: false,
+            changed_afar: None,
             cx,
         };
         app.list.rebuild(&app.snapshot);
@@ -170,6 +173,11 @@ impl App {
     pub fn fail(&mut self, failure: Failure) {
         self.is_leaving = false;
         self.open_behind(Notice::of_failure(&failure));
+    }
+
+    pub fn warn(&mut self, warnings: Vec<Failure>) {
+        self.is_leaving &= warnings.is_empty();
+        warnings.iter().for_each(|warning| self.open_behind(Notice::of_warning(warning)));
     }
 
     /// Shows how something went. Several lines get a box, whose title is the first.

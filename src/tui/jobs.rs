@@ -43,7 +43,7 @@ impl Jobs {
             let (result, warnings) = (work(&cx), cx.take_warnings());
             let finish = move |app: &mut App| {
                 then(app, result);
-                warnings.into_iter().for_each(|warning| app.fail(warning));
+                app.warn(warnings);
             };
             let _ = sender.send((id, Box::new(finish)));
         });

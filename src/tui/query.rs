@@ -70,6 +70,7 @@ fn answer_all<K, T: Default>(cx: &Context, shared: &Mutex<Shared<K, T>>, redraw:
         lock(shared).answer = Some(Arc::new(Answer { question, value, fault: cx.take_warnings().pop() }));
         redraw();
     }
+    crate::sys::heap::trim();
 }
 
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {

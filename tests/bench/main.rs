@@ -1,4 +1,5 @@
 //! `cargo bench [GROUP…]` prints one table: each figure beside the floor measured in the same run.
+//! `cargo bench -- soak` is never run with the others.
 
 #[path = "../support/mod.rs"]
 pub mod support;
@@ -14,6 +15,7 @@ mod memory;
 mod messaging;
 mod pty;
 mod scale;
+mod soak;
 mod table;
 
 use table::Table;
@@ -44,5 +46,8 @@ fn main() {
     let mut table = Table::start();
     for (_, run) in GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
         run(&mut table);
+    }
+    if wanted == ["soak"] {
+        soak::run(&mut table);
     }
 }

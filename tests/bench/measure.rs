@@ -45,9 +45,14 @@ pub fn percentile(
 
 /// The memory that a process shares with no other, in MiB.
 pub fn private_memory(pid: &str) -> f64 {
-    let rollup = std::fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).unwrap();
+    try_private_memory(pid).unwrap()
+}
+
+/// None if it has ended.
+pub fn try_private_memory(pid: &str) -> Option<f64> {
+    let rollup = std::fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).ok()?;
     let kib = |line: &str| line.strip_prefix("Private_")?.split_whitespace().nth(1)?.parse::<f64>().ok();
-    rollup.lines().filter_map(kib).sum::<f64>() / 1024.0
+    Some(rollup.lines().filter_map(kib).sum::<f64>() / 1024.0)
 }
 
 /// The processor time that all of a process's threads have had.

@@ -28,7 +28,7 @@ const VIEWS: [(&str, &str); 7] = [
     ("3", "Task 1 "),
     ("4", "accepted"),
     ("5", "person"),
-    ("6", "Runs ─"),
+    ("6", "Runs and jobs"),
     ("7", "Tokens by day"),
     ("0", "notify.bell"),
 ];

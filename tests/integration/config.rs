@@ -122,6 +122,20 @@ fn a_definition_comes_from_the_project_then_the_home_then_the_binary() {
 }
 
 #[test]
+fn a_workflow_and_the_baseline_can_be_made_ones_own() {
+    let sandbox = Sandbox::project();
+    sandbox.pm("workflow install solo --here").ok();
+    sandbox.write("app-pm/.pm/workflows/solo/workflow.md", "Work alone, and sing.");
+    assert!(sandbox.pm("workflow uninstall solo --here").ok().contains("kept"));
+    assert!(sandbox.pm("workflow show solo").ok().contains("and sing"));
+    sandbox.sh("", "pm workflow install pr-review; pm workflow uninstall; rmdir .config/pm/workflows").ok();
+
+    sandbox.write(".agents/pm-baseline.md", "Only my rules.");
+    sandbox.pm("feat new login --workflow pr-review").ok();
+    assert!(instructions_of(&sandbox, "reviewer").contains("Only my rules."));
+}
+
+#[test]
 fn disabled_bundled_items_are_gone_unless_replaced() {
     let sandbox = Sandbox::project();
     for setting in ["agents qa", "workflows solo", "skills messaging", "baseline true"] {

@@ -7,8 +7,7 @@ use crate::support::Step::{Risky, Say};
 use crate::support::{Harness, LOGIN, Line, Phone, Ran, Sandbox, Server, Sshd, Terminal, until};
 
 /// Lets the greeting through, and ends the session when the next answer would come.
-const LOSES_ANSWERS: &str =
-    "#!/bin/sh\n\"$@\" | { read -r _; read -r hello; echo \"$hello\"; read -r _; kill $(ps -o ppid= -p $$); }\n";
+const LOSES_ANSWERS: &str = "#!/bin/sh\n\"$@\" | { read -r _; read -r hello; echo \"$hello\"; read -r _; kill 0; }\n";
 
 /// This machine, with `far` added as `box`.
 fn joined(far: &Sandbox) -> (Sandbox, Sshd) {
@@ -96,6 +95,17 @@ fn a_feature_is_dispatched_and_merged_on_another_machine_from_the_dashboard() {
         .await_text("not done on box from here");
     dashboard.press("m").await_text("Merge box:app/login into main?").press("y").await_text("Merged box:app/login");
     assert!(far.path("app/login.txt").exists() && !near.path("app/login.txt").exists());
+    dashboard.press("u").await_text("Undo the merge of app/login into main, on box?").press("y").await_text("Undid");
+    assert!(!far.path("app/login.txt").exists());
+    dashboard
+        .await_text("box:app/login")
+        .press("G")
+        .await_text("box:app/login ·")
+        .press("!")
+        .type_text("feat diff login")
+        .press("Enter");
+    dashboard.await_text("+Log in").escape_from("+Log in");
+    until("what was seen to be noted", || near.read(".local/state/pm/machines/seen/box.json").contains("reviewer"));
     near.pm("machine remove box").ok();
     dashboard.await_gone("box:app/main");
     until("its pm to end", || {
@@ -136,7 +146,9 @@ fn commands_run_there_with_their_text_whole_and_a_lost_machine_is_stale() {
     let status = near.pm("status --all");
     assert!(status.stderr.contains("cannot reach box") && status.ok().contains("(stale)"));
     near.pm("feat merge login --project box:app").refused("box was not reached");
-    assert!(near.pm("machine list").ok().contains("stale since"));
+    assert!(
+        near.pm("machine list").ok().contains("stale since") && near.pm("doctor").ok().contains("cannot reach box")
+    );
 
     sshd.set(Line::Up);
     near.pm("machine add twin there").refused("there is a machine `box` already");

@@ -6,6 +6,7 @@
 pub mod support;
 
 mod agents;
+mod bad_input;
 mod checkpoints;
 mod claude;
 mod codex;

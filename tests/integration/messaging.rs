@@ -72,7 +72,7 @@ fn each_sender_has_a_queue_and_a_cursor() {
     assert!(first.starts_with("--- from qa@login, message 1 ---\none\n--- end of the message ---\n[pm] "), "{first}");
     assert!(
         first
-            .ends_with("--- Unread: 1 from qa@main, 1 from qa@login, 1 from implementer@login. Run `pm msg read`. ---")
+            .ends_with("--- Unread: 1 from qa@main, 1 from qa@login, 1 from implementer@login. Run `pm msg read`, with --from SENDER to choose. ---")
     );
     sandbox.pm_as(REVIEWER, "msg read --from qa").refused("qa@login, qa@main");
     assert_eq!(read_body(&sandbox, REVIEWER, "--from impl").unwrap(), "four");

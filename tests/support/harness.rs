@@ -123,5 +123,13 @@ fn opencode(sandbox: &Sandbox, model: &Model) -> Vec<(&'static str, String)> {
         "OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS",
         "npm_config_offline",
     ];
-    switches.map(|name| (name, "true".into())).into()
+    // It lives for seconds here, in which its engine's optimiser and collector threads cost a fifth of its time.
+    let engine = [
+        ("BUN_JSC_useFTLJIT", "0"),
+        ("BUN_JSC_useConcurrentGC", "0"),
+        ("BUN_JSC_numberOfGCMarkers", "1"),
+        ("BUN_JSC_thresholdForJITAfterWarmUp", "3000"),
+        ("BUN_JSC_thresholdForOptimizeAfterWarmUp", "20000"),
+    ];
+    switches.map(|name| (name, "true")).into_iter().chain(engine).map(|(name, value)| (name, value.into())).collect()
 }

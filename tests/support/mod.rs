@@ -4,6 +4,7 @@
 mod anthropic;
 mod chat;
 mod harness;
+mod mangle;
 mod memory;
 mod model;
 mod phone;
@@ -17,6 +18,7 @@ mod work;
 use std::time::{Duration, Instant};
 
 pub use harness::Harness;
+pub use mangle::Mangler;
 pub use model::{Model, Step};
 pub use phone::Phone;
 pub use sandbox::{PM, Ran, Sandbox};

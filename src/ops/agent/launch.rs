@@ -148,9 +148,12 @@ impl Plan {
         // A new feature's worktree is yet to be made, and will look like main.
         let dir = if worktree.exists() { worktree.clone() } else { root.join(MAIN) };
         which::which_in(program, std::env::var_os("PATH"), dir).map(drop).map_err(|_| {
+            let other = harness::first_installed().unwrap_or("NAME");
             Failure::not_found(
                 format!("cannot find `{program}`, which the harness {harness} runs"),
-                "install it and put it on PATH, or choose another harness under [agents.harness] in config.toml",
+                format!(
+                    "install it and put it on PATH, or use another: pm config set --global 'agents.harness.*' {other}"
+                ),
             )
         })
     }

@@ -23,7 +23,7 @@ pub struct Why {
     // Apart from the first word, so that flags after it are still flags.
     #[arg(hide = true)]
     pub more: Vec<String>,
-    /// Only those with all of these tags, with commas between
+    /// Only those with any of these tags, with commas between; those with the most come first
     #[arg(long, visible_alias = "tag", value_delimiter = ',')]
     pub tags: Vec<String>,
     /// Only those with one of these, with commas between
@@ -94,21 +94,26 @@ impl Why {
         let is_on = |name: &String, card: &Card| {
             card.feature.as_ref().is_some_and(|on| open.as_ref().map_or(on.name == *name, |scope| scope.id == on.id))
         };
+        let tags_on = |card: &Card| self.tags.chunks(1).filter(|tag| has_tags(&card.tags, tag)).count();
+        let by_tags = |mut cards: Vec<&'r Card>| {
+            cards.sort_by_key(|card| std::cmp::Reverse(tags_on(card)));
+            cards
+        };
         let is_wanted = |card: &Card| {
             card.created >= since
-                && has_tags(&card.tags, &self.tags)
+                && (self.tags.is_empty() || tags_on(card) > 0)
                 && (self.status.is_empty() || self.status.contains(&recall.status(card)))
                 && (task.is_none() || card.task == task)
                 && self.feature.as_ref().is_none_or(|name| is_on(name, card))
                 && self.author.as_ref().is_none_or(|name| is_author(&card.by, name))
         };
         if query.is_empty() {
-            return Ok(recall.newest(is_wanted));
+            return Ok(by_tags(recall.newest(is_wanted)));
         }
         let is_named =
             |card: &Card| [&card.id].into_iter().chain(&card.aliases).any(|name| name.eq_ignore_ascii_case(&query));
         let named = recall.newest(|card| is_named(card) && is_wanted(card));
-        Ok([named, recall.best(|card| is_wanted(card) && !is_named(card))].concat())
+        Ok([named, by_tags(recall.best(|card| is_wanted(card) && !is_named(card)))].concat())
     }
 
     fn query(&self) -> String {

@@ -6,6 +6,7 @@ mod files;
 mod fix;
 mod guidance;
 mod installation;
+mod machines;
 mod memory;
 mod sync;
 mod tools;
@@ -88,7 +89,13 @@ impl Operation for Doctor {
         let after = self.examine(cx)?;
         before.retain(|was| !after.iter().any(|is| (&is.subject, &is.text) == (&was.subject, &was.text)));
         let fixed = before.into_iter().map(|finding| Finding { level: Level::Fixed, remedy: None, ..finding });
-        Ok(tools::check().into_iter().chain(installation::check(cx)).chain(fixed).chain(after).collect())
+        Ok(tools::check()
+            .into_iter()
+            .chain(installation::check(cx))
+            .chain(machines::check(cx))
+            .chain(fixed)
+            .chain(after)
+            .collect())
     }
 }
 

@@ -1,4 +1,4 @@
-//! Bundled agent definitions and skills work as they are. Installing one copies it out to be edited.
+//! Bundled agent definitions, skills and workflows work as they are. Installing one copies it out to be edited.
 
 use std::marker::PhantomData;
 use std::path::PathBuf;
@@ -21,6 +21,7 @@ pub trait Asset {
 
 pub struct Agents;
 pub struct Skills;
+pub struct Workflows;
 
 impl Asset for Agents {
     const KIND: Kind = Kind::Agent;
@@ -30,6 +31,11 @@ impl Asset for Agents {
 impl Asset for Skills {
     const KIND: Kind = Kind::Skill;
     const COMMANDS: [&'static str; 3] = ["harness skills list", "harness skills install", "harness skills uninstall"];
+}
+
+impl Asset for Workflows {
+    const KIND: Kind = Kind::Workflow;
+    const COMMANDS: [&'static str; 3] = ["workflow list", "workflow install", "workflow uninstall"];
 }
 
 /// List the bundled ones and your own, with the copy that is in use
@@ -77,7 +83,7 @@ impl<A: Asset> Operation for List<A> {
 pub struct Copies {
     /// One bundled name [default: all]
     pub name: Option<String>,
-    /// In this project's main/.agents, instead of in ~/.agents for every project
+    /// For this project, instead of for every project
     #[arg(long)]
     pub here: bool,
     #[command(flatten)]
@@ -90,14 +96,17 @@ pub struct Handled {
     pub outcome: &'static str,
 }
 
+/// One file of a copy.
+struct Copy {
+    path: PathBuf,
+    /// None if it does not exist.
+    text: Option<String>,
+    bundled: &'static str,
+}
+
 impl Copies {
-    /// Has `act` deal with each copy, given its path, its text if it exists, and the bundled text.
-    fn each(
-        self,
-        cx: &Context,
-        kind: Kind,
-        act: impl Fn(&PathBuf, Option<String>, &str) -> Result<&'static str>,
-    ) -> Result<Vec<Handled>> {
+    /// Has `act` deal with the files of each copy.
+    fn each(self, cx: &Context, kind: Kind, act: impl Fn(&[Copy]) -> Result<&'static str>) -> Result<Vec<Handled>> {
         let project = (self.here || self.within.project.is_some()).then(|| cx.project(&self.within)).transpose()?;
         let library = cx.library(project.as_ref())?;
         let dir = library.dir(kind, if project.is_some() { Tier::Project } else { Tier::Global }).unwrap_or_default();
@@ -113,8 +122,12 @@ impl Copies {
                     format!("there are: {}", all.join(", ")),
                 )
             };
-            let (bundled, path) = (kind.bundled(name).ok_or_else(missing)?, dir.join(kind.file(name)));
-            act(&path, file::read_edited(&path)?, bundled).map(|outcome| Handled { path, outcome })
+            let copy = |(path, bundled)| {
+                Ok(Copy { text: file::read_edited(&dir.join(&path))?, path: dir.join(path), bundled })
+            };
+            let files =
+                kind.bundled_files(name).ok_or_else(missing)?.into_iter().map(copy).collect::<Result<Vec<_>>>()?;
+            act(&files).map(|outcome| Handled { path: dir.join(kind.file(name)), outcome })
         };
         names.into_iter().map(handle).collect()
     }
@@ -135,9 +148,11 @@ impl<A: Asset> Operation for Install<A> {
     type Output = Vec<Handled>;
 
     fn run(self, cx: &Context) -> Result<Vec<Handled>> {
-        self.copies.each(cx, A::KIND, |path, copy, bundled| match copy {
-            Some(_) => Ok("there already"),
-            None => file::write(path, bundled).map(|()| "installed"),
+        self.copies.each(cx, A::KIND, |files| {
+            // The first file makes it exist, so that comes last.
+            let missing: Vec<_> = files.iter().rev().filter(|copy| copy.text.is_none()).collect();
+            missing.iter().try_for_each(|copy| file::write(&copy.path, copy.bundled))?;
+            Ok(if missing.is_empty() { "there already" } else { "installed" })
         })
     }
 }
@@ -157,15 +172,17 @@ impl<A: Asset> Operation for Uninstall<A> {
     type Output = Vec<Handled>;
 
     fn run(self, cx: &Context) -> Result<Vec<Handled>> {
-        self.copies.each(cx, A::KIND, |path, copy, bundled| match copy {
-            None => Ok("not installed"),
-            Some(copy) if copy != bundled => Ok("kept, as it differs from the bundled one"),
-            Some(_) => {
-                file::remove(path)?;
-                // A skill's folder goes too, unless the user has put more in it.
-                let _ = path.parent().filter(|_| A::KIND == Kind::Skill).map(std::fs::remove_dir);
-                Ok("removed")
+        self.copies.each(cx, A::KIND, |files| {
+            if files.iter().all(|copy| copy.text.is_none()) {
+                return Ok("not installed");
             }
+            if files.iter().any(|copy| copy.text.as_ref().is_some_and(|text| text != copy.bundled)) {
+                return Ok("kept, as it differs from the bundled one");
+            }
+            files.iter().try_for_each(|copy| file::remove(&copy.path))?;
+            // A folder of its own goes too, unless the user has put more in it.
+            let _ = files[0].path.parent().filter(|_| A::KIND != Kind::Agent).map(std::fs::remove_dir);
+            Ok("removed")
         })
     }
 }

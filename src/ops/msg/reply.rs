@@ -30,7 +30,7 @@ impl Operation for Reply {
             last.ok_or_else(|| Failure::not_found("you have read no message to reply to", "use `pm msg send`"))?;
         let to = last.envelope.reply_to.ok_or_else(|| {
             Failure::conflict(
-                format!("{} is not an agent, so nobody would read a reply", last.envelope.from),
+                format!("{} is not an agent that a reply could reach", last.envelope.from),
                 "answer in your own conversation, or ask the person with `pm feat status blocked`",
             )
         })?;

@@ -69,13 +69,18 @@ impl Operation for Onboard {
         let known = home(cx)?;
         let survey = known.is_none().then(|| self.survey.map_or_else(|| Survey::of(cx), Ok)).transpose()?;
         let chosen = self.harness.map(Ok).or_else(|| survey.as_ref().map(Survey::likeliest)).transpose()?;
-        chosen.map_or(Ok(()), |name| choose_harness(cx, &name))?;
+        chosen.as_ref().map_or(Ok(()), |name| choose_harness(cx, name))?;
+        let tmux_line = self.tmux_line.then(|| cx.or_warn(add_tmux_line(cx))).flatten().flatten();
         let home = known.map_or_else(|| set_up_home(cx), Ok)?;
 
         let name = project::orchestrator(cx, &home)?;
         let supervisor = Spawn { name, agent: None, place: InScope::named(&home.name, MAIN) }.start(cx)?;
+        if let Some(chosen) = chosen.filter(|chosen| *chosen != supervisor.harness) {
+            let hint =
+                format!("`pm agent restart {}@main@{}` moves it, to a new conversation", supervisor.name, home.name);
+            cx.warn(Failure::conflict(format!("the supervisor is not yet on {chosen}"), hint));
+        }
         cx.or_warn(project::open_sessions(cx, &home));
-        let tmux_line = self.tmux_line.then(|| cx.or_warn(add_tmux_line(cx))).flatten().flatten();
         let pane = session::entrance(cx, &home, MAIN, Some(&supervisor.name))?;
         Ok(Onboarded { survey, tmux_line, name: home.name, root: home.root, supervisor, pane })
     }

@@ -23,6 +23,9 @@ pub struct Add {
     pub features: Vec<String>,
     #[command(flatten)]
     pub within: InProject,
+    /// Whether the person has just been told if the project has no checks.
+    #[arg(skip)]
+    pub knows_of_checks: bool,
 }
 
 impl Operation for Add {
@@ -34,7 +37,7 @@ impl Operation for Add {
         let project = cx.project(&self.within)?;
         super::check_is_open(&project)?;
         checks::check_are_accepted(cx, &project)?;
-        if cx.config(Some(&project))?.recipe().is_none() {
+        if !self.knows_of_checks && cx.config(Some(&project))?.recipe().is_none() {
             let unset = checks::unset(&project);
             cx.warn(Failure { cause: format!("{}, so the queue merges without testing", unset.cause), ..unset });
         }

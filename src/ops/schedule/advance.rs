@@ -87,7 +87,11 @@ impl<'a> Progress<'a> {
                 Ok(has_comments || self.memory.shelf::<Task>().get(&tasks[0])?.needs_review)
             };
             if is_for_the_person() == Ok(false) && self.run.queued.insert(format!("{id} {since}")) {
-                let add = queue::Add { features: vec![name.clone()], within: InProject::named(&project.name) };
+                let add = queue::Add {
+                    features: vec![name.clone()],
+                    within: InProject::named(&project.name),
+                    knows_of_checks: false,
+                };
                 match add.run(cx) {
                     Ok(_) => {
                         self.scopes.iter_mut().filter(|scope| scope.id == id).for_each(|scope| scope.attention = None)

@@ -7,7 +7,7 @@ mod gc;
 mod project;
 
 use clap::Args;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use bins::{fill, restore};
 pub use gc::{Collected, Gc, collect, size_of};
@@ -53,7 +53,7 @@ pub enum Undone {
     Done(Undoable),
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Undoable {
     pub id: String,
     pub at: jiff::Timestamp,

@@ -9,6 +9,7 @@ use crate::model::agent::State;
 use crate::model::workflow::PLAIN;
 use crate::model::{Result, name, text};
 use crate::ops::context::OnAgent;
+use crate::ops::onboard::SUPERVISOR;
 use crate::ops::{Context, Operation, agent, call};
 use crate::store::Project;
 use crate::store::library::Kind;
@@ -108,8 +109,12 @@ fn spawn(app: &mut App) {
         Err(failure) => return app.fail(failure),
     };
     let with_harness = |name: String| (format!("on {}", config.agent(&name).harness()), name);
-    let definitions =
-        [PLAIN.into()].into_iter().chain(definitions).map(with_harness).map(|(about, name)| (name, about));
+    let definitions = [PLAIN.into()]
+        .into_iter()
+        .chain(definitions)
+        .filter(|name| name != SUPERVISOR)
+        .map(with_harness)
+        .map(|(about, name)| (name, about));
     let parts = [
         Part::choice("Definition", definitions.collect()),
         Part::line("Name", "").suggesting(|values| values[0].clone()),

@@ -15,8 +15,10 @@ use crate::tui::overlay::form::{self, Complaint, Form, Part};
 use crate::tui::overlay::picker::Item;
 use crate::tui::theme::Role;
 
-pub const ACTIONS: &[Action] =
-    &[Action::new("command", "Run a pm command in the selected scope", &["!"], |app| ask(app, "", None))];
+pub const ACTIONS: &[Action] = &[COMMAND];
+
+pub const COMMAND: Action =
+    Action::new("command", "Run a pm command in the selected scope", &["!"], |app| ask(app, "", None));
 
 const RUNS_AT_MOST: Duration = Duration::from_secs(15 * 60);
 /// Only an agent has a use for these.
@@ -41,18 +43,30 @@ pub(super) fn items() -> impl Iterator<Item = Item> {
 }
 
 fn ask(app: &mut App, name: &'static str, help: Option<String>) {
-    let place = app.target().filter(|target| !target.is_afar()).map(|target| (target.label(), target.worktree()));
+    let afar = app.target().filter(|target| target.is_afar()).map(|target| target.project.name.clone());
+    let place = app.target().map(|target| (afar.clone().unwrap_or_else(|| target.label()), target.worktree()));
     let title = format!("pm {name}").trim_end().to_owned()
         + &place.as_ref().map(|(label, _)| format!(" in {label}")).unwrap_or_default();
     let part = if name.is_empty() { Part::line("pm", "Such as: feat info") } else { Part::line("Arguments", "") };
     let submit = move |[typed]: [String; 1], _: &mut App| {
         let line = format!("{name} {}", typed.strip_prefix("pm ").unwrap_or(&typed)).trim().to_owned();
-        let args = shell_words::split(&line).map_err(|_| Complaint("", "A quote is not closed.".into()))?;
+        let mut args = shell_words::split(&line).map_err(|_| Complaint("", "A quote is not closed.".into()))?;
         form::required("", &line, "Type a command; the palette lists them all.")?;
-        let dir = place.as_ref().map(|(_, dir)| dir.clone());
+        afar.iter().for_each(|project| name_project(&mut args, project));
+        let dir = place.as_ref().filter(|_| afar.is_none()).map(|(_, dir)| dir.clone());
         form::task(format!("Running pm {line}"), move |cx| Ok(format!("pm {line}\n{}", run(cx, &args, dir)?)))
     };
     Form::new(title, "run", [part], submit).introduced(Role::Muted, help).open(app);
+}
+
+/// Adds `--project`, if the command takes one and has none.
+fn name_project(args: &mut Vec<String>, project: &str) {
+    let is_named = |(name, _): &&Definition| name.split(' ').eq(args.iter().take(name.split(' ').count()));
+    let Some((name, define)) = OPERATIONS.iter().find(is_named) else { return };
+    let takes_one = define(clap::Command::new(name)).get_arguments().any(|arg| arg.get_id() == "project");
+    if takes_one && !args.iter().any(|arg| arg.starts_with("--project")) {
+        args.insert(name.split(' ').count(), format!("--project={project}"));
+    }
 }
 
 /// In a process of its own, so that it is parsed and printed exactly as in a shell.

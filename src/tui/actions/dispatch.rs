@@ -159,7 +159,7 @@ fn adopt(app: &mut App) {
 fn choices(app: &mut App, project: &str) -> Option<[Part; 2]> {
     let cx = app.cx.apart();
     let offers = cx.or_warn(Reading::Workflows {}.of(&cx, project));
-    cx.take_warnings().into_iter().for_each(|warning| app.fail(warning));
+    app.warn(cx.take_warnings());
     Some(choices_among(app, project, offers?))
 }
 

@@ -13,12 +13,7 @@ use crate::tui::overlay::form::{self, Form, Part};
 use crate::tui::overlay::notice::Notice;
 use crate::tui::theme::Role;
 
-pub const ACTIONS: &[Action] = &[
-    QUEUE,
-    Action::new("check", "Run the project's checks on the feature now", &["T"], check).on_row(super::has_feature),
-    CHECK_LOG,
-    UPDATE,
-];
+pub const ACTIONS: &[Action] = &[QUEUE, CHECK, CHECK_LOG, UPDATE];
 
 pub const QUEUE: Action =
     Action::new("queue", "Queue the feature for merging, or those marked; or take it out again", &["Q"], queue).on_row(
@@ -26,6 +21,8 @@ pub const QUEUE: Action =
             if app.list.marked.is_empty() { super::has_feature(app) } else { Ok(()) }
         },
     );
+const CHECK: Action =
+    Action::new("check", "Run the project's checks on the feature now", &["T"], check).on_row(super::has_feature);
 pub const CHECK_LOG: Action =
     Action::new("check-log", "Show the end of the feature's last checks", &["O"], log).on_row(super::has_feature);
 pub const UPDATE: Action =
@@ -52,14 +49,26 @@ fn queue(app: &mut App) {
         return app.refuse("Mark features; main stays.");
     }
     let labels = text::some_of(&all.iter().map(|(project, name)| format!("{project}/{name}")).collect::<Vec<_>>());
-    let consequence = "It lands as it is now and is then cleaned up. If it conflicts, or the project has checks and they fail on the merged result, it goes back to its team.";
+    let has_checks = |name: &String| {
+        let config = app.cx.project(&InProject::named(name)).and_then(|project| app.cx.config(Some(&project)));
+        config.is_ok_and(|config| config.recipe().is_some())
+    };
+    let gates = if all.iter().all(|(project, _)| has_checks(project)) {
+        "If it conflicts, or the checks fail on the merged result, it goes back to its team.".into()
+    } else {
+        format!(
+            "If it conflicts, it goes back to its team.\nThe project has no checks, so nothing is tested. {} sets them up.",
+            app.look.keys.first(&CHECK)
+        )
+    };
+    let consequence = format!("It lands as it is now and is then cleaned up. {gates}");
     app.open(Confirm::new(format!("Queue {labels} for merging?"), consequence, move |app| {
         app.list.marked.clear();
         app.list.select_next_need();
         app.perform("Queueing", move |cx| {
             for own in all.chunk_by(|one, next| one.0 == next.0) {
                 let features = own.iter().map(|(_, name)| name.clone()).collect();
-                queue::Add { features, within: InProject::named(&own[0].0) }.run(cx)?;
+                queue::Add { features, within: InProject::named(&own[0].0), knows_of_checks: true }.run(cx)?;
             }
             Ok(format!("Queued {labels}."))
         });

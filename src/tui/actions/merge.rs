@@ -35,10 +35,12 @@ fn run(app: &mut App) {
     let consequence = format!("{cautions}Its agents are stopped, and its worktree, branch and session removed.");
     let forced = checks.map(|_| feat::Merge { feature: target.feature(), force: true, ..Default::default() });
     let (project, merge) = (target.project.name.clone(), call::Action::Merge { scope: target.scope.name.clone() });
+    let changed_afar = target.is_afar().then(|| project.clone());
     let done = format!("Merged {label} into {base}.");
     let work = move |cx: &_| match forced {
         Some(forced) => forced.run(cx).map(|_| done),
         None => merge.on(cx, &project).map(|IgnoredAny| done),
     };
+    app.changed_afar = changed_afar.or(app.changed_afar.take());
     app.open(Confirm::of_work(format!("Merge {label} into {base}?"), consequence, format!("Merging {label}"), work));
 }

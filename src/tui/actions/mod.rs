@@ -129,9 +129,10 @@ impl Action {
             Some(ProjectView { machine: Some(machine), stale_since: Some(_), .. }) => {
                 Err(format!("{machine} does not answer. pm goes on trying."))
             }
-            Some(ProjectView { machine: Some(machine), name, .. }) if !self.works_afar => {
-                Err(format!("That is not done on {machine} from here. Commands run there with --project {name}."))
-            }
+            Some(ProjectView { machine: Some(machine), .. }) if !self.works_afar => Err(format!(
+                "That is not done on {machine} from here. Press {} to run a command there.",
+                app.look.keys.first(&command::COMMAND)
+            )),
             _ => (self.check)(app),
         }
     }

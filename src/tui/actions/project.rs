@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use super::dispatch::NEW;
 use super::{Action, given};
+use crate::harness;
 use crate::model::agent::State;
+use crate::model::config::{DEFAULT_HARNESS, EVERY_AGENT};
 use crate::model::scope::MAIN;
 use crate::model::snapshot::ScopeView;
 use crate::model::{IoContext, Result, text};
 use crate::ops::context::InProject;
 use crate::ops::project::{Added, Close, Init, Notes, OnProjects, Open, Proposal, Register};
-use crate::ops::{Context, Operation};
+use crate::ops::{Context, Operation, config};
 use crate::sys::interactive;
 use crate::tui::app::App;
 use crate::tui::list::Row;
@@ -81,7 +83,7 @@ fn offer_to_start(app: &App, path: PathBuf, git: Option<String>) -> Confirm {
     let first = git.as_ref().map_or_else(|| "run git init".into(), |url| format!("clone {url}"));
     let plan = format!("pm will {first} in main/ inside it, and keep its own state and the worktrees beside that.");
     let init = Init { path: Some(path), git, ..Init::default() };
-    Confirm::new(format!("Start a project in {short}?"), plan, |app| set_up(app, |cx| init.run(cx))).also_by_enter()
+    offer(app, format!("Start a project in {short}?"), plan, |cx| init.run(cx))
 }
 
 fn offer_to_register(app: &App, path: PathBuf) -> Result<Confirm> {
@@ -106,7 +108,27 @@ fn offer_to_register(app: &App, path: PathBuf) -> Result<Confirm> {
         ];
         (format!("Make {} a pm project?", project.name), plan.join("\n"))
     };
-    Ok(Confirm::new(question, plan, |app| set_up(app, |cx| register.run(cx))).also_by_enter())
+    Ok(offer(app, question, plan, |cx| register.run(cx)))
+}
+
+/// With no harness chosen and the usual one missing, it includes choosing one that is installed.
+fn offer(
+    app: &App,
+    question: String,
+    plan: String,
+    add: impl FnOnce(&Context) -> Result<Added> + Send + 'static,
+) -> Confirm {
+    let is_unchosen = app.cx.config(None).is_ok_and(|config| config.global.agents.harness.is_empty());
+    let other = harness::first_installed().filter(|name| is_unchosen && *name != DEFAULT_HARNESS);
+    let choice =
+        other.map(|name| format!("\n\nClaude Code is not installed, so pm will set its agents to run on {name}."));
+    let choose = other.map(|name| config::Set {
+        key: format!("agents.harness.{EVERY_AGENT}"),
+        value: name.into(),
+        file: config::InFile { global: true, within: InProject::default() },
+    });
+    let add = |cx: &Context| choose.map(|choose| choose.run(cx)).transpose().and_then(|_| add(cx));
+    Confirm::new(question, plan + &choice.unwrap_or_default(), |app| set_up(app, add)).also_by_enter()
 }
 
 fn set_up(app: &mut App, add: impl FnOnce(&Context) -> Result<Added> + Send + 'static) {

@@ -41,6 +41,13 @@ impl Notice {
         Self::new("That did not work", paragraphs)
     }
 
+    /// Of something that was gone on without.
+    pub fn of_warning(Failure { cause, hint, .. }: &Failure) -> Self {
+        let paragraphs =
+            vec![Paragraph::new(Role::Warning, cause), Paragraph::new(Role::Base, format!("\nNext: {hint}"))];
+        Self::new("Worth knowing", paragraphs)
+    }
+
     pub fn at_its_end(self) -> Self {
         Self { scroll: usize::MAX, ..self }
     }

@@ -7,7 +7,7 @@ mod screens;
 mod terminal;
 mod views;
 
-use crate::support::{Sandbox, Terminal};
+use crate::support::{Harness, Sandbox, Terminal};
 
 fn with_team() -> Sandbox {
     let sandbox = Sandbox::project();
@@ -24,6 +24,16 @@ fn saying_no_on_the_first_screen_creates_nothing() {
         .press("n")
         .await_text("left 0");
     assert!(!sandbox.path("app-pm").exists() && sandbox.sessions().is_empty());
+}
+
+#[test]
+#[ignore = "needs the harness; run tests/run"]
+fn a_first_run_takes_the_one_harness_that_is_installed() {
+    let (sandbox, _model) = Harness::Codex.sandbox();
+    sandbox.sh("", "rm .config/pm/config.toml").ok();
+    let terminal = Terminal::run(&sandbox, "app", "pm");
+    terminal.await_text("to run on codex").press("y").await_text("to dispatch a feature");
+    assert_eq!(sandbox.await_state("main@main", "idle")["harness"], "codex");
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn why_ranks_stems_filters_and_points_to_successors() {
     assert!(sandbox.pm("why memory").ok().contains(&format!("Superseded by: {third} Keep them in Redis")));
     sandbox.pm(&format!("decision update {old} --supersedes {third}")).refused("would supersede each other");
     for (filter, title) in [
-        ("--tags AUTH,speed".into(), "Cache sessions in memory"),
+        ("--tags AUTH,speed,unused".into(), "Cache sessions in memory"),
         (format!("--task {task}"), "Cache sessions in memory"),
         ("cache --status proposed".into(), "Draw charts as SVG"),
         ("--feature login".into(), "Sign tokens for authentication"),

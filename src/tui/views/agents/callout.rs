@@ -54,7 +54,10 @@ impl Callout {
         let inside = canvas.toned_panel(&title, (role, role), below);
         canvas.lines(lines, inside.inner(Margin::new(1, 0)));
         canvas.chips(
-            actions.into_iter().map(|(action, word)| Chip::of_action(action, word, &app.look)),
+            actions
+                .into_iter()
+                .filter(|(action, _)| !target.is_afar() || action.availability(app).is_ok())
+                .map(|(action, word)| Chip::of_action(action, word, &app.look)),
             canvas::lower_edge(below),
         );
         above
