@@ -54,24 +54,31 @@ pub fn run(table: &mut Table) {
             1..8 => (1, sandbox.driver()),
             _ => (0, runners(&sandbox).into_iter().filter(|_| random.u8(..30) == 0).collect::<Vec<_>>().join(" ")),
         };
-        kills[kind] += pids.split_whitespace().filter(|pid| sandbox.sh("", &format!("kill -9 {pid}")).succeeded).count();
+        kills[kind] +=
+            pids.split_whitespace().filter(|pid| sandbox.sh("", &format!("kill -9 {pid}")).succeeded).count();
         if kind == 2 || random.u8(..4) == 0 {
             sandbox.pm("open");
         }
     }
     sandbox.write("stop", "");
     sandbox.pm("open").ok();
-    until("every agent to rest", || sandbox.pm("status --json").ok().matches(r#""last_line":"Stopped""#).count() == AGENTS);
+    until("every agent to rest", || {
+        sandbox.pm("status --json").ok().matches(r#""last_line":"Stopped""#).count() == AGENTS
+    });
 
     let [runners, drivers, servers] = kills;
-    let work = format!("Soak: {} minutes, with {runners} runners, {drivers} drivers and {servers} tmux servers killed", length.as_secs() / 60);
+    let work = format!(
+        "Soak: {} minutes, with {runners} runners, {drivers} drivers and {servers} tmux servers killed",
+        length.as_secs() / 60
+    );
     let findings = sandbox.pm("doctor --json").json();
     let faults: Vec<_> = findings.as_array().unwrap().iter().filter(|finding| finding["level"] != "ok").collect();
     table.amount(&work, faults.len() as f64, 0.0, "findings of `pm doctor`");
     let mail = (0..AGENTS).map(|n| sandbox.pm_as(&format!("plain@f{n}"), "msg list").ok()).collect();
     let commits = sandbox.sh("app", "git log --branches --format=%s").ok();
     for (kind, kept) in [("mail", mail), ("tasks", sandbox.pm("task list").ok()), ("commits", commits)] {
-        let (kept, acknowledged): (BTreeSet<_>, _) = (kept.split_whitespace().collect(), sandbox.read(&format!("acknowledged/{kind}")));
+        let (kept, acknowledged): (BTreeSet<_>, _) =
+            (kept.split_whitespace().collect(), sandbox.read(&format!("acknowledged/{kind}")));
         let lost = acknowledged.lines().filter(|id| !kept.contains(id)).count();
         table.amount(&format!("Acknowledged {kind}: {}", acknowledged.lines().count()), lost as f64, 0.0, "lost");
     }
@@ -86,7 +93,12 @@ pub fn run(table: &mut Table) {
 
 fn runners(sandbox: &Sandbox) -> Vec<String> {
     let is_a_live_agent = "#{&&:#{==:#{window_name},plain},#{==:#{pane_dead},0}}";
-    sandbox.tmux(&["list-panes", "-a", "-f", is_a_live_agent, "-F", "#{pane_pid}"]).stdout.lines().map(Into::into).collect()
+    sandbox
+        .tmux(&["list-panes", "-a", "-f", is_a_live_agent, "-F", "#{pane_pid}"])
+        .stdout
+        .lines()
+        .map(Into::into)
+        .collect()
 }
 
 impl Peaks {
@@ -97,7 +109,9 @@ impl Peaks {
         };
         runners(sandbox).iter().for_each(|pid| raise(&mut self.runner, pid));
         sandbox.driver().split_whitespace().for_each(|pid| raise(&mut self.driver, pid));
-        let is_inside = |process: &fs::DirEntry| process.path().join("cwd").read_link().is_ok_and(|dir| dir.starts_with(&sandbox.home));
+        let is_inside = |process: &fs::DirEntry| {
+            process.path().join("cwd").read_link().is_ok_and(|dir| dir.starts_with(&sandbox.home))
+        };
         self.processes = self.processes.max(fs::read_dir("/proc").unwrap().flatten().filter(is_inside).count() as f64);
         let log = sandbox.path("../tmp/pm/drivers/pm/log").metadata();
         self.log_kib = self.log_kib.max(log.map_or(0.0, |log| log.len() as f64 / 1024.0));

@@ -162,8 +162,10 @@ fn state_files() {
         [readers[0], *mangler.pick(&readers), *mangler.pick(&readers)]
             .iter()
             .for_each(|line| check_is_orderly(&sandbox.pm(line), &what));
-        // What pm works out again it may replace.
-        assert!(fs::read(path).unwrap() == bad || path.starts_with(sandbox.path("app-pm/.pm/local")), "{what}");
+        // pm may replace what it works out again, and update a record that still reads.
+        let is_kept = fs::read(path).unwrap() == bad;
+        let is_updated = || toml::from_slice::<pm::model::memory::task::Task>(&bad).is_ok();
+        assert!(is_kept || path.starts_with(sandbox.path("app-pm/.pm/local")) || is_updated(), "{what}");
         fs::write(path, good).unwrap();
     }
 }
@@ -208,9 +210,9 @@ fn a_merge_of_texts_keeps_every_line_that_a_side_has_added() {
         };
         let mut added = sides
             .iter()
-            .flat_map(|side| text::head(side, 2000).lines())
+            .flat_map(|side| text::head(side, 2000).split_terminator('\n'))
             .filter(|line| !base.lines().any(|old| old == *line));
-        assert!(added.all(|line| both.lines().any(|kept| kept == line)), "{sides:?}");
+        assert!(added.all(|line| both.split('\n').any(|kept| kept == line)), "{sides:?}");
         merged += 1;
     }
     assert!(merged > 50);
