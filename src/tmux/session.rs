@@ -12,7 +12,7 @@ use crate::model::Result;
 pub(super) const SCOPE_OPTION: &str = "@pm_scope";
 
 /// Marks a session or a pane as pm's. A session that a plugin restored has the name but no tag.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Tag(pub(super) String);
 
 impl Tag {

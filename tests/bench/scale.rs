@@ -20,7 +20,7 @@ const COMMANDS: &str = "list; status; status --all; search zebra; activity; acti
     decision show d0000042; recap; docs; asks; doctrine; workflow list; config list; serve devices; machine list; \
     task update t0000042 --points 3; comment add t0000042 Noted; feat snooze f01 --off; open";
 const AGENTS_COMMANDS: &str = "msg send plain@f02 Hello; msg read; msg list; agent report working Busy; workflow show; \
-    feat status wip; feat summary write Done; ask Which?; task start t0000042";
+    feat status wip; feat summary write Done; ask Which?; task add Checkpoint";
 const ROUTES: &str = "snapshot; trash; device; transcript?scope=f01&agent=plain; pane?scope=f01&agent=plain; feature?scope=f01; \
     summary?scope=f01; diff?scope=f01; patch?scope=f01&file=work.txt; workflows; tasks; tasks?search=storage; task?id=t0000042; docs; notes";
 const VIEWS: [(&str, &str); 7] = [

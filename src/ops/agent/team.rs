@@ -21,6 +21,12 @@ pub fn start(cx: &Context, project: &Project, scope: &Scope) -> Result<Vec<Resul
     Ok(scope.team.iter().filter(|member| member.active).filter_map(|member| start(member).transpose()).collect())
 }
 
+/// Whether `start` would find nobody to start.
+pub fn is_running(project: &Project, scope: &Scope) -> bool {
+    let mut active = scope.team.iter().filter(|member| member.active);
+    active.all(|member| project.agent(&scope.name, &member.name).presence() == Presence::Running)
+}
+
 /// Waits for them all, with a warning for each that does not come up.
 pub fn arrivals(cx: &Context, starting: Vec<Result<Starting>>) -> Vec<Started> {
     cx.readable(starting.into_iter().map(|starting| starting?.arrival()))
