@@ -74,7 +74,7 @@ pub fn run(table: &mut Table) {
     let findings = sandbox.pm("doctor --json").json();
     let faults: Vec<_> = findings.as_array().unwrap().iter().filter(|finding| finding["level"] != "ok").collect();
     table.amount(&work, faults.len() as f64, 0.0, "findings of `pm doctor`");
-    let mail = (0..AGENTS).map(|n| sandbox.pm_as(&format!("plain@f{n}"), "msg list").ok()).collect();
+    let mail = (0..AGENTS).map(|n| sandbox.pm_as(&format!("plain@f{n}"), "msg list").ok() + "\n").collect();
     let commits = sandbox.sh("app", "git log --branches --format=%s").ok();
     for (kind, kept) in [("mail", mail), ("tasks", sandbox.pm("task list").ok()), ("commits", commits)] {
         let (kept, acknowledged): (BTreeSet<_>, _) =
