@@ -107,13 +107,15 @@ fn a_permission_is_answered_from_its_notification_once_it_has_been_shown() {
     case.await_dialog();
     let now: pm::model::snapshot::Snapshot = serde_json::from_value(case.sandbox.pm("status --json").json()).unwrap();
     let (project, scope) = now.needs()[0];
+    // Listing notifications while one is on its way to the screen can lose it, so each is taken once it is there.
+    let note_shown = "const show = registration.showNotification.bind(registration); self.shown = [];
+        registration.showNotification = (...all) => show(...all).then(() => self.shown.push(all[1])); null";
+    phone.step(json!(["runInWorker", note_shown]));
     phone.step(json!(["push", pm::model::push::Notice::of(project, scope)]));
 
     let mut press = |action: &str, shown: &str| {
         let all = "self.registration.getNotifications()";
-        let read = format!(
-            "{all}.then((all) => all.map((one) => `${{one.body}} ${{one.actions.map((it) => it.title)}}`).join())"
-        );
+        let read = "shown.slice(-1).map((one) => `${one.body} ${one.actions?.map((it) => it.title)}`).join()";
         eventually(|| {
             Some(phone.step(json!(["runInWorker", read])))
                 .filter(|now| now != shown)
