@@ -238,11 +238,12 @@ impl Drop for Sandbox {
             pids.split_whitespace().for_each(|pid| until("a pane's process to end", || !self.is_alive(pid)));
         }
         // A driver with a chore left outlives its server. Its socket's path tells that it is this sandbox's.
-        let own_driver = format!("pm driver {}/", self.env["XDG_RUNTIME_DIR"]);
-        let pids = Ran::of(self.command("", "pgrep").args(["-f", &own_driver]), b"").stdout;
+        // So does the path of the daemon that codex starts for a session of the person's own.
+        let own = format!("pm driver {}/|^{}/.codex/", self.env["XDG_RUNTIME_DIR"], self.home.display());
+        let pids = Ran::of(self.command("", "pgrep").args(["-f", &own]), b"").stdout;
         for pid in pids.split_whitespace() {
             self.sh("", &format!("kill {pid}"));
-            until("the driver to end", || !self.is_alive(pid));
+            until("a daemon to end", || !self.is_alive(pid));
         }
     }
 }
