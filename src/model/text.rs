@@ -1,5 +1,7 @@
 //! Rules for text that came from a person or an agent.
 
+use std::path::{Path, PathBuf};
+
 use unicode_truncate::UnicodeTruncateStr;
 
 const SUMMARY_COLUMNS: usize = 200;
@@ -64,6 +66,11 @@ pub fn tail(text: &str, count: usize) -> String {
 /// A short stand-in for `text`, to tell later whether it has changed.
 pub fn digest(text: &str) -> String {
     uuid::Uuid::new_v5(&uuid::Uuid::nil(), text.as_bytes()).to_string()
+}
+
+/// `path` with `home` written as `~`.
+pub fn abbreviate(path: &Path, home: &Path) -> PathBuf {
+    path.strip_prefix(home).map_or_else(|_| path.into(), |rest| Path::new("~").join(rest))
 }
 
 /// Whether `text` holds each of `words`, in any letter case.

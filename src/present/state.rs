@@ -1,7 +1,7 @@
 use super::{Present, lines};
 use crate::model::sync::Conflict;
 use crate::model::text;
-use crate::ops::state::{Accepted, Outstanding, Pulled, Pushed, RemoteShown, Restored, Standing, describe};
+use crate::ops::state::{Accepted, Outstanding, Pulled, Pushed, RemoteShown, Restored, Standing, describe, flag};
 
 impl Present for RemoteShown {
     fn present(&self) -> String {
@@ -132,8 +132,4 @@ fn no_remote(project: &Option<String>) -> String {
 
 fn subject(project: &Option<String>) -> String {
     project.as_ref().map_or("The global state".into(), |name| format!("The state of {name}"))
-}
-
-fn flag(project: &Option<String>) -> String {
-    project.as_ref().map_or("--global".into(), |name| format!("--project {}", shell_words::quote(name)))
 }

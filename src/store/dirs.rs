@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::{Failure, Result};
+use crate::model::{Failure, Result, text};
 use crate::sys::env;
 
 /// The variables that decide these directories.
@@ -27,7 +27,7 @@ impl Dirs {
             }
             return Ok(Self { home, config: all.join("config"), state: all.join("state"), runtime: all.join("run") });
         }
-        let xdg = |name| env::var(name).map(|dir| Path::new(&dir).join("pm")).filter(|dir| dir.is_absolute());
+        let xdg = |name| env::xdg_dir(name).map(|dir| dir.join("pm"));
         let usual = Self::usual(home);
         let state = xdg("XDG_STATE_HOME").unwrap_or(usual.state);
         Ok(Self {
@@ -54,7 +54,7 @@ impl Dirs {
 
     /// `path` with the home directory written as `~`.
     pub fn abbreviate(&self, path: &Path) -> PathBuf {
-        path.strip_prefix(&self.home).map_or_else(|_| path.to_owned(), |rest| Path::new("~").join(rest))
+        text::abbreviate(path, &self.home)
     }
 
     pub fn expand(&self, path: &Path) -> PathBuf {

@@ -42,7 +42,7 @@ impl Dirs {
     }
 
     fn xdg(&self, variable: &str, usual: &str) -> PathBuf {
-        env::var(variable).map(PathBuf::from).filter(|dir| dir.is_absolute()).unwrap_or_else(|| self.home.join(usual))
+        env::xdg_dir(variable).unwrap_or_else(|| self.home.join(usual))
     }
 }
 

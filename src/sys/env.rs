@@ -71,6 +71,11 @@ pub fn own_program() -> std::io::Result<PathBuf> {
     Ok(path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from).unwrap_or(path))
 }
 
+/// The directory that an XDG variable names. By those rules a relative one counts as unset.
+pub fn xdg_dir(name: &str) -> Option<PathBuf> {
+    var(name).map(PathBuf::from).filter(|dir| dir.is_absolute())
+}
+
 /// The file that this process was started from. Linux can tell at any time; elsewhere it has to be noted early.
 static STARTED_FROM: LazyLock<Option<(u64, u64)>> =
     LazyLock::new(|| identity(Path::new("/proc/self/exe")).or_else(|| identity(&own_program().ok()?)));

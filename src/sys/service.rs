@@ -22,7 +22,7 @@ impl Manager {
     pub const OWN: Self = if cfg!(target_os = "macos") { Self::Launchd } else { Self::Systemd };
 
     pub fn path(self, home: &Path) -> PathBuf {
-        let config = env::var("XDG_CONFIG_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
+        let config = env::xdg_dir("XDG_CONFIG_HOME");
         match self {
             Self::Systemd => config.unwrap_or_else(|| home.join(".config")).join("systemd/user").join(UNIT),
             Self::Launchd => home.join(format!("Library/LaunchAgents/{LABEL}.plist")),

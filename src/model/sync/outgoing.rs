@@ -73,11 +73,7 @@ fn entry(line: &str) -> Option<String> {
 fn registration(own: &str, there: Option<&str>, home: &Path) -> Option<String> {
     let [own, there] = [Some(own), there].map(|text| toml::from_str::<Registration>(text?).ok());
     let Registration { root, state } = own?;
-    let root = there.as_ref().map_or_else(|| abbreviate(&root, home), |there| there.root.clone());
+    let root = there.as_ref().map_or_else(|| text::abbreviate(&root, home), |there| there.root.clone());
     let state = state.or(there.and_then(|there| there.state)).map(|url| secret::without_credentials(&url));
     toml::to_string(&Registration { root, state }).ok()
-}
-
-pub fn abbreviate(path: &Path, home: &Path) -> PathBuf {
-    path.strip_prefix(home).map_or_else(|_| path.into(), |rest| Path::new("~").join(rest))
 }

@@ -34,6 +34,12 @@ pub fn notify(cx: &Context, project: &Project, (scope, reader): (&str, &str), ab
     project.inbox(scope, reader).deliver(&from_pm(cx, project, about), body).map(drop)
 }
 
+/// Tells each active member of a scope's team.
+pub fn notify_team(cx: &Context, project: &Project, scope: &Scope, body: &str) -> Result<()> {
+    let mut team = scope.team.iter().filter(|member| member.active);
+    team.try_for_each(|member| notify(cx, project, (&scope.name, &member.name), &scope.name, body))
+}
+
 /// Like [`notify`], about the reader's own scope, and bringing the reader back if it is dead.
 pub fn call_on(cx: &Context, project: &Project, scope: &Scope, reader: &str, body: &str) -> Result<()> {
     send::deliver(cx, project, scope, reader, (&from_pm(cx, project, &scope.name), body), reader.into()).map(drop)

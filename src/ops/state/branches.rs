@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::{Replica, replica};
 use crate::git::Git;
 use crate::model::scope::{MAIN, Scope};
-use crate::model::sync::outgoing::abbreviate;
 use crate::model::sync::{Conflict, Machine, branch_key, secret};
 use crate::model::{Failure, Result, text};
 use crate::ops::hold::Hold;
@@ -72,8 +71,8 @@ pub(super) fn send(replica: &Replica, project: &Project, with_code: bool) -> Res
         at: before.at,
         project: project.name.clone(),
         is_home: cx.config(None).is_ok_and(|config| config.is_home(&project.name)),
-        root: abbreviate(&project.root, &home),
-        checkout: project.root.join(MAIN).is_symlink().then(|| abbreviate(&checkout, &home)),
+        root: text::abbreviate(&project.root, &home),
+        checkout: project.root.join(MAIN).is_symlink().then(|| text::abbreviate(&checkout, &home)),
         code: code.map(|url| secret::without_credentials(&url)),
         first: git.tip(&main.branch)?.map(|tip| git.first_commit(&tip)).transpose()?.flatten(),
         branches,
@@ -195,8 +194,7 @@ fn tell_absent_team(hold: &Hold, scope: &Scope, from: &str, to: &str) -> Result<
         "While you were stopped, this feature was worked on from another machine, and got these commits: {commits}. \
         See `pm feat status` and `pm feat diff`, and go on only if the next step is yours."
     );
-    let mut team = scope.team.iter().filter(|member| member.active);
-    team.try_for_each(|member| msg::notify(hold.cx, hold.project, (&scope.name, &member.name), &scope.name, &news))
+    msg::notify_team(hold.cx, hold.project, scope, &news)
 }
 
 /// A pull does not take the files away from under a turn.

@@ -49,6 +49,11 @@ impl OnState {
     }
 }
 
+/// What aims a `pm state` command at a project, or with none at the global state.
+pub fn flag(project: &Option<String>) -> String {
+    project.as_ref().map_or("--global".into(), |name| format!("--project {}", shell_words::quote(name)))
+}
+
 /// Refuses while anything that `matters` to a project waits to be accepted, in its own state or the global one.
 pub fn check_accepted(cx: &Context, project: &Project, matters: impl Fn(&Pending) -> bool) -> Result<()> {
     for replica in [Some(project.clone()), None].map(|project| Replica::of(cx, project)) {

@@ -43,8 +43,7 @@ impl<'a> Replica<'a> {
 
     /// The `pm state` command that acts on it from anywhere.
     pub fn command(&self, verb: &str) -> String {
-        let flag = self.name().map_or("--global".into(), |name| format!("--project {}", shell_words::quote(&name)));
-        format!("pm state {verb} {flag}")
+        format!("pm state {verb} {}", super::flag(&self.name()))
     }
 
     /// Fit to be shown.

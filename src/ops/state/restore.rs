@@ -172,10 +172,7 @@ fn bring(replica: &Replica, hold: &Hold, scope: &Scope) -> Result<()> {
         let cause = format!("`{}` has work that stayed on another machine: {work}", scope.name);
         cx.warn(Failure::conflict(cause, "commit it and run `pm state push` there, then `pm state pull` here"));
     }
-    let news = briefing(project, &Git::at(home), scope, left)?;
-    for member in scope.team.iter().filter(|member| member.active) {
-        msg::notify(cx, project, (&scope.name, &member.name), &scope.name, &news)?;
-    }
+    msg::notify_team(cx, project, scope, &briefing(project, &Git::at(home), scope, left)?)?;
     project.set_elsewhere(&scope.id, false)
 }
 
