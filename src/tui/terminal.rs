@@ -3,8 +3,9 @@
 use std::io::{self, BufWriter, Stdout};
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste};
+use crossterm::event::{self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste};
 use crossterm::style::Print;
 use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
@@ -52,6 +53,9 @@ impl Screen {
     pub fn lend<T>(&mut self, other: impl FnOnce() -> Result<T>) -> Result<T> {
         give_back();
         let outcome = other();
+        // The reader that was dropped may have left its call to stop unheard, and crossterm
+        // overlooks a key that arrives together with that.
+        let _ = event::poll(Duration::ZERO);
         (*self.terminal, self.has_mouse) = (take_over().cannot("set up the terminal")?, false);
         outcome
     }

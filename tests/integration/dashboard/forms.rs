@@ -96,3 +96,14 @@ fn the_editor_the_shell_the_notes_and_the_app_are_a_key_away() {
     Terminal::run(&sandbox, "", "rm app-pm/.pm/notes.md; pm notes app; echo left $?").await_text("left 0");
     assert_eq!(sandbox.read("app-pm/.pm/notes.md"), "Noted.\n");
 }
+
+#[test]
+fn a_key_that_is_typed_as_the_editor_ends_is_not_held_back() {
+    let mut sandbox = with_team();
+    sandbox.sh("", "mkfifo done").ok();
+    sandbox.env.insert("EDITOR".into(), "echo Editing; read -r _ <~/done; true".into());
+    let terminal = Terminal::run(&sandbox, "app", "pm");
+    terminal.await_text("Needs you").press("G e").await_text("Editing").press("0").await_line(&["0"]);
+    sandbox.sh("", "echo >done").ok();
+    terminal.await_text("notify.bell");
+}
