@@ -52,9 +52,6 @@ package_of() {
     cc:apt-get*) echo build-essential ;;
     cc:apk*) echo build-base ;;
     cc:*) echo gcc ;;
-    node:brew*) echo node ;;
-    npm:brew*) ;;
-    node:*) echo nodejs ;;
     pgrep:dnf* | pgrep:pacman*) echo procps-ng ;;
     pgrep:*) echo procps ;;
     shellcheck:dnf*) echo ShellCheck ;;
@@ -192,7 +189,7 @@ stage_build() {
     found=$(sed -n 's/^version = "\(.*\)"$/\1/p' "$1/Cargo.toml" | head -n 1)
     [ "${pinned:-$found}" = "$found" ] || fail "pm $pinned is not to be had, and this checkout is $found."
     version=$found
-    has cargo || fail 'A build needs Rust 1.91 or later. Install it from https://rustup.rs, then run this again.'
+    has cargo || fail 'A build needs Rust 1.100 or later. Install it from https://rustup.rs, then run this again.'
     ensure_tools cc git tmux
     say "Building pm $version from source."
     PATH=$PATH:$scratch/build/bin cargo install --locked --path "$1" --root "$scratch/build" </dev/null ||

@@ -53,7 +53,7 @@ fn words_of(line: &str) -> Vec<String> {
 }
 
 fn flag(words: &[String], name: &str) -> Option<String> {
-    let after_space = words.windows(2).find(|pair| pair[0] == name).map(|pair| &*pair[1]);
+    let after_space = words.array_windows().find(|[flag, _]| flag == name).map(|[_, value]| &**value);
     after_space.or_else(|| words.iter().find_map(|word| word.strip_prefix(name)?.strip_prefix('='))).map(Into::into)
 }
 

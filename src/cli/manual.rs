@@ -13,7 +13,7 @@ pub fn page() -> io::Result<String> {
     {
         render(&man, &mut roff)?;
     }
-    let mut page = String::from_utf8_lossy(&roff).into_owned() + ".SH COMMANDS\n";
+    let mut page = String::from_utf8_lossy_owned(roff) + ".SH COMMANDS\n";
     describe_all_below(&root, "pm", &mut page).map(|()| page)
 }
 

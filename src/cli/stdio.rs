@@ -49,7 +49,7 @@ pub fn confirm(question: &str) -> Result<()> {
     let _ = write!(io::stderr(), "{} [y/N] ", text::printable(question));
     io::stdin().read_line(&mut answer).cannot("read the answer")?;
     let is_yes = ["y", "yes"].contains(&answer.trim().to_lowercase().as_str());
-    is_yes.then_some(()).ok_or_else(|| Failure::conflict("nothing was changed", "answer y to go ahead"))
+    is_yes.ok_or_else(|| Failure::conflict("nothing was changed", "answer y to go ahead"))
 }
 
 pub fn has_terminal() -> bool {

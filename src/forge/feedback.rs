@@ -121,7 +121,7 @@ impl LineComment {
     }
 
     fn remark(self) -> Remark {
-        let line = self.line.or(self.original_line).map(|line| format!(":{line}")).unwrap_or_default();
+        let line = self.line.or(self.original_line).map_or_default(|line| format!(":{line}"));
         let code = text::fenced(&text::tail(&self.diff_hunk, 4), "diff");
         Remark {
             id: self.id.to_string(),

@@ -120,7 +120,7 @@ impl GitHub {
         })?;
         let said = text::tail(&String::from_utf8_lossy(&output.stderr), 6);
         match output.status.code() {
-            Some(0) => Ok(String::from_utf8_lossy(&output.stdout).into()),
+            Some(0) => Ok(String::from_utf8_lossy_owned(output.stdout)),
             Some(LOGGED_OUT) => Err(Failure::conflict("gh is not logged in", "run `gh auth login`, then retry")),
             _ => Err(Failure::system(format!("gh failed: {said}"), "fix what gh reports, then retry")),
         }

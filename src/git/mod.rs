@@ -119,7 +119,7 @@ fn not_installed(error: std::io::Error) -> Failure {
 
 fn stdout(output: &Output) -> String {
     let text = String::from_utf8_lossy(&output.stdout);
-    text.strip_suffix('\n').unwrap_or(&text).into()
+    text.trim_suffix('\n').into()
 }
 
 fn fields(text: &str) -> impl Iterator<Item = &str> {

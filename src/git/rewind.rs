@@ -56,7 +56,7 @@ impl Git {
         let diff =
             self.run(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", present, checkpoint])?;
         let diff: Vec<_> = fields(&diff).collect();
-        let changes = || diff.chunks_exact(2).map(|change| (&change[0][1..7], &change[0][8..14], Path::new(change[1])));
+        let changes = || diff.as_chunks().0.iter().map(|&[modes, path]| (&modes[1..7], &modes[8..14], Path::new(path)));
         let written = || changes().filter(|(_, mode, _)| ![ABSENT, NESTED_REPOSITORY].contains(mode));
         Ok(changes()
             .filter(|(mode, _, nested)| {

@@ -70,7 +70,7 @@ impl Tool {
             .read_only(self.effect == Effect::Reads)
             .destructive(self.effect == Effect::Destroys)
             .open_world(false);
-        rmcp::model::Tool::new(self.name(), command.get_about().map(ToString::to_string).unwrap_or_default(), schema)
+        rmcp::model::Tool::new(self.name(), command.get_about().map_or_default(ToString::to_string), schema)
             .with_annotations(hints)
     }
 
@@ -151,7 +151,7 @@ fn schema(arg: &Arg) -> Value {
     };
     let mut schema =
         if matches!(arg.get_action(), ArgAction::Append) { json!({ "type": "array", "items": one }) } else { one };
-    let help = arg.get_help().map(ToString::to_string).unwrap_or_default();
+    let help = arg.get_help().map_or_default(ToString::to_string);
     schema["description"] = FOR_SHELLS.iter().fold(help, |help, words| help.replace(words, "")).into();
     schema
 }

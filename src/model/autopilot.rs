@@ -81,8 +81,7 @@ impl Autopilot {
     pub fn judge(&self, report: Option<&Report>, work: String, now: Timestamp) -> Result<Nudge, String> {
         let next = report.and_then(|report| report.next.as_deref()).unwrap_or_default();
         let plan = Some(relevance::words(next).join(" ")).filter(|words| !words.is_empty());
-        let mut nudge =
-            Nudge { at: now, work, plan: plan.as_deref().map(text::digest).unwrap_or_default(), signs: [0; 3] };
+        let mut nudge = Nudge { at: now, work, plan: plan.as_deref().map_or_default(text::digest), signs: [0; 3] };
         let Some(last) = &self.last else { return Ok(nudge) };
         let report = report.filter(|report| report.at > last.at);
         let is_monitoring = report.is_some_and(|report| report.progress == Progress::Monitoring);
@@ -102,7 +101,7 @@ impl Autopilot {
 
     pub fn message(&self, report: Option<&Report>) -> String {
         let recalled = report.map(|Report { progress, text, next, .. }| {
-            let next = next.as_ref().map(|next| format!("\nYour next step was: {next}")).unwrap_or_default();
+            let next = next.as_ref().map_or_default(|next| format!("\nYour next step was: {next}"));
             format!("Your last report ({progress}): {text}{next}")
         });
         let how = "Take the next step. Before you end your turn, run `pm agent report STATE 'what you did' --next 'the next step'`, \

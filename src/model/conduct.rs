@@ -121,7 +121,7 @@ pub struct Tally {
 impl Conduct {
     /// As it will be after one more edit.
     pub fn tally_after(&self, task: &str, files: &[PathBuf]) -> Tally {
-        let so_far = self.tallies.iter().find(|(id, _)| id == task).map(|(_, tally)| tally.clone()).unwrap_or_default();
+        let so_far = self.tallies.iter().find(|(id, _)| id == task).map_or_default(|(_, tally)| tally.clone());
         // No rule looks further than that.
         let files = so_far.files.into_iter().chain(files.iter().cloned()).take(8 * QUICK_FILES).collect();
         Tally { files, edits: so_far.edits + 1 }

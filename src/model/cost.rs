@@ -137,12 +137,7 @@ impl std::iter::Sum for Usage {
 
 impl fmt::Display for Usage {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "{} tokens{}",
-            amount(self.tokens()),
-            self.money_text().map(|money| format!(", {money}")).unwrap_or_default()
-        )
+        write!(f, "{} tokens{}", amount(self.tokens()), self.money_text().map_or_default(|money| format!(", {money}")))
     }
 }
 

@@ -116,7 +116,7 @@ impl Dialog {
             Kind::Permission if !first.detail.is_empty() => text::summary(&first.detail),
             _ => text::summary(&first.title),
         };
-        self.questions.first().map(line).unwrap_or_default()
+        self.questions.first().map_or_default(line)
     }
 
     pub fn check(&self, answers: &[Answer]) -> Result<()> {

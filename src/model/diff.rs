@@ -61,7 +61,7 @@ pub struct Line {
 impl FileChange {
     /// Differs once the file has changed again.
     pub fn state(&self) -> String {
-        self.versions[1].as_ref().map(|version| format!("{} {}", version.mode, version.object)).unwrap_or_default()
+        self.versions[1].as_ref().map_or_default(|version| format!("{} {}", version.mode, version.object))
     }
 
     /// Such as `+12 −3`.

@@ -84,7 +84,7 @@ impl Archive {
         let listed = |line: &str| {
             let (sha256, file) = line.trim_end().split_once(' ')?;
             let file = file.trim_start_matches([' ', '*']);
-            let version = Version::parse(file.strip_prefix("pm-")?.strip_suffix(&ending)?).ok()?;
+            let version = Version::parse(file.strip_circumfix("pm-", &ending)?).ok()?;
             version.pre.is_empty().then(|| Self { version, file: file.into(), sha256: sha256.to_ascii_lowercase() })
         };
         index.lines().filter_map(listed).max_by(|a, b| a.version.cmp(&b.version))

@@ -80,8 +80,8 @@ pub fn ending(rounds: &[Round]) -> Option<Ending> {
     let (target, is_by_score) = (last.target, last.votes.is_empty());
     let (highest, lowest) = (now.max(before).max(earlier), now.min(before).min(earlier));
     let record = means[1..].iter().copied().fold(f64::MIN, f64::max);
-    let steps: Vec<_> = means.windows(2).map(|pair| pair[0] - pair[1]).take(3).collect();
-    let swings = steps.len() == 3 && steps.windows(2).all(|pair| pair[0] * pair[1] < 0.0) && now <= record;
+    let steps: Vec<_> = means.array_windows().map(|[later, earlier]| later - earlier).take(3).collect();
+    let swings = steps.len() == 3 && steps.array_windows().all(|[one, next]| one * next < 0.0) && now <= record;
     let rules = [
         (Ending::Passed, last.passes()),
         (

@@ -164,7 +164,7 @@ impl Key {
                 return (written == setting.pattern)
                     .then(|| Self { setting, path: written.split('.').map(Into::into).collect() });
             };
-            let name = written.strip_prefix(before)?.strip_suffix(after)?.trim_matches(['"', '\'']);
+            let name = written.strip_circumfix(before, after)?.trim_matches(['"', '\'']);
             let path = setting.pattern.split('.').map(|part| if part == NAME { name } else { part }.into()).collect();
             (!name.is_empty()).then_some(Self { setting, path })
         };

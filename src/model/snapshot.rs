@@ -243,7 +243,7 @@ impl ScopeView {
 
     /// Its need in a line, such as `shop/login · blocked: Which one?`.
     pub fn headline(&self, project: &str) -> String {
-        let kind = self.attention.map(|kind| kind.to_string()).unwrap_or_default();
+        let kind = self.attention.map_or_default(|kind| kind.to_string());
         format!("{project}/{} · {kind}: {}", self.name, self.reason.as_deref().unwrap_or_default())
     }
 

@@ -44,7 +44,7 @@ pub fn fit(line: &str, columns: usize) -> String {
     if line.unicode_truncate(columns).0.len() == line.len() {
         return line.into();
     }
-    columns.checked_sub(1).map_or_else(String::new, |room| format!("{}…", line.unicode_truncate(room).0))
+    columns.checked_sub(1).map_or_default(|room| format!("{}…", line.unicode_truncate(room).0))
 }
 
 /// At most the first `bytes` bytes of `text`.

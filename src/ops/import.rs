@@ -167,10 +167,10 @@ fn break_cycles(haul: &mut Haul, present: &[Card]) {
     let places: HashMap<_, _> = cards.iter().enumerate().map(|(place, card)| (card.id.clone(), place)).collect();
     let cut = |cards: &[Card]| {
         let circle = cycle::find(present, cards)?;
-        let step = circle
-            .windows(2)
-            .rfind(|step| places.contains_key(&step[0].id) && step[0].depends_on.contains(&step[1].id))?;
-        Some((places[&step[0].id], step[1].id.clone(), step[1].aliases.first().unwrap_or(&step[1].id).clone()))
+        let [from, to] = circle
+            .array_windows()
+            .rfind(|[from, to]| places.contains_key(&from.id) && from.depends_on.contains(&to.id))?;
+        Some((places[&from.id], to.id.clone(), to.aliases.first().unwrap_or(&to.id).clone()))
     };
     while let Some((place, id, code)) = cut(&cards) {
         let task = &mut haul.tasks[place];

@@ -23,7 +23,7 @@ impl Operation for Recap {
     fn run(self, cx: &Context) -> Result<recap::Recap> {
         let memory = Memory::open(cx, &self.within)?;
         let (config, recall) = (cx.config(Some(&memory.project))?, Recall::of(&memory, &[])?);
-        let (own, held) = (memory.actor()?.claim(), memory.own_scope().map(|scope| scope.tasks).unwrap_or_default());
+        let (own, held) = (memory.actor()?.claim(), memory.own_scope().map_or_default(|scope| scope.tasks));
         let is_own = |card: &Card| {
             held.contains(&card.id) || card.claim.as_ref().is_some_and(|claim| claim.is_of_the_same_as(&own))
         };

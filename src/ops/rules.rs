@@ -77,7 +77,7 @@ fn set(cx: &Context, place: &InScope, rules: Option<&str>) -> Result<Ruled> {
             ));
         }
     };
-    let below = below.map(|below| below.strip_prefix(end_of_line).unwrap_or(below));
+    let below = below.map(|below| below.trim_prefix(end_of_line));
     let after = match (&block, below) {
         (Some(block), Some(below)) => format!("{above}{block}{below}"),
         (Some(block), None) if above.is_empty() => block.clone(),

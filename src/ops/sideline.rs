@@ -52,7 +52,7 @@ pub fn run_pre_delete(cx: &Context, project: &Project, scope: &Scope) -> Result<
     let (hook, worktree) = (Hook::PreDelete, project.worktree(&scope.name));
     cx.or_warn(check_is_accepted(cx, project, hook));
     let Some(script) = script_of(project, hook)?.filter(|_| worktree.is_dir()) else { return Ok(()) };
-    let session = session::panes(cx, project, &scope.name)?.pop().map(|info| info.session_name).unwrap_or_default();
+    let session = session::panes(cx, project, &scope.name)?.pop().map_or_default(|info| info.session_name);
     let mut command = Command::new("sh");
     command
         .args(["-c", &script])

@@ -109,7 +109,7 @@ impl Survey {
         let outlooks = project.landing().outlooks();
         let queue = self.note(project.landing().queue()).filter(|queue| !queue.entries.is_empty());
         let scopes = || project.scopes().all().into_iter().flatten().flatten().collect::<Vec<_>>();
-        let queue = queue.map(|queue| queue.in_order(&scopes(), &outlooks)).unwrap_or_default();
+        let queue = queue.map_or_default(|queue| queue.in_order(&scopes(), &outlooks));
         let asks = self.note(project.shelf::<Ask>().all()).unwrap_or_default();
         let mut asks: Vec<_> =
             asks.into_iter().filter_map(|ask| self.note(ask)).filter(|ask| ask.closed.is_none()).collect();

@@ -3,7 +3,7 @@ use crate::ops::config::{Changed, Held};
 
 impl Present for Held {
     fn present(&self) -> String {
-        let row = self.row.as_ref().map(|row| format!(", row {row}")).unwrap_or_default();
+        let row = self.row.as_ref().map_or_default(|row| format!(", row {row}"));
         let line = match (&self.value, self.tier) {
             (Some(value), Some(tier)) => format!("{}  ({tier} config{row})", bare(value)),
             (Some(value), None) => format!("{}  (default)", bare(value)),

@@ -16,7 +16,7 @@ impl Present for Created {
 
 impl Present for Vec<Listed> {
     fn present(&self) -> String {
-        let spans_projects = self.windows(2).any(|pair| pair[0].project != pair[1].project);
+        let spans_projects = self.array_windows().any(|[one, next]| one.project != next.project);
         let row = |feature: &Listed| {
             let name =
                 if spans_projects { format!("{}/{}", feature.project, feature.name) } else { feature.name.clone() };
@@ -26,7 +26,7 @@ impl Present for Vec<Listed> {
                 feature.status.to_string(),
                 branches,
                 feature.workflow.clone().unwrap_or_default(),
-                feature.pr.as_ref().map(|pr| pr.standing()).unwrap_or_default(),
+                feature.pr.as_ref().map_or_default(|pr| pr.standing()),
             ]
         };
         table(self.iter().map(row), "No features. Start one with `pm feat new NAME --context BRIEF`.")

@@ -17,7 +17,7 @@ impl Present for Diffed {
     fn present(&self) -> String {
         let files = &self.comparison.files;
         let row = |file: &FileChange| {
-            let from = file.from.as_ref().map(|from| format!("{from} → ")).unwrap_or_default();
+            let from = file.from.as_ref().map_or_default(|from| format!("{from} → "));
             [file.how.letter().into(), file.size(), text::visible(&format!("{from}{}", file.path))]
         };
         let size = diff::size(files.iter().map(|file| file.added).sum(), files.iter().map(|file| file.removed).sum());

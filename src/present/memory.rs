@@ -20,7 +20,7 @@ impl Present for Removed {
 
 impl Present for Decided {
     fn present(&self) -> String {
-        let task = self.0.task.as_ref().map(|task| format!(", for task {task}")).unwrap_or_default();
+        let task = self.0.task.as_ref().map_or_default(|task| format!(", for task {task}"));
         format!("{}  {} ({}{task})", self.0.id, self.0.title, self.0.status)
     }
 }
@@ -44,9 +44,9 @@ impl Present for Answer {
 
 fn excerpt(Standing { decision, superseded_by }: &Standing) -> String {
     let status = if decision.status == Status::Accepted { String::new() } else { format!(" ({})", decision.status) };
-    let successor = superseded_by.as_ref().map(|next| format!("{} {}", next.id, next.title)).unwrap_or_default();
+    let successor = superseded_by.as_ref().map_or_default(|next| format!("{} {}", next.id, next.title));
     let why = if decision.reasoning.is_empty() { &decision.context } else { &decision.reasoning };
-    let task = decision.task.as_ref().map(|task| format!(", for task {task}")).unwrap_or_default();
+    let task = decision.task.as_ref().map_or_default(|task| format!(", for task {task}"));
     let parts = [
         ("Superseded by: ", &successor),
         ("Why: ", why),

@@ -29,7 +29,7 @@ impl Present for Sent {
             State::Dead if revived => "is being started again",
             State::Dead | State::Stopped => "reads it once it is started again",
         };
-        let why = reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+        let why = reason.as_ref().map_or_default(|reason| format!(" ({reason})"));
         format!("Sent to {to}. It is {state}{why}, and {when}.")
     }
 }
@@ -63,12 +63,7 @@ impl Present for Reading {
         let answerable = if message.envelope.reply_to.is_some() { "" } else { "; it takes no reply" };
         let header = format!("--- from {from}, message {index}{answerable} ---");
         let context = self.context.as_ref().map(|context| format!("--- end of the message ---\n{context}"));
-        lines(
-            [header, message.body.strip_suffix('\n').unwrap_or(&message.body).into()]
-                .into_iter()
-                .chain(context)
-                .chain(more),
-        )
+        lines([header, message.body.trim_suffix('\n').into()].into_iter().chain(context).chain(more))
     }
 }
 

@@ -37,7 +37,7 @@ impl Dirs {
         let backup = self.state.join(format!("backups/tmux.conf.{}", sys::unique_name()));
         let before = file::read(path)?;
         before.as_ref().map_or(Ok(()), |text| file::write(&backup, text))?;
-        let start = before.as_ref().map_or_else(String::new, |text| format!("{}\n\n", text.trim_end_matches('\n')));
+        let start = before.as_ref().map_or_default(|text| format!("{}\n\n", text.trim_end_matches('\n')));
         file::rewrite(path, &format!("{start}{TMUX_LINE}\n")).map(|()| before.map(|_| backup))
     }
 

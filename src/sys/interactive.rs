@@ -12,7 +12,7 @@ pub fn edit(path: &Path) -> io::Result<()> {
     let dir = path.ancestors().find(|dir| dir.is_dir()).unwrap_or(path);
     let status =
         Command::new("sh").args(["-c", &format!("{editor} \"$1\""), "sh"]).arg(path).current_dir(dir).status()?;
-    status.success().then_some(()).ok_or_else(|| io::Error::other(format!("`{editor}` ended with {status}")))
+    status.success().ok_or_else(|| io::Error::other(format!("`{editor}` ended with {status}")))
 }
 
 pub fn shell(dir: &Path) -> io::Result<ExitStatus> {

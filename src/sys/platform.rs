@@ -1,9 +1,9 @@
 //! What Linux does better, and a portable way to do each elsewhere.
 
-#[cfg(target_os = "linux")]
-pub use linux::*;
-#[cfg(not(target_os = "linux"))]
-pub use portable::*;
+cfg_select! {
+    target_os = "linux" => { pub use linux::*; }
+    _ => { pub use portable::*; }
+}
 
 #[cfg(target_os = "linux")]
 mod linux {
@@ -103,7 +103,7 @@ mod portable {
             return Vec::new();
         };
         let own = ps.id().cast_signed();
-        let listing = ps.wait_with_output().map(|output| output.stdout).unwrap_or_default();
+        let listing = ps.wait_with_output().map_or_default(|output| output.stdout);
         let pair = |line: &str| {
             let mut numbers = line.split_whitespace().flat_map(str::parse);
             numbers.next().zip(numbers.next())

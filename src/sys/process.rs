@@ -144,7 +144,7 @@ fn exchange(child: &mut Child, input: &str) -> (String, String) {
     fn drain(pipe: Option<impl Read>) -> String {
         let mut bytes = Vec::new();
         let _ = pipe.map(|mut pipe| pipe.read_to_end(&mut bytes));
-        String::from_utf8_lossy(&bytes).into()
+        String::from_utf8_lossy_owned(bytes)
     }
     let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
     std::thread::scope(|threads| {

@@ -75,7 +75,7 @@ fn header(canvas: &mut Canvas, area: Rect, app: &App) {
     canvas.on_click(right, Click::Action(&actions::movement::NEXT_NEED));
 
     let (wanted, gap) = if is_roomy { (names + shown.len(), " ") } else { (names, "") };
-    let banner = app.options.banner.map_or_else(String::new, |banner| {
+    let banner = app.options.banner.map_or_default(|banner| {
         let fits = wanted + banner.len() < left.width.into();
         format!(" {}", if fits { banner } else { banner.split(':').next().unwrap_or(banner) })
     });

@@ -178,9 +178,8 @@ impl List {
     fn rows_of(&self, snapshot: &Snapshot) -> Vec<Row> {
         let passes = |project: &ProjectView, scope: &ScopeView, agent: Option<&AgentView>| {
             self.filter.is_empty() || {
-                let need = scope.attention.map(|kind| kind.to_string()).unwrap_or_default();
-                let agent =
-                    agent.map(|agent| format!("{} {} {}", agent.name, agent.state, agent.harness)).unwrap_or_default();
+                let need = scope.attention.map_or_default(|kind| kind.to_string());
+                let agent = agent.map_or_default(|agent| format!("{} {} {}", agent.name, agent.state, agent.harness));
                 text::has_words(&format!("{}/{} {need} {agent}", project.name, scope.name), &self.filter)
             }
         };

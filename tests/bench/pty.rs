@@ -21,7 +21,8 @@ impl Dashboard {
         // Without its own session it would take its size from the terminal that runs the benchmark.
         let mut pm: Command = sandbox.command("app", "setsid");
         pm.args(["--ctty", crate::support::PM]).stdin(pty.slave.try_clone().unwrap()).stdout(pty.slave);
-        Self { child: pm.spawn().unwrap(), terminal: pty.master.into(), screen: vt100::Parser::new(rows, columns, 0) }
+        let screen = vt100::Parser::new(rows.try_into().unwrap(), columns.try_into().unwrap(), 0);
+        Self { child: pm.spawn().unwrap(), terminal: pty.master.into(), screen }
     }
 
     pub fn pid(&self) -> String {

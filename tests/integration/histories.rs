@@ -42,7 +42,7 @@ struct Work {
 
 impl Work {
     fn make(&mut self, sandbox: &Sandbox, number: usize, next: &Move) {
-        let dir = |name| Some(format!("app-pm/{name}")).filter(|_| !sandbox.scope(name).is_null());
+        let dir = |name| (!sandbox.scope(name).is_null()).then(|| format!("app-pm/{name}"));
         match next {
             Move::Run(line, Some(step)) => drop(is_killed_at(sandbox, line, *step)),
             Move::Run(line, None) => drop(sandbox.pm(line)),

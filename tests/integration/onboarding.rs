@@ -156,7 +156,7 @@ fn the_supervisor_works_on_claude_code_within_its_limits() {
     eventually(|| {
         let status = sandbox.pm("status --project home --json").json();
         let agent = &status["projects"][0]["scopes"][0]["agents"][0];
-        (agent["state"] == "asking").then_some(()).ok_or(format!("no permission was asked for: {agent:#}"))
+        (agent["state"] == "asking").ok_or(format!("no permission was asked for: {agent:#}"))
     });
     assert!(!sandbox.read(".config/pm/config.toml").contains("squash"));
 }

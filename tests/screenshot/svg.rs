@@ -2,6 +2,7 @@
 
 use std::fmt::Write as _;
 use std::io::{self, Write as _};
+use std::num::NonZeroU16;
 
 use vt100::{Cell, Color};
 
@@ -33,8 +34,9 @@ fn attributes(cell: &Cell) -> String {
 }
 
 fn main() -> io::Result<()> {
-    let size: Vec<u16> = std::env::args().skip(1).flat_map(|number| number.parse()).collect();
+    let size: Vec<NonZeroU16> = std::env::args().skip(1).flat_map(|number| number.parse()).collect();
     let mut terminal = vt100::Parser::new(size[1], size[0], 0);
+    let size = [size[0].get(), size[1].get()];
     terminal.process(io::read_to_string(io::stdin())?.trim_end_matches('\n').replace('\n', "\r\n").as_bytes());
     let cell = |line, column| terminal.screen().cell(line, column).unwrap();
 

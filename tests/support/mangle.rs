@@ -58,7 +58,7 @@ impl Mangler {
     }
 
     pub fn text(&mut self, good: &str) -> String {
-        String::from_utf8_lossy(&self.bytes(good.as_bytes())).into()
+        String::from_utf8_lossy_owned(self.bytes(good.as_bytes()))
     }
 
     /// Still JSON, with one value of another type or size.

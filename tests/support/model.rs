@@ -97,7 +97,7 @@ impl Model {
 
     /// For the message of a failure.
     pub fn last_news(&self) -> String {
-        self.asked().pop().map(|asked| asked.news).unwrap_or_default()
+        self.asked().pop().map_or_default(|asked| asked.news)
     }
 
     /// The first request that brought `text` to the model.

@@ -187,7 +187,7 @@ impl Sandbox {
 
     pub fn screen_of(&self, agent: &str) -> String {
         let pane = self.agent(agent)["pane"].as_str().map(String::from);
-        pane.map(|pane| self.tmux(&["capture-pane", "-p", "-t", &pane]).stdout).unwrap_or_default()
+        pane.map_or_default(|pane| self.tmux(&["capture-pane", "-p", "-t", &pane]).stdout)
     }
 
     #[track_caller]

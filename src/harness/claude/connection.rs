@@ -12,7 +12,7 @@ use crate::store::file;
 
 /// Only the person runs them, so the model is not told of them.
 fn command_file(Prose { name, description, argument_hint, text, .. }: &Prose) -> (PathBuf, String) {
-    let hint = argument_hint.as_ref().map(|hint| format!("argument-hint: {}\n", json!(hint))).unwrap_or_default();
+    let hint = argument_hint.as_ref().map_or_default(|hint| format!("argument-hint: {}\n", json!(hint)));
     let front_matter = format!("description: {}\n{hint}disable-model-invocation: true", json!(description));
     (format!("{name}.md").into(), format!("---\n{front_matter}\n---\n\n{text}\n"))
 }

@@ -25,7 +25,7 @@ pub fn entries(line: &[u8]) -> Vec<Entry> {
         "system" => system,
         _ => return Vec::new(),
     };
-    serde_json::from_slice(line).map(|record| read(&record)).unwrap_or_default()
+    serde_json::from_slice(line).map_or_default(|record| read(&record))
 }
 
 fn assistant(record: &Value) -> Vec<Entry> {
@@ -84,7 +84,7 @@ mod tests {
     use crate::model::transcript::Passage;
 
     fn said_in(line: &str) -> Vec<Entry> {
-        Passage::new(0, entries(line.as_bytes())).map(|passage| passage.entries).unwrap_or_default()
+        Passage::new(0, entries(line.as_bytes())).map_or_default(|passage| passage.entries)
     }
 
     #[test]

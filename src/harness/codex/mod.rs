@@ -121,7 +121,7 @@ impl Harness for Codex {
         match events.last() {
             Some(last) if last["type"] == "turn.completed" => {
                 let said = events.iter().rfind(|event| event["item"]["type"] == "agent_message");
-                Ok(said.map(|event| json::text(&event["item"]["text"])).unwrap_or_default())
+                Ok(said.map_or_default(|event| json::text(&event["item"]["text"])))
             }
             last => Err(errand
                 .failed(last.and_then(|last| last["error"]["message"].as_str()).unwrap_or("its turn did not end"))),

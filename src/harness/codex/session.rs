@@ -176,9 +176,7 @@ impl CodexSession {
         let is_rival = change["status"]["type"] == "active" && self.turn.is_none();
         let read =
             is_rival.then(|| self.client.call("thread/read", json!({ "threadId": change["threadId"] })).ok()).flatten();
-        read.filter(|read| thread::is_the_persons(&read["thread"]))
-            .map(|read| self.follow(&read["thread"]))
-            .unwrap_or_default()
+        read.filter(|read| thread::is_the_persons(&read["thread"])).map_or_default(|read| self.follow(&read["thread"]))
     }
 
     fn opened(&mut self, dialog: Dialog, request: Value) -> Observation {
@@ -255,7 +253,7 @@ impl Session for CodexSession {
             _ => {}
         }
         let result = json!({ "id": request["id"], "result": dialog::result(&request, dialog, answers) });
-        self.client.send(result).then_some(()).ok_or_else(dialog_is_gone)
+        self.client.send(result).ok_or_else(dialog_is_gone)
     }
 
     fn interrupt(&mut self) -> Result<()> {

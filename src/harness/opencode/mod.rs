@@ -38,7 +38,7 @@ impl Harness for Opencode {
         Facts {
             name: "opencode",
             program: "opencode",
-            tested_version: "1.19.5",
+            tested_version: "1.19.6",
             session_variables: &["AGENT", "OPENCODE", "OPENCODE_PID", SESSION_VARIABLE],
             identity_variables: &[SESSION_VARIABLE, "OPENCODE_PID"],
             prompt_sign: Some(BOX_EDGE),

@@ -85,7 +85,7 @@ impl Recap {
     pub fn markdown(&self) -> String {
         let Counts { open, active, ready, triage, decisions } = self.counts;
         let line = |line: String| text::clip(&one_line(text::head(&line, 4 * LINE_BYTES)), LINE_BYTES);
-        let code = self.code.as_ref().map(|code| format!(" ({code})")).unwrap_or_default();
+        let code = self.code.as_ref().map_or_default(|code| format!(" ({code})"));
         let mut page = Page::titled(&line(format!("{}{code}", self.project)));
         page.paragraph(&text::clip(&one_line(self.description.as_deref().unwrap_or_default()), 2 * LINE_BYTES));
         page.paragraph(&format!(
@@ -93,8 +93,7 @@ impl Recap {
             text::count(open, "open task"),
             text::count(decisions, "decision")
         ));
-        let held =
-            |card: &Card| card.holder().map(|holder| format!(", {}", text::clip(&holder, 40))).unwrap_or_default();
+        let held = |card: &Card| card.holder().map_or_default(|holder| format!(", {}", text::clip(&holder, 40)));
         let under_way = |card: &Card| line(format!("{} ({}{}) {}", card.id, card.status, held(card), card.title));
         page.list("Under way", self.active.iter().map(under_way));
         page.list("Next", self.next.iter().map(|card| line(format!("{} ({}) {}", card.id, card.priority, card.title))));

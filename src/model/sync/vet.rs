@@ -65,7 +65,7 @@ fn words<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<(), String> {
 }
 
 fn commit(id: &str) -> Result<(), String> {
-    id.chars().all(|c| c.is_ascii_hexdigit()).then_some(()).ok_or_else(|| format!("{id:?} is no commit"))
+    id.chars().all(|c| c.is_ascii_hexdigit()).ok_or_else(|| format!("{id:?} is no commit"))
 }
 
 fn git_names(value: &Value) -> Result<(), String> {

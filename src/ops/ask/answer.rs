@@ -97,7 +97,7 @@ pub(super) fn withdraw(memory: &Memory, written: &str, actor: &Actor) -> Result<
         let refusal = || {
             Failure::conflict(format!("that is an ask of {}", ask.created.by), "only it or the person can withdraw it")
         };
-        (is_own || !actor.is_agent()).then_some(()).ok_or_else(refusal)
+        (is_own || !actor.is_agent()).ok_or_else(refusal)
     })
 }
 

@@ -88,7 +88,7 @@ impl Operation for On {
             pilot.goal = goal.clone().unwrap_or(pilot.goal.clone());
             pilot.cadence_seconds = cadence.map_or(pilot.cadence_seconds, |cadence| cadence.as_secs());
             (pilot.is_on, pilot.last) = (true, None);
-            let more = directive.map(|text| format!("; {}", direct(pilot, text))).unwrap_or_default();
+            let more = directive.map_or_default(|text| format!("; {}", direct(pilot, text)));
             Some(format!("on, with the goal: {}{more}", pilot.goal))
         })
     }

@@ -94,7 +94,7 @@ impl Trial<'_> {
     }
 
     fn check_is_wanted(&self) -> Result<()> {
-        self.is_wanted().then_some(()).ok_or_else(super::overtaken)
+        self.is_wanted().ok_or_else(super::overtaken)
     }
 
     /// A checkout that a test or a crash has broken is made anew.

@@ -10,8 +10,7 @@ use crate::store::{Project, ports};
 
 pub fn check(cx: &Context, project: Option<&Project>) -> Vec<Finding> {
     let subject = project.map_or("global", |project| &project.name);
-    let mut faults: Vec<Failure> =
-        project.map(|project| snapshot::of_project(project, None).problems).unwrap_or_default();
+    let mut faults: Vec<Failure> = project.map_or_default(|project| snapshot::of_project(project, None).problems);
     faults.extend(cx.config(project).err());
     faults.extend(project.and_then(|_| ports::check(&cx.dirs).err()));
     faults.extend(project.map_or_else(|| cx.dirs.intents(), Project::intents).pending().err());

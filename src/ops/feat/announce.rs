@@ -20,7 +20,7 @@ pub fn announce_ready(cx: &Context, project: &Project, feature: &str) -> Result<
     if scope.team.iter().any(|member| snapshot::glance(project, feature, member).state == State::Busy) {
         return Ok(false);
     }
-    let author = scope.set_by.map(|agent| format!(" Questions about it go to {agent}@{feature}.")).unwrap_or_default();
+    let author = scope.set_by.map_or_default(|agent| format!(" Questions about it go to {agent}@{feature}."));
     tell_orchestrator(
         cx,
         project,

@@ -43,7 +43,7 @@ impl Guide<'_> {
         if self.config.guard_level() == GuardLevel::Off {
             return Ok(None);
         }
-        let task = self.active_task(&self.memory.conduct().read()?)?.map(|task| task.id).unwrap_or_default();
+        let task = self.active_task(&self.memory.conduct().read()?)?.map_or_default(|task| task.id);
         self.memory.conduct().update(|conduct| {
             let explored = conduct.talk.explored.entry(task).or_default();
             let before = std::mem::replace(explored, (*explored + weight).min(EXPLORATION));

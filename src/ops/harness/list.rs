@@ -53,7 +53,7 @@ impl Listed {
             let output = path
                 .as_ref()
                 .and_then(|path| process::output_within(Command::new(path).arg("--version"), "", ANSWERS_WITHIN).ok());
-            let printed = output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
+            let printed = output.map_or_default(|output| String::from_utf8_lossy_owned(output.stdout));
             let version =
                 printed.split_whitespace().find(|word| word.starts_with(|c: char| c.is_ascii_digit())).map(Into::into);
             Self { name: name.into(), path, version, tested_version: Some(tested_version) }

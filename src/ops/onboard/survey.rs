@@ -35,7 +35,7 @@ impl Survey {
         let (config, checkout) = (cx.config(None)?, cx.dirs.home_project().join(MAIN));
         let checkout = checkout.canonicalize().unwrap_or(checkout);
         let mut harnesses = sys::in_parallel(Listed::built_in(), |Listed { name, path, version, .. }| {
-            let access = path.as_ref().map(|_| harness::adapter(&name).access(&checkout)).unwrap_or_default();
+            let access = path.as_ref().map_or_default(|_| harness::adapter(&name).access(&checkout));
             Found { name, installed: path.is_some(), version, access }
         });
         harnesses.extend(config.custom_harnesses().map(|name| {

@@ -52,7 +52,7 @@ fn land(cx: &Context, project: &Project, id: &str) -> Result<Option<Refusal>> {
         checks::check_are_accepted(cx, project)?;
         let (recipe, style) = (config.recipe(), config.merge_style());
         let moved = || Failure::conflict("it has had commits since it was queued", "review them, and queue it again");
-        let vet = |tip: &str| (tip == entry.commit).then_some(()).ok_or_else(moved);
+        let vet = |tip: &str| (tip == entry.commit).ok_or_else(moved);
         let is_tested = |tree: &str| recipe.is_none() || passed.as_deref() == Some(tree);
         let (before, plan, recipe) = match (attempt_merge(&hold, &scope, style, vet, is_tested)?, &recipe) {
             (Attempt::Withheld { before, plan }, Some(recipe)) => (before, plan, recipe),

@@ -27,7 +27,7 @@ fn check_is_open(project: &Project) -> Result<()> {
     let closed = || {
         Failure::conflict(format!("the queue of `{}` stands still while it is closed", project.name), "run `pm open`")
     };
-    (!project.is_closed(MAIN)).then_some(()).ok_or_else(closed)
+    (!project.is_closed(MAIN)).ok_or_else(closed)
 }
 
 /// The queued features that are stacked on `parent`. They were to follow it, not to be merged into it.

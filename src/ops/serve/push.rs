@@ -9,6 +9,7 @@ use p256::ecdsa::{Signature, SigningKey};
 use serde_json::json;
 use ureq::http::{HeaderValue, Request, StatusCode, header};
 use web_push_native::WebPushBuilder;
+use web_push_native::p256::PublicKey;
 
 use super::devices;
 use crate::model::push::{Notice, Ntfy, Subscription};
@@ -90,7 +91,7 @@ fn web_request(cx: &Context, to: &Subscription, notice: &Notice, url: Option<&st
     let signature: Signature = key.sign(signed.as_bytes());
     let credentials = format!("vapid t={signed}.{}, k={}", BASE64.encode(signature.to_bytes()), public_half(&key));
     let build = || {
-        let browser = p256::PublicKey::from_sec1_bytes(&BASE64.decode(&to.keys.p256dh).ok()?).ok()?;
+        let browser = PublicKey::from_sec1_bytes(&BASE64.decode(&to.keys.p256dh).ok()?).ok()?;
         let auth: [u8; 16] = BASE64.decode(&to.keys.auth).ok()?.try_into().ok()?;
         let builder =
             WebPushBuilder::new(to.endpoint.parse().ok()?, browser, auth.into()).with_valid_duration(LIFETIME);
@@ -126,7 +127,7 @@ fn send(service: &str, request: &Request<Vec<u8>>, pauses: &[Duration]) -> Resul
 }
 
 fn accepted(service: &str, status: StatusCode, hint: &str) -> Result<()> {
-    status.is_success().then_some(()).ok_or_else(|| Failure::system(format!("{service} answered {status}"), hint))
+    status.is_success().ok_or_else(|| Failure::system(format!("{service} answered {status}"), hint))
 }
 
 fn signing_key(cx: &Context) -> Result<SigningKey> {
@@ -139,5 +140,5 @@ fn signing_key(cx: &Context) -> Result<SigningKey> {
 }
 
 fn public_half(key: &SigningKey) -> String {
-    BASE64.encode(key.verifying_key().to_encoded_point(false))
+    BASE64.encode(key.verifying_key().to_sec1_point(false))
 }

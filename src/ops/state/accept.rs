@@ -93,7 +93,7 @@ fn put_into_effect(store: &Synced) -> Result<()> {
 pub fn describe(changes: &[Pending]) -> String {
     let one = |Pending { name, now, wanted }: &Pending| {
         let [now, wanted] =
-            [now, wanted].map(|side| side.as_ref().map_or_else(String::new, |text| format!("{}\n", text.trim_end())));
+            [now, wanted].map(|side| side.as_ref().map_or_default(|text| format!("{}\n", text.trim_end())));
         let (old, new): (Vec<_>, Vec<_>) =
             (now.split_terminator('\n').collect(), wanted.split_terminator('\n').collect());
         let steps = similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new);

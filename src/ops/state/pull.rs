@@ -68,7 +68,7 @@ pub(super) fn pull(replica: &Replica) -> Result<Pulled> {
     pulled.outstanding = Outstanding::of(replica)?;
     for known in &mut pulled.outstanding.conflicts {
         let met = conflicts.iter().find(|met| met.other == known.other);
-        known.fields = met.map(|met| met.fields.clone()).unwrap_or_default();
+        known.fields = met.map_or_default(|met| met.fields.clone());
     }
     Ok(pulled)
 }
@@ -138,7 +138,7 @@ pub(super) fn check_is_readable(files: &Files) -> Result<()> {
 /// The machines that have pushed, by their names, the latest first.
 pub(super) fn machines_in(files: &Files) -> Vec<(String, Machine)> {
     let machine = |(path, text): (&String, &String)| {
-        Some((path.strip_prefix("machines/")?.strip_suffix(".toml")?.to_owned(), toml::from_str(text).ok()?))
+        Some((path.strip_circumfix("machines/", ".toml")?.to_owned(), toml::from_str(text).ok()?))
     };
     let mut machines: Vec<(_, Machine)> = files.iter().filter_map(machine).collect();
     machines.sort_by_key(|(_, machine)| std::cmp::Reverse(machine.at));

@@ -45,7 +45,7 @@ impl Source {
         into: Option<PathBuf>,
         registered: Option<PathBuf>,
     ) -> Result<Project> {
-        let latest = self.machines.first().map(|(_, machine)| machine.clone()).unwrap_or_default();
+        let latest = self.machines.first().map_or_default(|(_, machine)| machine.clone());
         let linked = latest.checkout.as_ref().filter(|_| into.is_none()).map(|checkout| cx.dirs.expand(checkout));
         let root = match (into, registered) {
             (Some(root), _) => std::path::absolute(&root).cannot_at("resolve", &root)?,
@@ -133,7 +133,7 @@ fn is_harmless(cx: &Context, path: &Path) -> bool {
         Component::Normal(name) => !name.as_encoded_bytes().starts_with(b".") && name != "bin",
         other => other == Component::RootDir,
     };
-    let below = path.strip_prefix(&cx.dirs.home).unwrap_or(path);
+    let below = path.trim_prefix(&cx.dirs.home);
     path.is_absolute() && below.file_name().is_some() && below.components().all(is_plain)
 }
 

@@ -67,7 +67,7 @@ fn by_successor(occasion: Occasion) -> Result<Refreshed> {
 fn rewrite_man_page() -> Result<()> {
     let page = install::program()?.with_file_name("../share/man/man1/pm.1");
     let Some(old) = file::read(&page)? else { return Ok(()) };
-    let new = String::from_utf8_lossy(&installed_pm(["man"])?.stdout).into_owned();
+    let new = String::from_utf8_lossy_owned(installed_pm(["man"])?.stdout);
     if new.is_empty() || new == old { Ok(()) } else { file::write(&page, &new) }
 }
 

@@ -72,7 +72,7 @@ fn tell(cx: &Context, news: &[Need], config: &config::File, has_plugin: bool) ->
 
 fn notify((project, scope): Need, config: &config::Notify) -> Result<()> {
     let (kind, reason) =
-        (scope.attention.map(|kind| kind.to_string()).unwrap_or_default(), scope.reason.as_deref().unwrap_or_default());
+        (scope.attention.map_or_default(|kind| kind.to_string()), scope.reason.as_deref().unwrap_or_default());
     if config.desktop {
         // Many machines have no desktop; the doctor says so.
         let _ =

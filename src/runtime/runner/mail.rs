@@ -90,7 +90,7 @@ impl Runner {
 /// The first line is pm's own words; the second quotes the sender.
 fn notice(tally: Tally, next: Option<&Message>) -> String {
     let count = text::count(tally.unread() as usize, "unread message");
-    let from = next.map(|message| format!(", first from {}", message.envelope.from)).unwrap_or_default();
-    let quote = next.map(|message| format!("\nIt begins: {}", text::summary(&message.body))).unwrap_or_default();
+    let from = next.map_or_default(|message| format!(", first from {}", message.envelope.from));
+    let quote = next.map_or_default(|message| format!("\nIt begins: {}", text::summary(&message.body)));
     format!("{NOTICE_PREFIX}{count}{from}. Run pm msg read.{quote}")
 }

@@ -143,7 +143,7 @@ fn as_it_is_now(source: Conversation) -> Conversation {
 }
 
 impl Runner {
-    fn run_until_end(&mut self) -> Result<std::convert::Infallible, Ending> {
+    fn run_until_end(&mut self) -> Result<!, Ending> {
         self.start_harness()?;
         loop {
             if let Some(broken) = self.record.evidence.ended.take() {
@@ -214,7 +214,7 @@ impl Runner {
 
     /// Gives the adapter an input, and says whether it saw anything in it.
     fn feed(&mut self, input: Input) -> bool {
-        let observations = self.session.as_mut().map(|session| session.receive(input)).unwrap_or_default();
+        let observations = self.session.as_mut().map_or_default(|session| session.receive(input));
         let saw_any = !observations.is_empty();
         observations.into_iter().for_each(|observation| self.observe(observation));
         saw_any

@@ -44,7 +44,7 @@ pub fn remove(text: &str, part: &Part, before: &str) -> Result<String, String> {
     match (part, property(keys)) {
         (Part::Key(..), Some(own)) => own.remove(),
         (_, own) => {
-            let items = own.and_then(|own| own.array_value()).map(|list| list.elements()).unwrap_or_default();
+            let items = own.and_then(|own| own.array_value()).map_or_default(|list| list.elements());
             items
                 .into_iter()
                 .filter(|item| item.to_serde_value().as_ref() == Some(value))

@@ -174,7 +174,7 @@ fn read_adr(haul: &mut Haul, mut entry: Entry, otherwise: Timestamp) -> Option<(
         created: entry.stamp(&["author"], &WHEN, otherwise),
         context: paragraphs([
             entry.text(&["context"]).unwrap_or_default(),
-            succession.text(&["note"]).map(|note| format!("Superseded: {note}")).unwrap_or_default(),
+            succession.text(&["note"]).map_or_default(|note| format!("Superseded: {note}")),
             if cited.is_empty() { String::new() } else { format!("References: {}", cited.join("; ")) },
             effects.remainder(haul),
             entry.remainder(haul),

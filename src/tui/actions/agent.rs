@@ -87,7 +87,7 @@ fn confirm_for_each(
 fn is_in_turn(app: &App) -> Result<(), String> {
     let (_, agent) = super::agent(app)?;
     let is_in_turn = matches!(agent.state, State::Busy | State::Asking) || agent.retries_at.is_some();
-    is_in_turn.then_some(()).ok_or_else(|| format!("{} is not in a turn.", agent.name))
+    is_in_turn.ok_or_else(|| format!("{} is not in a turn.", agent.name))
 }
 
 fn interrupt(app: &mut App) {

@@ -34,7 +34,7 @@ static OPERATIONS: &[Definition] = ops::catalog!(definitions);
 
 pub(super) fn items() -> impl Iterator<Item = Item> {
     OPERATIONS.iter().filter(|(name, _)| !NOT_OFFERED.contains(name)).map(|&(name, define)| {
-        let about = define(clap::Command::new(name)).get_about().map(ToString::to_string).unwrap_or_default();
+        let about = define(clap::Command::new(name)).get_about().map_or_default(ToString::to_string);
         Item::new(format!("pm {name}"), about, move |app| {
             let command = define(clap::Command::new(name)).bin_name(format!("pm {name}")).disable_help_flag(true);
             ask(app, name, Some(command.term_width(74).render_help().to_string().trim_end().into()));
@@ -46,10 +46,10 @@ fn ask(app: &mut App, name: &'static str, help: Option<String>) {
     let afar = app.target().filter(|target| target.is_afar()).map(|target| target.project.name.clone());
     let place = app.target().map(|target| (afar.clone().unwrap_or_else(|| target.label()), target.worktree()));
     let title = format!("pm {name}").trim_end().to_owned()
-        + &place.as_ref().map(|(label, _)| format!(" in {label}")).unwrap_or_default();
+        + &place.as_ref().map_or_default(|(label, _)| format!(" in {label}"));
     let part = if name.is_empty() { Part::line("pm", "Such as: feat info") } else { Part::line("Arguments", "") };
     let submit = move |[typed]: [String; 1], _: &mut App| {
-        let line = format!("{name} {}", typed.strip_prefix("pm ").unwrap_or(&typed)).trim().to_owned();
+        let line = format!("{name} {}", typed.trim_prefix("pm ")).trim().to_owned();
         let mut args = shell_words::split(&line).map_err(|_| Complaint("", "A quote is not closed.".into()))?;
         form::required("", &line, "Type a command; the palette lists them all.")?;
         afar.iter().for_each(|project| name_project(&mut args, project));
@@ -74,7 +74,7 @@ fn run(cx: &Context, args: &[String], worktree: Option<std::path::PathBuf>) -> R
     let mut command = Command::new(env::own_program().cannot("find pm's own program")?);
     command.args(args).env_remove(WORKTREE_VARIABLE).current_dir(worktree.unwrap_or_else(|| cx.dirs.home.clone()));
     let output = process::output_within(&mut command, "", RUNS_AT_MOST).cannot("run pm")?;
-    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    let printed = String::from_utf8_lossy_owned([output.stdout, output.stderr].concat());
     let printed = text::head(&printed, 256 << 10).trim_end();
     if output.status.success() {
         return Ok(printed.into());

@@ -55,9 +55,7 @@ pub const WHY: Action = in_diff("why", "Read the decisions made on the feature",
 const fn in_diff(name: &'static str, about: &'static str, keys: &'static [&'static str], run: fn(&mut App)) -> Action {
     Action::new(name, about, keys, run).only_in(agents::TITLE).on_row(|app| {
         let is_shown = with_diff(app, |diff| diff.shown.is_some()) == Some(true);
-        is_shown
-            .then_some(())
-            .ok_or_else(|| format!("That is for a diff. Press {} on a feature.", app.look.keys.first(&DIFF)))
+        is_shown.ok_or_else(|| format!("That is for a diff. Press {} on a feature.", app.look.keys.first(&DIFF)))
     })
 }
 

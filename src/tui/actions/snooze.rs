@@ -13,7 +13,7 @@ const LENGTHS: [(&str, &str); 5] =
 fn check(app: &App) -> Result<(), String> {
     let target = super::target(app)?;
     let has_need = target.scope.attention.is_some() || target.scope.snoozed_until.is_some();
-    has_need.then_some(()).ok_or_else(|| format!("{} does not need you.", target.label()))
+    has_need.ok_or_else(|| format!("{} does not need you.", target.label()))
 }
 
 fn run(app: &mut App) {

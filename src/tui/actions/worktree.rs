@@ -13,7 +13,7 @@ pub const ACTIONS: &[Action] = &[
 ];
 
 fn has_worktree(app: &App) -> Result<(), String> {
-    super::target(app)?.worktree().is_dir().then_some(()).ok_or_else(|| "Its worktree is gone.".into())
+    super::target(app)?.worktree().is_dir().ok_or_else(|| "Its worktree is gone.".into())
 }
 
 fn editor(app: &mut App) {

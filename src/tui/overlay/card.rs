@@ -173,7 +173,7 @@ impl Overlay for Card {
         let progress = (all > 1)
             .then(|| format!("{} of {all}", self.answers.len() + 1))
             .or(self.topic.map(|topic| topic.to_string()));
-        let progress = progress.map(|progress| format!(" ({progress})")).unwrap_or_default();
+        let progress = progress.map_or_default(|progress| format!(" ({progress})"));
 
         let inside = super::window(canvas, &format!("{name} in {project}/{scope} asks{progress}"), &hints, height);
         let [above, below] = inside.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(below)]));

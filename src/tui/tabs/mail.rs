@@ -17,7 +17,7 @@ pub fn open() -> Reader {
 
 fn read(cx: &Context, Subject { project, scope, .. }: &Subject, window: Window) -> Result<Excerpt> {
     let History { letters, more_before, more_after } = history::of_scope(cx, project, scope, window)?;
-    let short = |address: &str| address.strip_suffix(&format!("@{scope}")).unwrap_or(address).to_owned();
+    let short = |address: &str| address.trim_suffix(&format!("@{scope}")).to_owned();
     let passage = |letter: &Letter| {
         let (envelope, (name, home)) = (&letter.message.envelope, &letter.to);
         let (from, to) = (short(&envelope.from), short(&format!("{name}@{home}")));

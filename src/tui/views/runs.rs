@@ -36,9 +36,7 @@ pub const VIEW: Kind = Kind {
         Action::new("pause-run", "Pause the run, or let it go on", &["space", "p"], pause)
             .only_in(TITLE)
             .chip("pause")
-            .when(|app| {
-                matches!(selected(app)?.what, What::Run(_)).then_some(()).ok_or_else(|| "Select a run.".into())
-            }),
+            .when(|app| matches!(selected(app)?.what, What::Run(_)).ok_or_else(|| "Select a run.".into())),
         Action::new("end", "End the run or the wait, or cancel the job", &["d"], end)
             .only_in(TITLE)
             .chip("end")
@@ -51,7 +49,6 @@ const APPLY: Action = Action::new("apply-job", "Merge the job's work into its pa
     .chip("apply")
     .when(|app| {
         matches!(selected(app)?.what, What::Job(job) if job.change.is_some())
-            .then_some(())
             .ok_or_else(|| "Select a job that has ended with work.".into())
     });
 
@@ -87,7 +84,7 @@ fn items(view: &ProjectView) -> impl Iterator<Item = Item> {
     };
     let runs = view.schedule.runs.iter().map(move |run| {
         let state = if view.overrun.is_some() && run.is_moving() { "paused" } else { run.standing() };
-        let budget = view.overrun.as_ref().map(|overrun| format!("\n\nNote: {}.", overrun.reason)).unwrap_or_default();
+        let budget = view.overrun.as_ref().map_or_default(|overrun| format!("\n\nNote: {}.", overrun.reason));
         let role = if state == "running" { Role::Working } else { Role::Warning };
         let title = format!("{} · {}/{}", run.title, run.done, run.total);
         item(

@@ -93,7 +93,7 @@ fn edit_outside(text: String, app: &mut App) {
         let mut file = tempfile::Builder::new().prefix("pm-").suffix(".md").tempfile()?;
         file.write_all(text.as_bytes())?;
         interactive::edit(file.path())?;
-        io::Result::Ok(String::from_utf8_lossy(&std::fs::read(file.path())?).into_owned())
+        io::Result::Ok(String::from_utf8_lossy_owned(std::fs::read(file.path())?))
     };
     app.errand = Some(Box::new(move |app, screen| {
         let edited = screen.lend(|| edit().cannot("use your editor"))?;

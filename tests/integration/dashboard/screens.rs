@@ -104,9 +104,7 @@ fn each_view_looks_as_it_should() {
                     std::fs::write(&path, &shown).unwrap();
                 }
                 // A new snapshot is taken only from a screen that has stopped changing.
-                (alike > if is_updating { 8 } else { 0 })
-                    .then_some(())
-                    .ok_or(format!("{path} has\n{kept}but the screen is\n{shown}"))
+                (alike > if is_updating { 8 } else { 0 }).ok_or(format!("{path} has\n{kept}but the screen is\n{shown}"))
             });
         }
     }

@@ -15,7 +15,7 @@ fn every_route_is_refused_without_a_token_and_is_in_the_manual() {
     let routes = pm::serve::routes();
     assert!(routes.len() > 30);
     for (method, path) in &routes {
-        let named = path.strip_prefix("/v1/projects/{project}/").unwrap_or(path);
+        let named = path.trim_prefix("/v1/projects/{project}/");
         assert!(manual.contains(&format!("`{method} {named}`")), "{method} {named}");
     }
     let strays = ["/v1", "/v1/", "/v1/nothing", "//v1/snapshot", "/x/../v1/snapshot", "/types.d.ts", "/../baseline.md"];

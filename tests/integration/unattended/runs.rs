@@ -37,7 +37,7 @@ fn await_landed(sandbox: &Sandbox, count: usize) {
     let landed = || sandbox.sh("app", "git ls-files '*.txt'").ok().lines().count();
     (1..=count).for_each(|step| {
         eventually(|| {
-            (landed() >= step).then_some(()).ok_or_else(|| {
+            (landed() >= step).ok_or_else(|| {
                 format!(
                     "{step} to land\n{}",
                     sandbox.sh("app", "pm status; pm run; pm activity; cat ~/.local/state/pm/driver*/*/log").stdout

@@ -99,7 +99,7 @@ impl Part {
         let (all, pick): (Vec<_>, _) = (self.options.iter().map(|(path, _)| path.clone()).collect(), self.pick());
         let Some((paths, field)) = self.paths.zip(self.field.as_mut()) else { return false };
         let before = field.typed();
-        let common = || Some(paths::common_start(&all).into()).filter(|_| or_common && !before.is_empty());
+        let common = || (or_common && !before.is_empty()).then(|| paths::common_start(&all).into());
         let Some(after) =
             pick.or_else(common).map(|path| paths.with_last(&before, &path)).filter(|after| after.len() > before.len())
         else {

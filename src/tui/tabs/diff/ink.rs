@@ -70,8 +70,7 @@ impl Pen<'_> {
         let is_cut = fitted.len() != line.text.len() - start || !line.text.ends_with(&fitted);
         let end = start + if is_cut { fitted.len().saturating_sub('…'.len_utf8()) } else { fitted.len() };
         let (runs, mut done) = (self.runs(place, role, ground), start);
-        let changed =
-            line.partner.map(|partner| words::changed(&line.text, &self.lines[partner].text)).unwrap_or_default();
+        let changed = line.partner.map_or_default(|partner| words::changed(&line.text, &self.lines[partner].text));
         for word in
             changed.into_iter().map(|word| word.start.max(start)..word.end.min(end)).filter(|word| !word.is_empty())
         {

@@ -77,7 +77,7 @@ impl Diff {
         let is_its = |answer: &Arc<Answer<(Whose, u64), _>>| {
             self.shown.as_ref().is_some_and(|shown| shown.question.whose == answer.question.0)
         };
-        self.decisions.latest().filter(is_its).map(|answer| answer.value.clone()).unwrap_or_default()
+        self.decisions.latest().filter(is_its).map_or_default(|answer| answer.value.clone())
     }
 
     /// The lines that are selected.

@@ -82,7 +82,7 @@ impl Agents {
             canvas.panel("Detail", false, area);
             return;
         };
-        let agent = target.agent.map(|agent| format!(" · {} · {}", agent.name, agent.harness)).unwrap_or_default();
+        let agent = target.agent.map_or_default(|agent| format!(" · {} · {}", agent.name, agent.harness));
         let inside = canvas.panel(&(target.label() + &agent), self.has_detail_focus(), area).inner(Margin::new(1, 0));
         canvas.on_click(area, Click::Do(Rc::new(|app| app.views.get::<Self>().is_in_detail = true)));
         canvas.on_click(

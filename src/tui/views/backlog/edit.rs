@@ -20,7 +20,7 @@ fn parts(task: &Task) -> [Part; 8] {
         Part::text("Description", "Why, and anything else that its team should know").holding(&task.description),
         Part::text("Criteria", "What must be true when it is done, one to a line").holding(&task.criteria.join("\n")),
         Part::line("Files", "That it is expected to touch, with commas between").holding(&task.files.join(", ")),
-        Part::line("Points", "").holding(&task.points.map(|points| points.to_string()).unwrap_or_default()),
+        Part::line("Points", "").holding(&task.points.map_or_default(|points| points.to_string())),
         Part::line("Part of", "A task's id").holding(task.parent.as_deref().unwrap_or_default()),
     ]
 }

@@ -85,7 +85,7 @@ fn dispatch(app: &mut App) {
         return app.refuse(format!("That task is {}. Change its status first.", card.status));
     }
     let tasks = &sheet.value.tasks;
-    let awaited = tasks.place(&card.id).map(|place| tasks.waits_for(place)).unwrap_or_default();
+    let awaited = tasks.place(&card.id).map_or_default(|place| tasks.waits_for(place));
     let awaited: Vec<_> = awaited.into_iter().map(|id| tasks.get(&id).map_or(id, Named::label)).collect();
     let cautions = [
         (!awaited.is_empty()).then(|| format!("It still waits for {}.", text::some_of(&awaited))),

@@ -82,7 +82,7 @@ fn decide(app: &mut App, replaced: Option<(Project, Card)>) {
     let title = replaced
         .as_ref()
         .map_or_else(|| format!("New decision in {}", project.name), |old| format!("In place of {}", old.label()));
-    let tags = replaced.as_ref().map(|old| old.tags.clone()).unwrap_or_default();
+    let tags = replaced.as_ref().map_or_default(|old| old.tags.clone());
     let submit = move |values: [String; 5], app: &mut App| {
         let decision::Update { title, grounds, .. } = update(values.map(Some))?;
         let grounds = Grounds { supersedes: replaced.iter().map(|old| old.id.clone()).collect(), ..grounds };

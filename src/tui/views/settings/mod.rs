@@ -113,7 +113,7 @@ impl Settings {
                     values,
                     theme[if tier.is_some() { Role::Accent } else { Role::Muted }],
                 ),
-                cell(&tier.map(|tier| tier.to_string()).unwrap_or_default(), SOURCE_COLUMNS, theme[Role::Muted]),
+                cell(&tier.map_or_default(|tier| tier.to_string()), SOURCE_COLUMNS, theme[Role::Muted]),
                 cell(about, width.saturating_sub(keys + values + SOURCE_COLUMNS), theme[Role::Muted]),
             ];
             canvas.row(spans, index == self.cursor.at, row);
