@@ -55,9 +55,10 @@ pub fn gather(
                 is_wanted.then(|| Letter { to: owner.clone(), message, is_unread: index > queue.tally.read })
             };
             let split = middle.map_or(queue.tally.sent, |middle| inbox.count_before(queue, middle));
+            let sift = |numbers| inbox.sift(&queue.sender, numbers, window.holding);
             // One more than is wanted tells whether there are more.
-            before.extend((1..=split).rev().filter_map(letter).take(window.reach.saturating_add(1)));
-            after.extend((split + 1..=queue.tally.sent).filter_map(letter).take(window.reach.saturating_add(1)));
+            before.extend(sift(1..=split).rev().filter_map(letter).take(window.reach.saturating_add(1)));
+            after.extend(sift(split + 1..=queue.tally.sent).filter_map(letter).take(window.reach.saturating_add(1)));
         }
     }
     before.sort_by_key(Letter::position);

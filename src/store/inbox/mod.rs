@@ -4,6 +4,8 @@
 //! claims the next number with a rename that cannot overwrite, so sending takes no lock. The end of
 //! a queue is found by probing from its cursor, so nothing ever lists the history.
 
+mod bundles;
+
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
