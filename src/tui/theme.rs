@@ -79,7 +79,7 @@ impl Theme {
     }
 
     fn over_default(own: Roles, depth: Depth) -> Self {
-        let default: Roles = toml::from_str(themes::bundled(DEFAULT).unwrap_or_default()).unwrap_or_default();
+        let default: Roles = toml::from_str(&themes::bundled(DEFAULT).unwrap_or_default()).unwrap_or_default();
         Self {
             styles: default.into_iter().chain(own).map(|(role, Words(style))| (role, depth.fit(style))).collect(),
             depth,
@@ -122,24 +122,17 @@ mod tests {
     use strum::IntoEnumIterator;
 
     use super::*;
-    use crate::store::assets::{self, THEMES};
 
     fn bundled() -> impl Iterator<Item = (&'static str, Roles)> {
-        assets::names(&THEMES).map(|name| (name, toml::from_str(themes::bundled(name).unwrap()).unwrap()))
+        themes::bundled_names().map(|name| (name, toml::from_str(&themes::bundled(name).unwrap()).unwrap()))
     }
 
-    /// Relative luminance, as WCAG defines it.
     fn luminance(colour: Option<Color>) -> f64 {
-        let anstyle::RgbColor(r, g, b) = match colour {
+        themes::palettes::luminance(match colour {
             Some(Color::Rgb(r, g, b)) => (r, g, b).into(),
             Some(Color::Indexed(index)) => anstyle_lossy::xterm_to_rgb(index.into(), Default::default()),
             other => panic!("{other:?} depends on the terminal"),
-        };
-        let linear = |part: u8| match f64::from(part) / 255.0 {
-            part if part <= 0.04045 => part / 12.92,
-            part => ((part + 0.055) / 1.055).powf(2.4),
-        };
-        0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b)
+        })
     }
 
     fn contrast(style: Style) -> f64 {
@@ -153,7 +146,7 @@ mod tests {
         let grounds =
             bundled().filter(|(name, _)| *name != DEFAULT).map(|(_, roles)| luminance(roles[&Role::Base].0.bg));
         let (light, dark): (Vec<_>, Vec<_>) = grounds.partition(|&ground| ground > 0.5);
-        assert!(light.len() >= 5 && dark.len() >= 7);
+        assert!(light.len() >= 12 && dark.len() >= 26);
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! The files of the dashboard's themes: the user's own, and the bundled ones.
 
+pub mod palettes;
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -12,14 +14,14 @@ pub fn dir(dirs: &Dirs) -> PathBuf {
 }
 
 pub fn names(dirs: &Dirs) -> BTreeSet<String> {
-    assets::names(&THEMES).map(Into::into).chain(file::names(&dir(dirs), ".toml").unwrap_or_default()).collect()
+    bundled_names().map(Into::into).chain(file::names(&dir(dirs), ".toml").unwrap_or_default()).collect()
 }
 
 /// A theme's text and its path. The user's own hides a bundled one of the same name.
 pub fn find(dirs: &Dirs, wanted: &str) -> Result<(String, PathBuf)> {
     name::check_word("theme", wanted)?;
     let path = dir(dirs).join(format!("{wanted}.toml"));
-    let text = file::read_edited(&path)?.or_else(|| bundled(wanted).map(Into::into)).ok_or_else(|| {
+    let text = file::read_edited(&path)?.or_else(|| bundled(wanted)).ok_or_else(|| {
         let known: Vec<_> = names(dirs).into_iter().collect();
         let hint = format!("use one of {}, or write {}", known.join(", "), path.display());
         Failure::not_found(format!("there is no theme `{wanted}`"), hint)
@@ -27,6 +29,10 @@ pub fn find(dirs: &Dirs, wanted: &str) -> Result<(String, PathBuf)> {
     Ok((text, path))
 }
 
-pub fn bundled(name: &str) -> Option<&'static str> {
-    assets::text(&THEMES, &format!("{name}.toml"))
+pub fn bundled_names() -> impl Iterator<Item = &'static str> {
+    assets::names(&THEMES).chain(palettes::names())
+}
+
+pub fn bundled(name: &str) -> Option<String> {
+    assets::text(&THEMES, &format!("{name}.toml")).map(Into::into).or_else(|| palettes::text(name))
 }
