@@ -128,6 +128,7 @@ pub const ALL: &[Setting] = &[
     anywhere("consolidation.trigger", OneOf(&["manual", "count", "time"]), "manual", "What starts a consolidation"),
     anywhere("consolidation.count", Number, "5", "With count: how many new reports and comments"),
     anywhere("consolidation.every", Text, "1d", "With time: how long the oldest new one waits"),
+    anywhere("consolidation.max_reports", Number, "", "How many reports one run takes, the oldest first"),
     anywhere("retention.comments", Text, "30d", "When a consolidated comment that was read is archived, or off"),
     anywhere("retention.reports", Text, "7d", "When a consolidated report is archived, or off"),
     anywhere("retention.decisions", Text, "90d", "When a superseded or deprecated decision is archived, or off"),

@@ -118,12 +118,16 @@ impl Present for Consolidated {
             return "Nothing is new since the last consolidation.".into();
         }
         let taken = format!(
-            "{} {} and {}: {}, of which {} repeated another.",
+            "{} {} and {}: {}, of which {} repeated another.{}",
             if self.is_dry_run { "Would consolidate" } else { "Consolidated" },
             text::count(self.reports, "report"),
             text::count(self.comments, "comment"),
             text::count(self.findings, "finding"),
-            self.duplicates
+            self.duplicates,
+            match self.reports_left {
+                0 => String::new(),
+                left => format!(" That leaves {} for the next run.", text::count(left, "report")),
+            }
         );
         let row = |Routed { outcome, record, id, title, .. }: &Routed| {
             let what = match outcome {

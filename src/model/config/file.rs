@@ -102,6 +102,7 @@ pub struct Consolidation {
     pub trigger: Option<Trigger>,
     pub count: Option<usize>,
     pub every: Option<Period>,
+    pub max_reports: Option<std::num::NonZeroUsize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]

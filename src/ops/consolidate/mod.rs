@@ -36,6 +36,8 @@ pub struct Run {
 #[derive(Debug, Default, Serialize)]
 pub struct Consolidated {
     pub reports: usize,
+    /// Those past `consolidation.max_reports`, which wait for the next run.
+    pub reports_left: usize,
     pub comments: usize,
     pub findings: usize,
     /// Findings that only repeated another.
@@ -61,11 +63,15 @@ impl Operation for Run {
 impl Run {
     fn consolidate(&self, memory: &Memory) -> Result<Consolidated> {
         let is_new = |card: &Card| !card.is_consolidated;
-        let (reports, comments) = (memory.records::<Report>(false, is_new)?, memory.records::<Comment>(false, is_new)?);
+        let (mut reports, comments) =
+            (memory.records::<Report>(false, is_new)?, memory.records::<Comment>(false, is_new)?);
+        let most = memory.cx.config(Some(&memory.project))?.first(|file| file.consolidation.max_reports);
+        let reports_left = most.map_or(0, |most| reports.drain(reports.len().min(most.get())..).len());
         let findings: Vec<_> =
             reports.iter().flat_map(finding::of_report).chain(comments.iter().map(finding::of_comment)).collect();
         let mut done = Consolidated {
             reports: reports.len(),
+            reports_left,
             comments: comments.len(),
             findings: findings.len(),
             is_dry_run: self.dry_run,

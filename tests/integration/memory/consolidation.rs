@@ -33,6 +33,17 @@ fn duplicates_become_one_decision_or_task_and_a_second_run_changes_nothing() {
 }
 
 #[test]
+fn a_run_takes_no_more_reports_than_it_is_allowed() {
+    let (sandbox, _) = with_reports();
+    sandbox.pm("config set consolidation.max_reports 0").refused("max_reports");
+    sandbox.pm("config set consolidation.max_reports 1").ok();
+    assert!(sandbox.pm("consolidate run").ok().contains("That leaves 1 report for the next run."));
+    assert_eq!(sandbox.titles("why"), ["Store the sessions in Redis."]);
+    assert_eq!(sandbox.pm("consolidate run --json").json()["reports_left"], 0);
+    assert_eq!(sandbox.titles("why").len(), 2);
+}
+
+#[test]
 fn a_count_or_a_time_has_the_driver_consolidate() {
     for (settings, needs_one_more) in [
         ("count 4; pm config set consolidation.trigger count", true),
