@@ -1,12 +1,14 @@
 //! The discipline that agents are held to, and what pm keeps of each in order to hold it to that.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, IntoEnumIterator};
 
 use super::memory::relevance;
+use super::text;
 
 pub const ROUTER: &str = "router";
 pub const DECISIONS: &str = "decisions";
@@ -17,6 +19,8 @@ pub const QUICK_EDITS: usize = 10;
 pub const STORY_FILES: usize = 3;
 pub const EXPLORATION: usize = 3;
 const TALLIES_KEPT: usize = 16;
+/// No rule looks further than that.
+const FILES_KEPT: usize = 8 * QUICK_FILES;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -53,7 +57,7 @@ pub enum Depth {
 impl Step {
     /// Those that a prompt lets the agent leave out.
     pub fn skipped_by(prompt: &str) -> BTreeSet<Self> {
-        let words = format!(" {} ", relevance::words(super::text::head(prompt, 8 << 10)).join(" "));
+        let words = format!(" {} ", relevance::words(text::head(prompt, 8 << 10)).join(" "));
         // "This is not a quick fix" asks for the opposite.
         let is_meant = |(at, _): (usize, &str)| {
             let before: Vec<_> = words[..at].rsplit(' ').take(3).collect();
@@ -119,11 +123,14 @@ pub struct Tally {
 }
 
 impl Conduct {
+    pub fn tally(&self, task: &str) -> Option<Tally> {
+        self.tallies.iter().find(|(id, _)| id == task).map(|(_, tally)| tally.clone())
+    }
+
     /// As it will be after one more edit.
     pub fn tally_after(&self, task: &str, files: &[PathBuf]) -> Tally {
-        let so_far = self.tallies.iter().find(|(id, _)| id == task).map_or_default(|(_, tally)| tally.clone());
-        // No rule looks further than that.
-        let files = so_far.files.into_iter().chain(files.iter().cloned()).take(8 * QUICK_FILES).collect();
+        let so_far = self.tally(task).unwrap_or_default();
+        let files = so_far.files.into_iter().chain(files.iter().cloned()).take(FILES_KEPT).collect();
         Tally { files, edits: so_far.edits + 1 }
     }
 
@@ -146,6 +153,13 @@ impl Talk {
 impl Tally {
     pub fn has_outgrown_a_quick_task(&self) -> bool {
         self.files.len() > QUICK_FILES || self.edits > QUICK_EDITS
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let or_more = if self.files.len() >= FILES_KEPT { " or more" } else { "" };
+        write!(out, "{} in {}{or_more}", text::count(self.edits, "edit"), text::count(self.files.len(), "file"))
     }
 }
 

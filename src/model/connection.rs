@@ -28,7 +28,7 @@ pub struct Connection {
     pub files: Vec<Touched>,
     /// The directories that it made, the deepest first.
     pub dirs: Vec<PathBuf>,
-    /// Where the checkout and the project's root were.
+    /// Where the checkout and the project's root were, or pm's state and the home directory.
     pub bases: [PathBuf; 2],
 }
 

@@ -117,7 +117,7 @@ impl Usage {
     pub fn brief(&self) -> String {
         match self.tokens() {
             0 => String::new(),
-            tokens => self.money_text().filter(|_| self.unpriced == 0).unwrap_or_else(|| amount(tokens)),
+            tokens => self.money_text().filter(|_| self.unpriced == 0).unwrap_or_else(|| amount(tokens) + " tok"),
         }
     }
 }

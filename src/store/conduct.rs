@@ -62,6 +62,11 @@ impl ConductFile {
         self.update(|conduct| conduct.clone())
     }
 
+    /// For others than its agent: it takes no lock and makes no file.
+    pub fn peek(&self) -> Option<Conduct> {
+        file::read_json(&self.path).ok()?
+    }
+
     /// An agent that pm did not start has no lock to say that it lives.
     pub fn note_sign_of_life(&self) {
         let _ = File::open(&self.path).and_then(|file| file.set_modified(SystemTime::now()));

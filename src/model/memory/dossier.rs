@@ -7,6 +7,7 @@ use super::decision::Standing;
 use super::holding::Holding;
 use super::note::{Audience, Comment, Report};
 use super::task::{Card, Task};
+use crate::model::conduct::Tally;
 use crate::model::text;
 
 /// A brief has the latest few of each list, and the start of each long text.
@@ -24,6 +25,8 @@ pub struct Dossier {
     pub ancestors: Vec<Card>,
     pub children: Vec<Card>,
     pub progress: Progress,
+    /// What the agent that has claimed it has edited for it, on this machine.
+    pub edited: Option<Tally>,
     /// What it or an ancestor depends on.
     pub dependencies: Vec<Card>,
     pub dependants: Vec<Card>,
@@ -72,6 +75,7 @@ impl Dossier {
             Some(format!("{} {}", task.kind, task.id)),
             Some(task.status.to_string()),
             task.live_claim().map(|claim| format!("claimed by {}", claim.by)),
+            self.edited.as_ref().map(Tally::to_string),
             Some(format!("{} priority", task.priority)),
             task.points.map(|points| text::count(points.into(), "point")),
             (all > 0).then(|| format!("{done} of {all} done")),

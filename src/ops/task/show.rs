@@ -78,6 +78,7 @@ pub fn dossier(memory: &Memory, backlog: &Backlog, written: &str) -> Result<Doss
             .cloned()
             .collect(),
         progress: backlog.node(place).progress,
+        edited: task.live_claim().and_then(|claim| memory.project.conduct(&claim.by).peek()?.tally(&task.id)),
         dependants: backlog.cards().iter().filter(|other| other.depends_on.contains(&card.id)).cloned().collect(),
         waits_for: backlog.waits_for(place),
         comments: memory.records(true, |note: &note::Card| lineage.iter().any(|card| is(card, &note.task)))?,

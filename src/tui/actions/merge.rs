@@ -35,6 +35,7 @@ fn run(app: &mut App) {
     let consequence = format!("{cautions}Its agents are stopped, and its worktree, branch and session removed.");
     let forced = checks.map(|_| feat::Merge { feature: target.feature(), force: true, ..Default::default() });
     let (project, merge) = (target.project.name.clone(), call::Action::Merge { scope: target.scope.name.clone() });
+    let to_check = (forced.is_none() && !target.is_afar()).then(|| target.feature());
     let changed_afar = target.is_afar().then(|| project.clone());
     let done = format!("Merged {label} into {base}.");
     let work = move |cx: &_| match forced {
@@ -42,5 +43,7 @@ fn run(app: &mut App) {
         None => merge.on(cx, &project).map(|IgnoredAny| done),
     };
     app.changed_afar = changed_afar.or(app.changed_afar.take());
-    app.open(Confirm::of_work(format!("Merge {label} into {base}?"), consequence, format!("Merging {label}"), work));
+    let confirm =
+        Confirm::of_work(format!("Merge {label} into {base}?"), consequence, format!("Merging {label}"), work);
+    app.open(confirm.checked_by(move |cx| to_check.as_ref().map_or(Ok(()), |feature| feat::Merge::check(cx, feature))));
 }

@@ -34,20 +34,26 @@ const ROOMY: usize = 26;
 
 struct Column {
     title: &'static str,
-    if_empty: &'static str,
+    /// With none, it is left out while it is empty.
+    if_empty: Option<&'static str>,
     /// A scope goes to the first column that takes it, from the last.
     takes: fn(&ScopeView) -> bool,
 }
 
-const COLUMNS: [Column; 4] = [
-    Column { title: "Needs you", if_empty: "Nothing right now.", takes: |scope| scope.attention.is_some() },
-    Column { title: "Working", if_empty: "", takes: |scope| scope.attention.is_none() },
+const COLUMNS: [Column; 5] = [
+    Column { title: "Needs you", if_empty: Some("Nothing right now."), takes: |scope| scope.attention.is_some() },
+    Column { title: "Working", if_empty: Some(""), takes: |scope| scope.attention.is_none() },
+    Column {
+        title: "Autopilot",
+        if_empty: None,
+        takes: |scope| scope.attention.is_none() && scope.agents.iter().any(|agent| agent.piloted().is_some()),
+    },
     Column {
         title: "Ready",
-        if_empty: "Features wait here for your merge.",
+        if_empty: Some("Features wait here for your merge."),
         takes: |scope| scope.attention == Some(Attention::Ready) || is_queued(scope),
     },
-    Column { title: "Paused", if_empty: "Nothing is stopped, parked, closed or snoozed.", takes: is_paused },
+    Column { title: "Paused", if_empty: Some("Nothing is stopped, parked, closed or snoozed."), takes: is_paused },
 ];
 
 fn is_queued(scope: &ScopeView) -> bool {
@@ -90,9 +96,14 @@ impl View for Board {
     fn draw(&mut self, canvas: &mut Canvas, area: Rect, app: &App) {
         let cards = cards(app);
         let selected = selection(&cards, app);
-        let room = usize::from(area.width / NARROWEST_COLUMN).clamp(1, COLUMNS.len());
-        let first = selected.map_or(0, |(column, _)| (column + 1).saturating_sub(room));
-        for (column, area) in (first..).zip(area.layout_vec(&Layout::horizontal(vec![Constraint::Fill(1); room]))) {
+        let shown: Vec<_> = (0..COLUMNS.len())
+            .filter(|&column| COLUMNS[column].if_empty.is_some() || !cards[column].is_empty())
+            .collect();
+        let room = usize::from(area.width / NARROWEST_COLUMN).clamp(1, shown.len());
+        let first =
+            selected.map_or(0, |(column, _)| shown.partition_point(|&other| other <= column).saturating_sub(room));
+        let areas = area.layout_vec(&Layout::horizontal(vec![Constraint::Fill(1); room]));
+        for (&column, area) in shown[first..].iter().zip(areas) {
             let (own, place) = (&cards[column], selected.filter(|(at, _)| *at == column).map(|(_, place)| place));
             let inside = canvas.panel(&format!("{} {}", COLUMNS[column].title, own.len()), place.is_some(), area);
             if own.is_empty() {
@@ -132,7 +143,7 @@ impl View for Board {
 }
 
 fn invitation(column: &Column, app: &App) -> String {
-    match column.if_empty {
+    match column.if_empty.unwrap_or_default() {
         "" if app.snapshot.projects.is_empty() => {
             format!("Press {} to add a project.", app.look.keys.first(&NEW_PROJECT))
         }

@@ -27,6 +27,7 @@ fn a_task_is_added_edited_linked_and_dispatched_from_the_backlog() {
     assert!(sandbox.mail("implementer@store-users").contains("# Store users"));
     sandbox.commit("app-pm/store-users", "users.txt", "Users");
     sandbox.pm_as("implementer@store-users", "decide 'Keep users in SQLite' --reasoning 'One file'").ok();
+    terminal.await_line(&["Store users", "1 decision"]);
     terminal
         .press("o D")
         .await_line(&["Keep users in SQLite", "One file", "1 decision"])

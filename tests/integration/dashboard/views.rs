@@ -8,10 +8,17 @@ fn cards_move_between_columns_and_take_the_same_keys_as_rows() {
     let sandbox = with_team();
     let terminal = Terminal::run(&sandbox, "app", "pm");
     terminal.await_text("Needs you").press("2").await_line(&["Needs you 0", "Working 1", "Ready 0", "Paused 1"]);
+    sandbox.pm("auto on reviewer@login --goal Ship").ok();
+    terminal.await_line(&["Working 0", "Autopilot 1", "Ready 0"]);
+    sandbox.pm("auto off reviewer@login").ok();
+    terminal.await_gone("Autopilot");
     sandbox.pm("feat status login blocked Why?").ok();
     terminal.await_line(&["Needs you 1", "Working 0"]);
     sandbox.sh("app-pm/login", "pm feat summary write Done. && pm feat status ready").ok();
     terminal.await_line(&["Needs you 0", "Ready 1"]).await_text("▸ app/main").press("h").await_text("▸ app/login");
+    sandbox.write("app-pm/login/draft.txt", "Not committed");
+    terminal.press("m").await_text("This would be refused").press("n").await_gone("This would be refused");
+    sandbox.sh("app-pm/login", "rm draft.txt").ok();
     terminal.press("m").await_text("Merge app/login into main?").press("y").await_text("Ready 0");
 }
 

@@ -62,6 +62,9 @@ fn a_quick_task_that_grows_must_be_promoted_and_counters_are_per_agent() {
 
     (1..=4).for_each(|file| assert_eq!(one.edit(&format!("{file}.rs")), Ok(String::new())));
     (1..=10).for_each(|_| assert_eq!(other.edit("a"), Ok(String::new())));
+    let pages = sandbox.each("id", "task list").into_iter().map(|id| sandbox.pm(&format!("task show {id}")).ok());
+    let pages: String = pages.collect();
+    assert!(pages.contains("· 4 edits in 4 files ·") && pages.contains("· 10 edits in 1 file ·"), "{pages}");
     for (session, file) in [(&one, "5.rs"), (&other, "a")] {
         let refusal = session.edit(file).unwrap_err();
         assert!(refusal.contains("past 4 files or 10 edits"), "{refusal}");

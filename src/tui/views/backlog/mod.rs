@@ -4,7 +4,7 @@ mod edit;
 mod keys;
 mod rows;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use ratatui::layout::Rect;
@@ -13,6 +13,7 @@ use self::rows::Tree;
 use super::{Kind, View};
 use crate::model::Result;
 use crate::model::memory::backlog::Backlog as Tasks;
+use crate::model::memory::decision::Decision;
 use crate::model::memory::task::Status;
 use crate::ops::memory::Memory;
 use crate::ops::{Context, task};
@@ -56,6 +57,8 @@ struct Sheet {
     shown: Vec<usize>,
     /// The first of them that has the words looked for.
     first_found: Option<usize>,
+    /// How many decisions were made for a task, by its id.
+    decided: HashMap<String, usize>,
 }
 
 type Shown = Arc<Answer<Question, Sheet>>;
@@ -86,7 +89,11 @@ fn read(cx: &Context, Question { project, showing, words, .. }: &Question) -> Re
         wanted.retain(|place| ready.contains(place));
     }
     let shown = tasks.with_ancestors(|place, _| wanted.binary_search(&place).is_ok());
-    Ok(Sheet { tasks, shown, first_found: wanted.first().copied().filter(|_| !words.is_empty()) })
+    let mut decided = HashMap::new();
+    for task in memory.shelf::<Decision>().at_a_glance().survey(&[])?.cards.into_iter().filter_map(|made| made.task) {
+        *decided.entry(task).or_default() += 1;
+    }
+    Ok(Sheet { tasks, shown, decided, first_found: wanted.first().copied().filter(|_| !words.is_empty()) })
 }
 
 impl Backlog {

@@ -1,6 +1,6 @@
 //! The tree's rows.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use ratatui::text::Span;
@@ -20,11 +20,12 @@ const STATUS_COLUMNS: usize = 10;
 const ID_COLUMNS: usize = 9;
 const BAR_COLUMNS: usize = 8;
 const MAX_DEPTH: usize = 8;
-/// In a narrower list the page alone has the id.
+/// In a narrower list the page alone has the id and the decisions.
 const WITH_IDS_FROM: usize = 60;
 
 pub struct Tree<'a> {
     tasks: &'a Backlog,
+    decided: &'a HashMap<String, usize>,
     /// The place of each row, and whether it is folded.
     rows: Vec<(usize, bool)>,
 }
@@ -32,14 +33,14 @@ pub struct Tree<'a> {
 impl<'a> Tree<'a> {
     /// What a search has found is never folded away.
     pub(super) fn of(answer: &'a Answer<Question, Sheet>, folded: &HashSet<String>) -> Self {
-        let (Sheet { tasks, shown, .. }, mut hidden_until) = (&answer.value, 0);
+        let (Sheet { tasks, shown, decided, .. }, mut hidden_until) = (&answer.value, 0);
         let row = |&place: &usize| {
             let size = (place >= hidden_until).then(|| tasks.node(place).size)?;
             let is_folded = size > 0 && answer.question.words.is_empty() && folded.contains(&tasks.cards()[place].id);
             hidden_until = if is_folded { place + size + 1 } else { 0 };
             Some((place, is_folded))
         };
-        Self { tasks, rows: shown.iter().filter_map(row).collect() }
+        Self { tasks, decided, rows: shown.iter().filter_map(row).collect() }
     }
 
     fn card(&self, row: usize) -> &Card {
@@ -82,6 +83,9 @@ impl Rows for Tree<'_> {
         }
         if card.kind != Kind::Story && node.size == 0 {
             mark(card.kind.to_string(), if card.kind == Kind::Bug && is_open { Role::Broken } else { Role::Muted });
+        }
+        if let Some(&count) = self.decided.get(&card.id).filter(|_| width >= WITH_IDS_FROM) {
+            mark(text::count(count, "decision"), Role::Muted);
         }
         marks.extend((node.size > 0).then(|| bar(node.progress, theme)).into_iter().flatten());
         marks.extend(
