@@ -9,7 +9,7 @@ import { readFileSync } from "node:fs"
  * @typedef {{ tool: string, sessionID: string }} Call
  * @typedef {{ session: { get(call: { path: { id: string } }): Promise<{ data?: { parentID?: string } }> } }} Client
  * @typedef {{ mcp?: object, command?: object, permission?: string | Record<string, unknown> }} Config
- * @typedef {{ pm: string, args: string[], isConnection?: boolean, config: Config, asked: string[] }} Settings
+ * @typedef {{ pm: string, args: string[] | null, isConnection?: boolean, config: Config, asked: string[] }} Settings
  */
 
 const TIMEOUT_MS = 10_000
@@ -51,6 +51,8 @@ export const PmGuide = async ({ client, directory }, options) => {
    * @returns {Promise<Advice>}
    */
   const tell = async (event, session, fields) => {
+    // A global connection has no hooks.
+    if (!args) return {}
     const root = await rootOf(session)
     const payload = { hook_event_name: event, session_id: root, agent_id: root === session ? undefined : session, cwd: directory, ...fields }
     const reply = new Promise((settle) => {

@@ -57,7 +57,7 @@ pub const REMOTE: Entry = Entry {
     define: |command| Remote::augment_args(command).hide(true),
     run: |matches| match parse::<Remote>(matches).run {
         Some(packed) => {
-            let pm = env::own_program().cannot("find pm's own program")?;
+            let pm = env::own_program()?;
             Err(Command::new(pm).args(machine::unpack(&packed)?).exec()).cannot("run pm")
         }
         None => remote::run(&Context::from_env()?).map(|()| ExitCode::SUCCESS),

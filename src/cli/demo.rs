@@ -50,7 +50,7 @@ struct Demo {
 fn host() -> Result<ExitCode> {
     let mut signals = Signals::new([SIGHUP, SIGINT, SIGTERM]).cannot("handle signals")?;
     let scratch = tempfile::Builder::new().prefix("pm-demo-").tempdir().cannot("create a scratch directory")?;
-    let (home, pm) = (scratch.path(), env::own_program().cannot("find pm's own program")?);
+    let (home, pm) = (scratch.path(), env::own_program()?);
     let mut environment = Environment::current();
     environment.lead_path_with(pm.parent().unwrap_or(&pm));
 

@@ -6,7 +6,8 @@ use crate::model::workflow::Prose;
 
 pub struct Connecting<'a> {
     pub harness: &'static str,
-    pub checkout: &'a Path,
+    /// With none it is for every session on this machine, and brings only the tools and the commands.
+    pub checkout: Option<&'a Path>,
     pub pm: &'a Path,
     /// For files that the config only points to.
     pub own_dir: PathBuf,
@@ -19,12 +20,12 @@ pub struct Connecting<'a> {
 
 impl Connecting<'_> {
     /// The words after `pm` that run the hook.
-    pub(super) fn guide(&self) -> [String; 4] {
-        ["guide".into(), self.harness.into(), "--checkout".into(), self.checkout.to_string_lossy().into()]
+    pub(super) fn guide(&self) -> Option<[String; 4]> {
+        Some(["guide".into(), self.harness.into(), "--checkout".into(), self.checkout?.to_string_lossy().into()])
     }
 
-    pub(super) fn guide_command(&self) -> String {
-        super::guidance::command(self.pm, &self.guide())
+    pub(super) fn guide_command(&self) -> Option<String> {
+        self.guide().map(|words| super::guidance::command(self.pm, &words))
     }
 
     /// The words after `pm` that run the MCP server.

@@ -12,7 +12,7 @@ use crate::model::config::Config;
 use crate::model::journal::{Change, Entry};
 use crate::model::scope::{MAIN, Member, Scope};
 use crate::model::transcript::Kind;
-use crate::model::{Failure, IoContext, Result, address, name, text};
+use crate::model::{Failure, Result, address, name, text};
 use crate::store::library::Library;
 use crate::store::registry::Registry;
 use crate::store::{Dirs, Project, config};
@@ -216,7 +216,7 @@ impl Context {
 
     /// This program, followed by `args`.
     pub fn pm_command(&self, args: &[&str]) -> Result<Vec<String>> {
-        let pm = env::own_program().cannot("find pm's own program")?;
+        let pm = env::own_program()?;
         Ok([&*pm.to_string_lossy()].iter().chain(args).map(|word| (*word).into()).collect())
     }
 

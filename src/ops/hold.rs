@@ -124,3 +124,10 @@ fn settle(cx: &Context, intents: &Intents, resume: impl FnOnce(&Intent) -> Resul
         ..failure
     })
 }
+
+/// Does `work` while no operation of several steps is under way in a project, or with none in the registry.
+pub fn exclusively<T>(cx: &Context, project: Option<&Project>, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let _hold = project.map(|project| Hold::take(cx, project)).transpose()?;
+    let _registry = project.is_none().then(|| hold_registry(cx)).transpose()?;
+    work()
+}

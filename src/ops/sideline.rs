@@ -104,7 +104,7 @@ pub fn environment(cx: &Context, project: &Project, scope: &Scope, session: &str
         environment.set(name, dir);
     }
     environment.remove(MERGED_VARIABLE);
-    let pm = crate::sys::env::own_program().cannot("find pm's own program")?;
+    let pm = crate::sys::env::own_program()?;
     environment.lead_path_with(pm.parent().unwrap_or(&pm));
     Ok(environment)
 }

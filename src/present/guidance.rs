@@ -121,7 +121,7 @@ impl Present for Connected {
         let (lead, last) = match (self.is_connected, self.files.is_empty()) {
             (true, _) => (
                 "is connected, from its next session on",
-                Some("What was added names paths of this machine, so do not commit it.".into()),
+                (!self.is_global).then(|| "What was added names paths of this machine, so do not commit it.".into()),
             ),
             (false, false) => ("is disconnected", None),
             (false, true) => ("was not connected", None),

@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::{IoContext, Result};
+
 /// These describe the terminal that a process runs in, so they never travel with an environment.
 const OF_THE_TERMINAL: [&str; 5] = ["TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE"];
 
@@ -65,8 +67,8 @@ pub fn var(name: &str) -> Option<String> {
 }
 
 /// The path of this program, which after an upgrade is where the new one is.
-pub fn own_program() -> std::io::Result<PathBuf> {
-    let path = env::current_exe()?;
+pub fn own_program() -> Result<PathBuf> {
+    let path = env::current_exe().cannot("find pm's own program")?;
     // Linux marks the path of a running program that was replaced.
     Ok(path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from).unwrap_or(path))
 }

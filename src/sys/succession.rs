@@ -18,7 +18,7 @@ const CHILDREN_END_WITHIN: Duration = Duration::from_secs(1);
 /// Runs the new program with the same arguments. Every thread and lock ends at once. It returns only if it failed.
 pub fn hand_over() -> io::Error {
     env::own_program().map_or_else(
-        |error| error,
+        |failure| io::Error::other(failure.cause),
         |program| Command::new(program).args(std::env::args_os().skip(1)).env(VARIABLE, getpid().to_string()).exec(),
     )
 }

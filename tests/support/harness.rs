@@ -83,6 +83,8 @@ model_provider = 'mock'
 check_for_update_on_startup = false
 analytics.enabled = false
 features.plugins = false
+features.daemon_updates = false
+features.in_app_updates = false
 # On a first run the TUI writes this itself, which would look like a change by pm.
 tui.screen_reader_detection_done = true
 # Everything here is in the temporary directory, which a sandbox may otherwise write to.

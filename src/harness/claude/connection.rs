@@ -23,23 +23,24 @@ pub fn plugin_command_file(command: &Prose) -> (PathBuf, String) {
 }
 
 pub fn additions(connecting: &Connecting) -> Vec<Addition> {
-    let (own, servers) = (connecting.checkout.join(".claude"), connecting.checkout.join(".mcp.json"));
-    let settings = own.join("settings.local.json");
-    let hooks = settings::guide_hooks(&connecting.guide_command())
-        .map(|(event, group)| Addition::item(&settings, &["hooks", event], group));
-    let rules = settings::command_rules(connecting.allowed)
-        .chain(connecting.tools(true).map(|tool| format!("mcp__pm__{tool}")));
-    let server = [
-        Addition::key(servers, &["mcpServers", "pm"], json!({ "command": connecting.pm, "args": connecting.server() })),
-        Addition::item(&settings, &["enabledMcpjsonServers"], "pm".into()),
-    ];
-    let commands = connecting
-        .commands
-        .iter()
-        .map(command_file)
-        .map(|(name, text)| Addition::whole(own.join("commands").join(name), text));
-    let rules = rules.map(|rule| Addition::item(&settings, &["permissions", "allow"], rule.into()));
-    hooks.into_iter().chain(server).chain(rules).chain(commands).collect()
+    let (own, settings, servers) = match connecting.checkout {
+        Some(checkout) => (checkout.join(".claude"), "settings.local.json", checkout.join(".mcp.json")),
+        None => (super::config_dir(), "settings.json", super::state_file()),
+    };
+    let (settings, mut additions) = (own.join(settings), Vec::new());
+    let allow = |rule: String| Addition::item(&settings, &["permissions", "allow"], rule.into());
+    if let Some(guide) = connecting.guide_command() {
+        let hooks = settings::guide_hooks(&guide);
+        additions.extend(hooks.map(|(event, group)| Addition::item(&settings, &["hooks", event], group)));
+        additions.push(Addition::item(&settings, &["enabledMcpjsonServers"], "pm".into()));
+        additions.extend(settings::command_rules(connecting.allowed).map(allow));
+    }
+    let server = json!({ "command": connecting.pm, "args": connecting.server() });
+    additions.push(Addition::key(servers, &["mcpServers", "pm"], server));
+    additions.extend(connecting.tools(true).map(|tool| allow(format!("mcp__pm__{tool}"))));
+    let commands = connecting.commands.iter().map(command_file);
+    additions.extend(commands.map(|(name, text)| Addition::whole(own.join("commands").join(name), text)));
+    additions
 }
 
 /// A server outlives `/clear`, so its session is looked up in its parent's record at each call.

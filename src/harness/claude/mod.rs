@@ -73,8 +73,7 @@ impl Harness for ClaudeCode {
     fn access(&self, checkout: &Path) -> Access {
         let status = access::ask(self.facts().program, &["auth", "status"]);
         let status = status.and_then(|output| serde_json::from_slice::<Value>(&output.stdout).ok());
-        let dir = env::var("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_default();
-        let state: Value = file::read_json(&dir.join(".claude.json")).ok().flatten().unwrap_or_default();
+        let state: Value = file::read_json(&state_file()).ok().flatten().unwrap_or_default();
         Access {
             logged_in: status.and_then(|status| status["loggedIn"].as_bool()),
             login: Some("claude auth login"),
@@ -165,4 +164,13 @@ fn has_flag(site: &Site, flag: &str) -> bool {
 
 fn config_dir() -> PathBuf {
     env::var("CLAUDE_CONFIG_DIR").map_or_else(|| std::env::home_dir().unwrap_or_default().join(".claude"), Into::into)
+}
+
+/// Where it keeps what is trusted, and the servers of every project.
+fn state_file() -> PathBuf {
+    env::var("CLAUDE_CONFIG_DIR")
+        .map(PathBuf::from)
+        .or_else(std::env::home_dir)
+        .unwrap_or_default()
+        .join(".claude.json")
 }

@@ -1,6 +1,6 @@
 //! pm's commands in codex's own form, and what connects the person's sessions.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
@@ -23,9 +23,22 @@ pub fn command_files(Prose { name, description, text, .. }: &Prose) -> [(PathBuf
 }
 
 pub fn additions(connecting: &Connecting) -> Vec<Addition> {
-    let own = connecting.checkout.join(".codex");
+    let own = connecting.checkout.map_or_else(overrides::users_dir, |checkout| checkout.join(".codex"));
+    let mut additions = connecting.guide_command().map_or_default(|guide| guardrails(&own, &guide, connecting.allowed));
+    let approved: serde_json::Map<_, _> =
+        connecting.tools(true).map(|tool| (tool.into(), json!({ "approval_mode": "approve" }))).collect();
+    let variables =
+        [&dirs::VARIABLES[..], &["PM_TMUX_SERVER", "TMUX_TMPDIR", "PM_AGENT_NAME", "PM_AGENT_WORKTREE"]].concat();
+    let server = json!({ "command": connecting.pm, "args": connecting.server(), "env_vars": variables, "default_tools_approval_mode": "prompt", "tools": approved });
+    additions.push(Addition::key(own.join("config.toml"), &["mcp_servers", "pm"], server));
+    let commands = connecting.commands.iter().flat_map(command_files);
+    additions.extend(commands.map(|(place, text)| Addition::whole(own.join("skills").join(place), text)));
+    additions
+}
+
+fn guardrails(own: &Path, guide: &str, allowed: &[String]) -> Vec<Addition> {
     let (hooks, mut additions) = (own.join("hooks.json"), Vec::new());
-    for hook in Hook::guides(&connecting.guide_command()) {
+    for hook in Hook::guides(guide) {
         let groups = connection::items(&hooks, &["hooks", hook.event]);
         let place = groups.iter().position(|group| *group == hook.group()).unwrap_or(groups.len());
         let (key, trust) = hook.trust(&hooks.to_string_lossy(), place);
@@ -33,25 +46,11 @@ pub fn additions(connecting: &Connecting) -> Vec<Addition> {
         // A project cannot vouch for its own hooks.
         additions.push(Addition::key(overrides::users_config_path(), &["hooks", "state", &key], trust));
     }
-    let approved: serde_json::Map<_, _> =
-        connecting.tools(true).map(|tool| (tool.into(), json!({ "approval_mode": "approve" }))).collect();
-    let variables =
-        [&dirs::VARIABLES[..], &["PM_TMUX_SERVER", "TMUX_TMPDIR", "PM_AGENT_NAME", "PM_AGENT_WORKTREE"]].concat();
-    let server = json!({ "command": connecting.pm, "args": connecting.server(), "env_vars": variables, "default_tools_approval_mode": "prompt", "tools": approved });
-    additions.push(Addition::key(own.join("config.toml"), &["mcp_servers", "pm"], server));
-
     // The sandbox cannot write to pm's state, so what needs no asking runs outside it.
     let rule = |command: &String| {
-        format!(
-            "prefix_rule(pattern={}, decision=\"allow\")\n",
-            json!(["pm"].into_iter().chain(command.split(' ')).collect::<Vec<_>>())
-        )
+        let words: Vec<_> = ["pm"].into_iter().chain(command.split(' ')).collect();
+        format!("prefix_rule(pattern={}, decision=\"allow\")\n", json!(words))
     };
+    additions.push(Addition::whole(own.join("rules/pm.rules"), allowed.iter().map(rule).collect::<String>()));
     additions
-        .push(Addition::whole(own.join("rules/pm.rules"), connecting.allowed.iter().map(rule).collect::<String>()));
-    let commands = connecting.commands.iter().flat_map(command_files);
-    additions
-        .into_iter()
-        .chain(commands.map(|(place, text)| Addition::whole(own.join("skills").join(place), text)))
-        .collect()
 }

@@ -129,9 +129,11 @@ fn users_config() -> Table {
 }
 
 pub fn users_config_path() -> PathBuf {
-    env::var("CODEX_HOME")
-        .map_or_else(|| std::env::home_dir().unwrap_or_default().join(".codex"), Into::into)
-        .join("config.toml")
+    users_dir().join("config.toml")
+}
+
+pub fn users_dir() -> PathBuf {
+    env::var("CODEX_HOME").map_or_else(|| std::env::home_dir().unwrap_or_default().join(".codex"), Into::into)
 }
 
 fn table(key: &str, value: Value) -> Value {

@@ -9,6 +9,7 @@ use crate::model::Result;
 use crate::model::connection::Addition;
 use crate::model::workflow::Prose;
 use crate::store::assets::{self, ASSETS};
+use crate::sys::env;
 
 const PLUGIN: &str = "guide.js";
 const SETTINGS: &str = "settings.json";
@@ -27,7 +28,8 @@ pub fn additions(connecting: &Connecting) -> Vec<Addition> {
     let asked: Vec<_> = connecting.tools(false).map(|tool| format!("pm_{tool}")).collect();
     let config = config(connecting.commands, Some(json!(server)));
     let settings = json!({ "pm": connecting.pm, "args": connecting.guide(), "isConnection": true, "config": config, "asked": asked });
-    let [plain, commented] = ["opencode.json", "opencode.jsonc"].map(|name| connecting.checkout.join(name));
+    let dir = connecting.checkout.map_or_else(users_dir, Into::into);
+    let [plain, commented] = ["opencode.json", "opencode.jsonc"].map(|name| dir.join(name));
     let file = if commented.exists() && !plain.exists() { commented } else { plain };
     let own = files(&settings).map(|(name, text)| Addition::whole(connecting.own_dir.join(name), text));
     // opencode would add that line itself, which would look like the person's change.
@@ -37,6 +39,11 @@ pub fn additions(connecting: &Connecting) -> Vec<Addition> {
         .chain((!has_schema).then_some(schema))
         .chain([Addition::item(&file, &["plugin"], entry(&connecting.own_dir))])
         .collect()
+}
+
+fn users_dir() -> PathBuf {
+    let usual = || std::env::home_dir().unwrap_or_default().join(".config");
+    env::xdg_dir("XDG_CONFIG_HOME").unwrap_or_else(usual).join("opencode")
 }
 
 fn files(settings: &Value) -> [(PathBuf, String); 2] {

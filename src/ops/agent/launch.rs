@@ -73,7 +73,7 @@ impl Plan {
                 agent: project.address(&scope.name, name),
                 root: project.root.clone(),
                 worktree: project.worktree(&scope.name),
-                pm: env::own_program().cannot("find pm's own program")?,
+                pm: env::own_program()?,
                 custom: config.custom_harness(&harness).filter(|_| harness::built_in(&harness).is_none()).cloned(),
                 harness: harness.clone(),
                 model: Row::value(settings.model.as_ref()).map(Into::into),

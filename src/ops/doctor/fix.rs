@@ -16,7 +16,8 @@ pub enum Fix {
     Repair(Project, Scope),
     Open(Project),
     RestartStale(Project, Scope),
-    Reconnect(Project, String),
+    /// A harness, to the project of that name or globally.
+    Reconnect(Option<String>, String),
     ForgetHookFault,
 }
 
@@ -25,9 +26,8 @@ impl Fix {
         match self {
             Self::ForgetHookFault => cx.dirs.set_hook_fault(None),
             Self::Reconnect(project, harness) => {
-                Connect { which: OnHarness { harness: harness.clone(), within: InProject::named(&project.name) } }
-                    .run(cx)
-                    .map(drop)
+                let (global, within) = (project.is_none(), InProject { project: project.clone() });
+                Connect { which: OnHarness { harness: harness.clone(), global, within } }.run(cx).map(drop)
             }
             Self::Open(project) => project::open_sessions(cx, project).map(drop),
             Self::RestartStale(project, scope) => agent::Restart {

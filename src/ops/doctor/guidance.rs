@@ -22,18 +22,20 @@ pub fn hook_fault(cx: &Context) -> Option<Finding> {
     )
 }
 
-pub fn connections(cx: &Context, project: &Project) -> Vec<Finding> {
+/// A project's, or with none the global ones.
+pub fn connections(cx: &Context, project: Option<&Project>) -> Vec<Finding> {
+    let (connections, subject) = (cx.dirs.connections(project), project.map_or("every project", |own| &own.name));
     let check = |name: &String| -> Result<Finding> {
-        let connection = project.connections().find(name)?.unwrap_or_default();
+        let connection = connections.find(name)?.unwrap_or_default();
         let flawed = connect::flaws(cx, project, harness::adapter(name), &connection)?;
         let files: Vec<_> = flawed.iter().map(|file| cx.dirs.abbreviate(file).display().to_string()).collect();
         if files.is_empty() {
-            return Ok(Finding::ok(&project.name, format!("{name} is connected")));
+            return Ok(Finding::ok(subject, format!("{name} is connected")));
         }
         let text = format!("the connection of {name} is incomplete or out of date in {}", text::some_of(&files));
-        Ok(Finding::warning(&project.name, text, "run `pm doctor --fix`")
-            .with(Fix::Reconnect(project.clone(), name.clone())))
+        Ok(Finding::warning(subject, text, "run `pm doctor --fix`")
+            .with(Fix::Reconnect(project.map(|own| own.name.clone()), name.clone())))
     };
-    let names = project.connections().harnesses().unwrap_or_default();
-    names.iter().map(|name| check(name).unwrap_or_else(|failure| Finding::error(&project.name, failure))).collect()
+    let names = connections.harnesses().unwrap_or_default();
+    names.iter().map(|name| check(name).unwrap_or_else(|failure| Finding::error(subject, failure))).collect()
 }

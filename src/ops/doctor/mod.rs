@@ -108,6 +108,7 @@ impl Doctor {
         let mut findings = files::check(cx, None);
         findings.extend(sync::check(cx, None));
         findings.extend(guidance::hook_fault(cx));
+        findings.extend(guidance::connections(cx, None));
         findings.extend(trash("deleted projects", &cx.dirs.trash()));
         for project in projects {
             findings.extend(
@@ -137,7 +138,7 @@ fn of_project(cx: &Context, project: Project) -> Vec<Finding> {
                 agents::check(cx, &project),
                 memory::check(&project),
                 sync::check(cx, Some(&project)),
-                guidance::connections(cx, &project),
+                guidance::connections(cx, Some(&project)),
             ];
             checks.into_iter().flatten().chain(trash(name, &project.trash())).collect()
         }

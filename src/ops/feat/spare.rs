@@ -79,8 +79,7 @@ pub fn replenish(cx: &Context, project: &Project) -> Result<()> {
     if !is_large || cx.config(Some(project))?.first(|file| file.project.spare_checkout) == Some(false) {
         return Spare::of(project)?.map_or(Ok(()), |spare| spare.discard());
     }
-    env::own_program()
-        .and_then(|pm| process::let_loose(Command::new(pm).args(["spare", "--project", &project.name])))
+    process::let_loose(Command::new(env::own_program()?).args(["spare", "--project", &project.name]))
         .cannot("prepare a spare checkout")
 }
 

@@ -9,25 +9,29 @@ use crate::git::Git;
 use crate::harness::{self, Connecting, Harness};
 use crate::model::connection::{Addition, Connection, Part};
 use crate::model::scope::MAIN;
-use crate::model::{Failure, IoContext, Result};
+use crate::model::{Failure, Result};
 use crate::ops::context::InProject;
-use crate::ops::hold::Hold;
+use crate::ops::hold::exclusively;
 use crate::ops::{self, Context, Operation, Unasked, toolset};
+use crate::store::Project;
+use crate::store::connection::{self, Connections};
 use crate::store::library::Kind;
-use crate::store::{Project, connection};
 
 // The argument and flag of both commands.
 #[derive(Args, Clone, Debug)]
 pub struct OnHarness {
     /// claude-code, codex or opencode
     pub harness: String,
+    /// For every session on this machine, which gets only the MCP server and the commands
+    #[arg(long, conflicts_with = "project")]
+    pub global: bool,
     #[command(flatten)]
     pub within: InProject,
 }
 
 /// Give your own sessions of a harness in the main checkout pm's MCP server, commands, context and guardrails
 ///
-/// It adds to the harness's config for this project, after copying each file that it changes.
+/// It adds to the harness's config, after copying each file that it changes.
 #[derive(Args)]
 pub struct Connect {
     #[command(flatten)]
@@ -45,6 +49,7 @@ pub struct Disconnect {
 pub struct Connected {
     pub harness: &'static str,
     pub is_connected: bool,
+    pub is_global: bool,
     /// The config files that it changed. pm's own are left out.
     pub files: Vec<Changed>,
 }
@@ -56,13 +61,21 @@ pub struct Changed {
 }
 
 impl OnHarness {
-    fn find(&self, cx: &Context) -> Result<(Project, &'static dyn Harness)> {
+    fn find(&self, cx: &Context) -> Result<(Option<Project>, &'static dyn Harness)> {
         let unknown = || {
             Failure::invalid(format!("`{}` cannot be connected", self.harness), "name claude-code, codex or opencode")
         };
         let harness = harness::built_in(&self.harness)
             .or_else(|| harness::BUILT_IN.into_iter().find(|known| known.facts().program == self.harness));
-        Ok((cx.project(&self.within)?, harness.ok_or_else(unknown)?))
+        Ok(((!self.global).then(|| cx.project(&self.within)).transpose()?, harness.ok_or_else(unknown)?))
+    }
+
+    fn describe(&self, harness: &'static str, connection: &Connection, is_connected: bool) -> Connected {
+        let config =
+            connection.files.iter().filter(|touched| matches!(touched.parts[..], [Part::Key(..) | Part::Item(..), ..]));
+        let files =
+            config.map(|touched| Changed { path: touched.file.clone(), backup: touched.backup.clone() }).collect();
+        Connected { harness, is_connected, is_global: self.global, files }
     }
 }
 
@@ -73,17 +86,17 @@ impl Operation for Connect {
 
     fn run(self, cx: &Context) -> Result<Connected> {
         let (project, harness) = self.which.find(cx)?;
-        let (_hold, name) = (Hold::take(cx, &project)?, harness.facts().name);
-        if let Some(connection) = project.connections().find(name)? {
-            if flaws(cx, &project, harness, &connection)?.is_empty() {
-                return Ok(describe(name, &connection, true));
+        let (connections, name) = (cx.dirs.connections(project.as_ref()), harness.facts().name);
+        let connection = exclusively(cx, project.as_ref(), || {
+            if let Some(connection) = connections.find(name)? {
+                if flaws(cx, project.as_ref(), harness, &connection)?.is_empty() {
+                    return Ok(connection);
+                }
+                take_out(cx, &connections, name)?;
             }
-            take_out(cx, &project, name, &connection)?;
-        }
-        project
-            .connections()
-            .make(name, &additions(cx, &project, harness)?)
-            .map(|connection| describe(name, &connection, true))
+            connections.make(name, &additions(cx, project.as_ref(), harness)?)
+        })?;
+        Ok(self.which.describe(name, &connection, true))
     }
 }
 
@@ -94,33 +107,37 @@ impl Operation for Disconnect {
 
     fn run(self, cx: &Context) -> Result<Connected> {
         let (project, harness) = self.which.find(cx)?;
-        let (_hold, name) = (Hold::take(cx, &project)?, harness.facts().name);
-        let connection = project.connections().find(name)?.unwrap_or_default();
-        take_out(cx, &project, name, &connection).map(|()| describe(name, &connection, false))
+        let (connections, name) = (cx.dirs.connections(project.as_ref()), harness.facts().name);
+        let connection = exclusively(cx, project.as_ref(), || take_out(cx, &connections, name))?;
+        Ok(self.which.describe(name, &connection, false))
     }
 }
 
 /// For a project that is about to go, after which nothing could take them out.
 pub fn disconnect_all(cx: &Context, project: &Project) -> Result<()> {
-    let connections = project.connections();
-    connections
-        .harnesses()?
-        .iter()
-        .try_for_each(|name| take_out(cx, project, name, &connections.find(name)?.unwrap_or_default()))
+    let connections = cx.dirs.connections(Some(project));
+    connections.harnesses()?.iter().try_for_each(|name| take_out(cx, &connections, name).map(drop))
 }
 
-fn take_out(cx: &Context, project: &Project, harness: &str, connection: &Connection) -> Result<()> {
-    for file in project.connections().undo(harness, connection)? {
+/// Returns what it took out.
+fn take_out(cx: &Context, connections: &Connections, harness: &str) -> Result<Connection> {
+    let connection = connections.find(harness)?.unwrap_or_default();
+    for file in connections.undo(harness, &connection)? {
         cx.warn(Failure::conflict(
             format!("{} was edited, so it stays", file.display()),
             "delete it if you do not need it",
         ));
     }
-    Ok(())
+    Ok(connection)
 }
 
 /// The files of a connection that lack something, or have what an earlier pm gave them.
-pub fn flaws(cx: &Context, project: &Project, harness: &dyn Harness, connection: &Connection) -> Result<Vec<PathBuf>> {
+pub fn flaws(
+    cx: &Context,
+    project: Option<&Project>,
+    harness: &dyn Harness,
+    connection: &Connection,
+) -> Result<Vec<PathBuf>> {
     let mut wanted = additions(cx, project, harness)?;
     // A permission that the person has taken back is no flaw.
     wanted.retain(|addition| !matches!(&addition.part, Part::Item(keys, _) if keys[0] == "permissions"));
@@ -132,18 +149,19 @@ pub fn flaws(cx: &Context, project: &Project, harness: &dyn Harness, connection:
     Ok(connection::lacking(&wanted).into_iter().chain(outdated.map(|touched| touched.file.clone())).collect())
 }
 
-fn additions(cx: &Context, project: &Project, harness: &dyn Harness) -> Result<Vec<Addition>> {
-    let (checkout, name) = (project.worktree(MAIN), harness.facts().name);
+fn additions(cx: &Context, project: Option<&Project>, harness: &dyn Harness) -> Result<Vec<Addition>> {
+    let (checkout, name) = (project.map(|project| project.worktree(MAIN)), harness.facts().name);
     let connecting = Connecting {
         harness: name,
-        checkout: &checkout,
-        pm: &crate::sys::env::own_program().cannot("find pm's own program")?,
-        own_dir: project.connections().own_dir(name),
-        commands: &cx.library(Some(project))?.all_prose(Kind::Command)?,
+        checkout: checkout.as_deref(),
+        pm: &crate::sys::env::own_program()?,
+        own_dir: cx.dirs.connections(project).own_dir(name),
+        commands: &cx.library(project)?.all_prose(Kind::Command)?,
         allowed: &ops::unasked(false),
         tools: &toolset::names(),
     };
     let mut additions = harness.connection(&connecting);
+    let Some(checkout) = checkout else { return Ok(additions) };
     // Every worktree shares that list, so it gets only names that nobody would want to commit.
     let is_private = |addition: &&Addition| {
         matches!(addition.part, Part::Whole(_)) || addition.file.ends_with("settings.local.json")
@@ -153,11 +171,4 @@ fn additions(cx: &Context, project: &Project, harness: &dyn Harness) -> Result<V
     let exclusions = Git::at(&checkout).git_dir().join("info/exclude");
     additions.extend(lines.into_iter().map(|line| Addition { file: exclusions.clone(), part: Part::Line(line) }));
     Ok(additions)
-}
-
-fn describe(harness: &'static str, connection: &Connection, is_connected: bool) -> Connected {
-    let config =
-        connection.files.iter().filter(|touched| matches!(touched.parts[..], [Part::Key(..) | Part::Item(..), ..]));
-    let files = config.map(|touched| Changed { path: touched.file.clone(), backup: touched.backup.clone() }).collect();
-    Connected { harness, is_connected, files }
 }

@@ -5,7 +5,7 @@ use crate::model::sync::{Files, Sort, secret, vet};
 use crate::model::workflow::Tier;
 use crate::model::{Failure, IoContext, Result, text};
 use crate::ops::Context;
-use crate::ops::hold::{Hold, hold_registry};
+use crate::ops::hold::{exclusively, hold_registry};
 use crate::store::Project;
 use crate::store::sync::Synced;
 
@@ -67,11 +67,8 @@ impl<'a> Replica<'a> {
         self.cx.registry().set_remote(project, self.remote()?)
     }
 
-    /// Does `work` while no operation of several steps is under way.
     pub(super) fn exclusively<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let _hold = self.project.as_ref().map(|project| Hold::take(self.cx, project)).transpose()?;
-        let _registry = self.project.is_none().then(|| hold_registry(self.cx)).transpose()?;
-        work()
+        exclusively(self.cx, self.project.as_ref(), work)
     }
 
     pub(super) fn contents(&self, commit: Option<&str>) -> Result<Contents> {

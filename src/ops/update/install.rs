@@ -20,7 +20,7 @@ const REPORT_IT: &str = "tell whoever publishes it, or build pm from source with
 
 /// The real file, also if pm was started through a link.
 pub fn program() -> Result<PathBuf> {
-    env::own_program().and_then(std::fs::canonicalize).cannot("find pm's own program")
+    env::own_program().and_then(|path| path.canonicalize().cannot_at("resolve", &path))
 }
 
 /// A dashboard may be older than the pm that is installed by now.

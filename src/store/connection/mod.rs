@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::{Project, file};
+use super::{Dirs, Project, file};
 use crate::model::connection::{Addition, Connection, Part, Touched};
 use crate::model::scope::MAIN;
 use crate::model::{Failure, IoContext, Result, text};
@@ -19,9 +19,14 @@ pub struct Connections {
     bases: [PathBuf; 2],
 }
 
-impl Project {
-    pub fn connections(&self) -> Connections {
-        Connections { dir: self.local().join("connections"), bases: [self.worktree(MAIN), self.root.clone()] }
+impl Dirs {
+    /// A project's, or with none the global ones.
+    pub fn connections(&self, project: Option<&Project>) -> Connections {
+        let (dir, bases) = match project {
+            Some(project) => (project.local(), [project.worktree(MAIN), project.root.clone()]),
+            None => (self.state.clone(), [self.state.clone(), self.home.clone()]),
+        };
+        Connections { dir: dir.join("connections"), bases }
     }
 }
 
@@ -67,11 +72,13 @@ impl Connections {
             back_up(backup, before)?;
         }
         file::write_json(&self.record(harness), &connection)?;
-        connection
-            .files
-            .iter()
-            .zip(texts)
-            .try_for_each(|(touched, (_, after))| file::rewrite(&touched.file, &after))?;
+        for (Touched { file: path, .. }, (before, after)) in connection.files.iter().zip(texts) {
+            file::rewrite(path, &after)?;
+            if before.is_none() {
+                // The harness may come to keep keys in it.
+                std::fs::set_permissions(path, PermissionsExt::from_mode(0o600)).cannot_at("protect", path)?;
+            }
+        }
         Ok(connection)
     }
 

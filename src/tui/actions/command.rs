@@ -71,7 +71,7 @@ fn name_project(args: &mut Vec<String>, project: &str) {
 
 /// In a process of its own, so that it is parsed and printed exactly as in a shell.
 fn run(cx: &Context, args: &[String], worktree: Option<std::path::PathBuf>) -> Result<String> {
-    let mut command = Command::new(env::own_program().cannot("find pm's own program")?);
+    let mut command = Command::new(env::own_program()?);
     command.args(args).env_remove(WORKTREE_VARIABLE).current_dir(worktree.unwrap_or_else(|| cx.dirs.home.clone()));
     let output = process::output_within(&mut command, "", RUNS_AT_MOST).cannot("run pm")?;
     let printed = String::from_utf8_lossy_owned([output.stdout, output.stderr].concat());

@@ -11,6 +11,7 @@ conformance![
     has_an_edit_refused_until_it_runs_the_stated_command,
     asks_with_a_tool_and_is_answered_from_the_dashboard,
     guides_the_persons_own_session_once_connected,
+    a_global_connection_brings_tools_and_commands_and_comes_out_again,
 ];
 
 const LIFT: &str = "pm task add 'Change notes.txt' --kind change --start";
@@ -98,20 +99,8 @@ fn guides_the_persons_own_session_once_connected(case: Case) {
     sandbox.decide_long_ago();
     let commands = ["pm doctrine decisions", LIFT];
     case.script_an_edit_in_main(&commands);
-    let own = sandbox.read(harness.config_file());
-    let own = match harness {
-        Harness::Claude => own,
-        Harness::Codex => format!("{own}\n[projects.{:?}]\ntrust_level = 'trusted'\n", sandbox.path("app")),
-        // As opencode has it unless the person says otherwise.
-        Harness::Opencode => own.replace(r#""*":"ask""#, r#""*":"allow""#),
-    };
-    sandbox.write(harness.config_file(), &own);
-    sandbox.pm(&format!("harness connect {}", harness.name())).ok();
-
-    let start = ["claude --permission-mode manual", "codex", "opencode"][*harness as usize];
-    let terminal = Terminal::run(sandbox, "app", start);
+    let terminal = case.connected_session("");
     let enter = |line: &str| terminal.type_text(line).await_text(line).press("End Enter");
-    terminal.await_text(case.ready_sign());
     enter("Session tokens: take a note");
     let first = model.await_news("take a note").body;
     assert!(first.contains("EdDSA") && first.contains("Recent choice 5") && !first.contains("half to even"));
@@ -134,4 +123,44 @@ fn guides_the_persons_own_session_once_connected(case: Case) {
     sandbox.pm(&format!("harness disconnect {}", harness.name())).ok();
     assert_eq!(sandbox.sh("app", "git status --porcelain --ignored").ok(), "");
     assert!(!sandbox.read(harness.config_file()).contains("hooks"));
+}
+
+fn a_global_connection_brings_tools_and_commands_and_comes_out_again(case: Case) {
+    let Case { sandbox, model, harness } = &case;
+    model.on("write it down", [Mcp("decide", json!({ "what": "Notes are plain" })), Say("Kept.")]);
+    let terminal = case.connected_session("--global");
+    let enter = |line: &str| terminal.type_text(line).await_text(line).press("End Enter");
+    enter("write it down").await_text("Kept.");
+    assert_eq!(sandbox.titles("why plain"), ["Notes are plain"], "{}", model.last_news());
+    enter(if *harness == Harness::Codex { "$pm-status now" } else { "/pm-status now" });
+    model.await_news("Up to three tasks to start next");
+    assert_eq!(sandbox.sh("app", "git status --porcelain --ignored").ok(), "");
+    assert!(sandbox.pm("doctor").stdout.contains(&format!("{} is connected", harness.name())));
+
+    let undone = sandbox.pm_in("", &format!("harness disconnect {} --global --json", harness.name())).json();
+    for file in undone["files"].as_array().unwrap() {
+        let now = std::fs::read_to_string(file["path"].as_str().unwrap()).unwrap_or_default();
+        assert!(["--harness", "mcp__pm__", "guide.js"].iter().all(|trace| !now.contains(trace)), "{now}");
+    }
+    assert_ne!(undone["files"], json!([]));
+}
+
+impl Case {
+    /// The person's own session in the main checkout, after `pm harness connect` with `flags`.
+    fn connected_session(&self, flags: &str) -> Terminal<'_> {
+        let Self { sandbox, harness, .. } = self;
+        let own = sandbox.read(harness.config_file());
+        let own = match harness {
+            Harness::Claude => own,
+            Harness::Codex => format!("{own}\n[projects.{:?}]\ntrust_level = 'trusted'\n", sandbox.path("app")),
+            // As opencode has it unless the person says otherwise.
+            Harness::Opencode => own.replace(r#""*":"ask""#, r#""*":"allow""#),
+        };
+        sandbox.write(harness.config_file(), &own);
+        sandbox.pm(&format!("harness connect {} {flags}", harness.name())).ok();
+        let start = ["claude --permission-mode manual", "codex", "opencode"][*harness as usize];
+        let terminal = Terminal::run(sandbox, "app", start);
+        terminal.await_text(self.ready_sign());
+        terminal
+    }
 }
