@@ -1,6 +1,6 @@
 //! Which words of a text are looked for, and how well a record fits them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use jiff::Timestamp;
 
@@ -32,8 +32,8 @@ pub enum Fit {
     Headline,
 }
 
-/// For one term, how the record at each place has it.
-pub type Hits = HashMap<usize, Fit>;
+/// For one term, the place of each record that has it, and how. The places rise.
+pub type Hits = Vec<(usize, Fit)>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Score {
@@ -110,7 +110,7 @@ pub fn scores(hits: &[Hits], records: usize) -> Vec<Score> {
     for having in hits {
         let rarity = (1.0 + records as f64 / having.len().max(1) as f64).ln();
         let is_rare = having.len() <= (records / 50).max(3);
-        for (&place, &fit) in having {
+        for &(place, fit) in having {
             let score = &mut scores[place];
             score.weight += rarity * [0.6, 1.0, 2.0][fit as usize];
             score.terms += 1;

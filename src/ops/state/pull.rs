@@ -82,15 +82,15 @@ pub fn resume_pull(cx: &Context, project: Option<&Project>, commit: &str) -> Res
 fn merge(replica: &Replica, commit: &str) -> Result<(usize, Vec<Conflict>)> {
     let (store, repository) = (replica.store(), &replica.repository);
     let _locks = store.lock_files()?;
-    let local = store.survey()?;
     // A directory that was wiped must not pass for a wish to delete everything everywhere.
-    if local.files.is_empty() || (store.project.is_some() && !local.files.contains_key(MARKER)) {
+    if store.is_wiped()? {
         repository.forget_own()?;
     }
     let shared = repository.shared_with(commit)?;
     if shared.as_deref() == Some(commit) {
         return intents(replica).clear().map(|()| Default::default());
     }
+    let local = store.survey()?;
     let (base, theirs) = (replica.contents(shared.as_deref())?, replica.contents(Some(commit))?);
     if let Some(project) = store.project {
         check_is_readable(&theirs.files)?;

@@ -81,10 +81,13 @@ impl Contents {
         let Some(commit) = commit else { return Ok(Self::default()) };
         let (mut files, others) = repository.read(commit, |path| Sort::of(path, tier).is_some())?;
         let mut refused: Vec<_> = others.into_iter().map(|path| (path, "pm syncs no such file".into())).collect();
-        files.retain(|path, text| {
-            let fault = Sort::of(path, tier).and_then(|sort| vet::file(path, sort, text).err());
-            fault.map(|why| refused.push((path.clone(), why))).is_none()
+        let faults = crate::sys::on_each_core(&Vec::from_iter(&files), |&(path, text)| {
+            vet::file(path, Sort::of(path, tier)?, text).err().map(|why| (path.clone(), why))
         });
+        for (path, why) in faults.into_iter().flatten() {
+            files.remove(&path);
+            refused.push((path, why));
+        }
         Ok(Self { files, refused })
     }
 }

@@ -28,6 +28,8 @@ const SCHEMA: &str = "
 const MAPPED: &str = "PRAGMA mmap_size = 268435456";
 /// Where the index keeps the mark of its directory.
 const LISTING: &str = "application_id";
+/// How many files take longer to look at than a thread takes to start.
+const WORTH_A_THREAD: usize = 500;
 
 pub struct Survey<C> {
     pub cards: Vec<C>,
@@ -66,21 +68,25 @@ pub fn survey<R: Record>(shelf: &Shelf<R>, index: &Path, terms: &[Term]) -> Resu
 
 /// The index as it is, if it holds. Its directory's mark tells that no file has come, gone or been replaced.
 fn unchanged<R: Record>(shelf: &Shelf<R>, index: &Path, listing: i32, terms: &[Term]) -> Option<Survey<R::Card>> {
-    let mut db = Connection::open_with_flags(index, OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
+    let mut db =
+        Connection::open_with_flags(index, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX).ok()?;
     db.execute_batch(MAPPED).ok()?;
-    let (db, dir, now) = (db.transaction().ok()?, File::open(shelf.dir()).ok()?, SystemTime::now());
+    let (db, dir) = (db.transaction().ok()?, File::open(shelf.dir()).ok()?);
     (pragma(&db, "user_version").ok()? == VERSION && pragma(&db, LISTING).ok()? == i64::from(listing)).then_some(())?;
     let count = db.query_row("SELECT count(*) FROM files", [], |row| row.get::<_, u32>(0)).ok()? as usize;
-    let (mut select, mut rows, mut cards) =
-        (db.prepare("SELECT row, mark, card FROM files").ok()?, Vec::new(), Vec::with_capacity(count));
+    let (mut rows, mut marks, mut cards) = (Vec::new(), Vec::<Mark>::new(), Vec::<R::Card>::with_capacity(count));
+    let mut select = db.prepare("SELECT row, mark, card FROM files").ok()?;
     let mut kept = select.query([]).ok()?;
     while let Some(row) = kept.next().ok()? {
-        let card: R::Card = postcard::from_bytes(row.get_ref(2).ok()?.as_blob().ok()?).ok()?;
-        let is_as_marked = |kept| mark_in(&dir, card.id(), now) == Some(Some(kept));
-        (shelf.is_glanced_at || row.get(1).is_ok_and(is_as_marked)).then_some(())?;
         rows.push(row.get(0).ok()?);
-        cards.push(card);
+        marks.push(row.get(1).ok()?);
+        cards.push(postcard::from_bytes(row.get_ref(2).ok()?.as_blob().ok()?).ok()?);
     }
+    let are_as_marked = || {
+        let now = marks_of(&dir, &Vec::from_iter(cards.iter().map(Named::id)));
+        std::iter::zip(now, marks).all(|(now, kept)| kept.is_some() && now == Some(kept))
+    };
+    (shelf.is_glanced_at || are_as_marked()).then_some(())?;
     let hits = terms.iter().map(|term| hits(&db, term, &rows).ok()).collect::<Option<_>>()?;
     Some(Survey { cards, hits, faults: Vec::new() })
 }
@@ -91,13 +97,16 @@ fn pragma(db: &Connection, name: &str) -> rusqlite::Result<i64> {
 
 fn marks(dir: &Path) -> Result<HashMap<String, Mark>> {
     let Some(opened) = file::unless_missing(File::open(dir)).cannot_at("list", dir)? else { return Ok(HashMap::new()) };
-    let (names, now) = (file::names(dir, SUFFIX)?, SystemTime::now());
-    Ok(names.into_iter().filter_map(|name| mark_in(&opened, &name, now).map(|mark| (name, mark))).collect())
+    let names = file::names(dir, SUFFIX)?;
+    let marks = marks_of(&opened, &Vec::from_iter(names.iter().map(String::as_str)));
+    Ok(std::iter::zip(names, marks).filter_map(|(name, mark)| Some((name, mark?))).collect())
 }
 
-/// None if there is no such record.
-fn mark_in(dir: &File, name: &str, now: SystemTime) -> Option<Mark> {
-    fstatat(dir, [name, SUFFIX].concat().as_str(), AtFlags::empty()).ok().map(|found| mark(&found, now))
+/// For each name, none if there is no such record.
+fn marks_of(dir: &File, names: &[&str]) -> Vec<Option<Mark>> {
+    let now = SystemTime::now();
+    let look = |name: &&str| Some(mark(&fstatat(dir, [name, SUFFIX].concat().as_str(), AtFlags::empty()).ok()?, now));
+    on_each_core(&Vec::from_iter(names.chunks(WORTH_A_THREAD)), |some| Vec::from_iter(some.iter().map(look))).concat()
 }
 
 /// Unlike the time of modification, that of the last change cannot be set back by a tool that copies files.
@@ -196,14 +205,16 @@ fn hits(db: &Connection, Term { text, may_be_prefix }: &Term, rows: &[i64]) -> r
         (Fit::Body, Some(format!("\"{text}\""))),
         (Fit::Headline, Some(format!("headline : \"{text}\""))),
     ];
-    let mut hits = Hits::new();
+    let mut fits = vec![None; rows.len()];
     for (fit, query) in queries.into_iter().filter_map(|(fit, query)| Some((fit, query?))) {
-        if fit == Fit::Headline && hits.is_empty() {
+        if fit == Fit::Headline && fits.iter().all(Option::is_none) {
             break;
         }
         for row in select.query_map([query], |row| row.get(0))? {
-            hits.extend(rows.binary_search(&row?).ok().map(|place| (place, fit)));
+            if let Ok(place) = rows.binary_search(&row?) {
+                fits[place] = Some(fit);
+            }
         }
     }
-    Ok(hits)
+    Ok(fits.into_iter().enumerate().filter_map(|(place, fit)| Some((place, fit?))).collect())
 }

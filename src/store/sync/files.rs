@@ -12,6 +12,7 @@ use crate::model::sync::{Conflict, Files, MARKER, Sort, changed_paths, original_
 use crate::model::{IoContext, Result};
 use crate::store::registry::Registry;
 use crate::store::{file, hooks};
+use crate::sys::{in_parallel, on_each_core};
 
 /// `conflicts/workflows/NAME/FILE`.
 const DEEPEST: usize = 4;
@@ -23,11 +24,16 @@ const SHARED_WITH_AGENTS: [&str; 2] = ["docs/", "summaries/"];
 impl Synced<'_> {
     pub fn survey(&self) -> Result<Local> {
         let (mut files, mut unfit) = (Files::new(), BTreeMap::new());
-        for path in self.paths()? {
-            let Some(sort) = Sort::of(&path, self.tier()) else { continue };
-            match self.read(&path).and_then(|text| vet::file(&path, sort, &text).map(|()| text)) {
-                Ok(text) => files.insert(path, text),
-                Err(why) => unfit.insert(path, why),
+        let paths = self.paths()?;
+        let texts = on_each_core(&paths, |path| {
+            let sort = Sort::of(path, self.tier())?;
+            Some(self.read(path).and_then(|text| vet::file(path, sort, &text).map(|()| text)))
+        });
+        for (path, text) in std::iter::zip(paths, texts) {
+            match text {
+                Some(Ok(text)) => files.insert(path, text),
+                Some(Err(why)) => unfit.insert(path, why),
+                None => None,
             };
         }
         let (elsewhere, projects) = match self.project {
@@ -38,6 +44,14 @@ impl Synced<'_> {
             }
         };
         Ok(Local { tier: self.tier(), machine: self.dirs.machine()?, files, unfit, elsewhere, projects })
+    }
+
+    /// Whether it has lost what any state has.
+    pub fn is_wiped(&self) -> Result<bool> {
+        match self.project {
+            Some(_) => Ok(!self.read(MARKER).is_ok_and(|text| vet::file(MARKER, Sort::Table, &text).is_ok())),
+            None => Ok(self.survey()?.files.is_empty()),
+        }
     }
 
     /// The files that are of no sort that syncs.
@@ -69,7 +83,7 @@ impl Synced<'_> {
             |some: &[&String]| some.iter().try_for_each(|path| self.write(path, after.get(*path).map(String::as_str)));
         for paths in paths.chunk_by(|one, other| stage(one) == stage(other)) {
             let shares = paths.chunks(paths.len().div_ceil(WRITERS).max(WRITERS));
-            crate::sys::in_parallel(shares, write).into_iter().collect::<Result<()>>()?;
+            in_parallel(shares, write).into_iter().collect::<Result<()>>()?;
         }
         Ok(paths.len())
     }
@@ -96,10 +110,11 @@ impl Synced<'_> {
     fn paths(&self) -> Result<Vec<String>> {
         let (dir, mut paths) = (self.dir(), Vec::new());
         let is_wanted = |entry: &walkdir::DirEntry| {
-            !(entry.file_name().as_encoded_bytes().starts_with(b".") || entry.path() == dir.join("local"))
+            !(entry.file_name().as_encoded_bytes().starts_with(b".")
+                || (entry.depth() == 1 && entry.file_name() == "local"))
         };
         let below = |path: &Path| Some(path.strip_prefix(&dir).ok()?.to_str()?.to_owned());
-        let walk = WalkDir::new(&dir).follow_links(true).min_depth(1).max_depth(DEEPEST).sort_by_file_name();
+        let walk = WalkDir::new(&dir).follow_links(true).min_depth(1).max_depth(DEEPEST);
         for entry in walk.into_iter().filter_entry(is_wanted).filter(|_| dir.exists()) {
             match entry {
                 Ok(entry) => paths.extend(below(entry.path()).filter(|_| !entry.file_type().is_dir())),
@@ -109,6 +124,7 @@ impl Synced<'_> {
                 Err(error) => return Err(error).cannot_at("list", &dir),
             }
         }
+        paths.sort_unstable();
         Ok(paths)
     }
 }
