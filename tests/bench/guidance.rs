@@ -1,10 +1,9 @@
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::measure::{TRUE, median, run, run_true, timed};
+use crate::mcp::converse;
+use crate::measure::{TRUE, median, run, run_true};
 use crate::support::{PM, Sandbox};
 use crate::table::{Table, Target};
 
@@ -53,36 +52,12 @@ fn connected(table: &mut Table, sandbox: &Sandbox) {
 }
 
 fn mcp(table: &mut Table, sandbox: &Sandbox) {
-    let client = json!({ "name": "bench", "version": "1" });
-    let hello = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client });
-    // The time of the last request, which for the first includes the start.
-    let converse = |requests: &[(&str, &Value)]| {
-        let (mut command, mut server, mut time) = (sandbox.command_as(AGENT, "mcp"), None, Duration::ZERO);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        for (id, (method, params)) in requests.iter().enumerate() {
-            let (request, mut reply) =
-                (json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }), String::new());
-            time = timed(|| {
-                let server = server.get_or_insert_with(|| command.spawn().unwrap());
-                server.stdin.as_mut().unwrap().write_all(format!("{request}\n").as_bytes()).unwrap();
-                BufReader::new(server.stdout.as_mut().unwrap()).read_line(&mut reply).unwrap();
-            });
-            assert!(reply.contains(r#""result""#) && !reply.contains(r#""isError":true"#), "{reply}");
-        }
-        server.unwrap().wait().unwrap();
-        time
-    };
-    let start = median(100, |_| converse(&[("initialize", &hello)]), run_true);
+    let start = median(100, |_| converse(sandbox, AGENT, None), run_true);
     table.time("MCP start to `initialize` reply", start, TRUE, Target::Times(10.0));
     let why = json!({ "name": "why", "arguments": { "text": "storage of session tokens" } });
     for (work, request) in
         [("MCP tool list", ("tools/list", &json!({}))), ("MCP `why`, 1,000 decisions", ("tools/call", &why))]
     {
-        table.time(
-            work,
-            median(60, |_| converse(&[("initialize", &hello), request]), run_true),
-            TRUE,
-            Target::Times(10.0),
-        );
+        table.time(work, median(60, |_| converse(sandbox, AGENT, Some(request)), run_true), TRUE, Target::Times(10.0));
     }
 }

@@ -10,6 +10,7 @@ mod dashboard;
 mod features;
 mod guidance;
 mod landing;
+mod mcp;
 mod measure;
 mod memory;
 mod messaging;

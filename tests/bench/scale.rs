@@ -3,7 +3,10 @@
 
 use std::time::Duration;
 
+use serde_json::{Value, json};
+
 use crate::afar::get;
+use crate::mcp::converse;
 use crate::measure::{Paired, TRUE, median, private_memory, run, run_true, timed};
 use crate::pty::Dashboard;
 use crate::support::{PM, Sandbox, Server};
@@ -23,11 +26,18 @@ const AGENTS_COMMANDS: &str = "msg send plain@f02 Hello; msg read; msg list; age
     feat status wip; feat summary write Done; ask Which?; task add Checkpoint";
 const ROUTES: &str = "snapshot; trash; device; transcript?scope=f01&agent=plain; pane?scope=f01&agent=plain; feature?scope=f01; \
     summary?scope=f01; diff?scope=f01; patch?scope=f01&file=work.txt; workflows; tasks; tasks?search=storage; task?id=t0000042; docs; notes";
+const TOOLS: &str = "recap; task_add title=New; task_list; task_list search=storage; task_show id=t0000042; \
+    task_update id=t0000042 note=Seen; comment_add id=t0000042 text=Noted; comment_list; report_create id=t0000042 text=Done; \
+    report_view task=t0000042; decide what=Plain; why text=storage; agent_report progress=working text=Busy; \
+    ask question=Which?; msg_send to=plain@f02 body=Hello; msg_read; feat_status";
+/// With `#` for the round, so that each has a feature of its own.
+const ACTIONS: &str = "reply scope=f03 agent=plain text=Hello; keys scope=f03 agent=plain key=Enter; \
+    restart scope=f03 agent=plain; dispatch name=new# brief=Work; delete scope=new#; merge scope=f2#";
 const VIEWS: [(&str, &str); 7] = [
     ("2", "Working"),
     ("3", "Task 1 "),
-    ("4", "accepted"),
-    ("5", "person"),
+    ("4", "ord "),
+    ("5", "removed the feature"),
     ("6", "Runs and jobs"),
     ("7", "Tokens by day"),
     ("0", "notify.bell"),
@@ -64,14 +74,23 @@ fn large() -> Sandbox {
 pub fn everything(table: &mut Table) {
     let sandbox = large();
     assert_eq!(sandbox.agent("plain@f19")["unread"], 5001);
-    let by_person = |line: &str| run(sandbox.command("app", PM).args(line.split(' ')));
+    let by_person = |line: &str, _| run(sandbox.command("app", PM).args(line.split(' ')));
     slowest(table, "commands", COMMANDS, by_person);
-    slowest(table, "commands of an agent", AGENTS_COMMANDS, |line| run(&mut sandbox.command_as("plain@f01", line)));
+    slowest(table, "commands of an agent", AGENTS_COMMANDS, |line, _| run(&mut sandbox.command_as("plain@f01", line)));
+    slowest(table, "MCP tools", TOOLS, |line, _| {
+        let (name, arguments) = call(line);
+        converse(&sandbox, "plain@f01", Some(("tools/call", &json!({ "name": name, "arguments": arguments }))))
+    });
 
     let server = Server::start(&sandbox);
     let is_general = |path: &str| ["snapshot", "trash", "device"].contains(&path);
-    slowest(table, "readings by HTTP", ROUTES, |path| {
+    slowest(table, "readings by HTTP", ROUTES, |path, _| {
         get(&server, &format!("{}{path}", if is_general(path) { "" } else { "projects/app/" }))
+    });
+    slowest(table, "actions by HTTP", ACTIONS, |line, round| {
+        let line = line.replace('#', &round.to_string());
+        let (name, fields) = call(&line);
+        timed(|| drop(server.act(name, fields).ok()))
     });
     drop(server);
 
@@ -83,7 +102,7 @@ pub fn everything(table: &mut Table) {
     let dashboard = std::cell::RefCell::new(Dashboard::open(&sandbox));
     dashboard.borrow_mut().until_text("f05");
     table.amount("At scale: dashboard's private memory", private_memory(&dashboard.borrow().pid()), 16.0, "MiB");
-    slowest(table, "views", &VIEWS.map(|(key, _)| key).join("; "), |key| {
+    slowest(table, "views", &VIEWS.map(|(key, _)| key).join("; "), |key, _| {
         let (mut dashboard, (_, text)) = (dashboard.borrow_mut(), VIEWS.iter().find(|(own, _)| *own == key).unwrap());
         let time = timed(|| dashboard.press(key).until_text(text));
         dashboard.press("1").until_text("Conversation");
@@ -92,9 +111,15 @@ pub fn everything(table: &mut Table) {
     });
 }
 
+/// The name and the arguments of `name key=value …`.
+fn call(line: &str) -> (&str, Value) {
+    let mut words = line.split(' ');
+    (words.next().unwrap(), words.map(|word| word.split_once('=').unwrap()).collect())
+}
+
 /// Each time goes to standard error.
-fn slowest(table: &mut Table, kind: &str, all: &str, work: impl Fn(&str) -> Duration) {
-    let measure = |one| (one, median(5, |_| work(one), run_true));
+fn slowest(table: &mut Table, kind: &str, all: &str, work: impl Fn(&str, usize) -> Duration) {
+    let measure = |one| (one, median(5, |round| work(one, round), run_true));
     let mut times: Vec<(&str, Paired)> = all.split("; ").map(measure).collect();
     times.sort_by(|(_, a), (_, b)| b.figure.total_cmp(&a.figure));
     times.iter().for_each(|(one, time)| eprintln!("{:8.1} ms  {one}", time.figure));
