@@ -1,24 +1,25 @@
 //! pm runs teams of coding agents and shows only what needs the person.
 //!
 //! Imports point down this list; `docs/architecture.md` has the map and the invariants.
+//! A module is public only if a test needs it, so that the compiler finds dead code in the others.
 
 pub mod cli;
-pub mod mcp;
+mod mcp;
 pub mod serve;
 pub mod tui;
 
-pub mod present;
+mod present;
 
-pub mod runtime;
+mod runtime;
 
-pub mod ops;
+mod ops;
 
 pub mod harness;
 
-pub mod forge;
-pub mod git;
-pub mod store;
-pub mod tmux;
+mod forge;
+mod git;
+mod store;
+mod tmux;
 
 pub mod sys;
 

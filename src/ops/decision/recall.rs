@@ -51,10 +51,6 @@ impl<'a> Recall<'a> {
         Ok(Self { succession: Succession::among(&self.cards), ..self })
     }
 
-    pub fn cards(&self) -> &[Card] {
-        &self.cards
-    }
-
     pub fn status(&self, card: &Card) -> Status {
         self.succession.status(card)
     }
