@@ -1,6 +1,7 @@
 //! Markdown as HTML in which nothing that its author wrote is markup, runs, or is fetched.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
+use linkify::{LinkFinder, LinkKind, Span};
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeStream, html};
 
 const SCHEMES: [&str; 2] = ["https://", "http://"];
 
@@ -14,7 +15,7 @@ pub fn html(markdown: &str) -> String {
         // An alignment would be an inline style, which the policy forbids.
         Event::Start(Tag::Table(_)) => Some(Event::Start(Tag::Table(Vec::new()))),
         Event::Start(Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id }) => {
-            let is_link = SCHEMES.iter().any(|scheme| dest_url.starts_with(scheme));
+            let is_link = is_web_address(&dest_url);
             are_links.push(is_link);
             is_link.then_some(Event::Start(Tag::Link { link_type, dest_url, title, id }))
         }
@@ -22,8 +23,36 @@ pub fn html(markdown: &str) -> String {
         other => Some(other),
     });
     let mut out = String::new();
-    html::push_html(&mut out, events);
+    html::push_html(&mut out, with_bare_links(events));
     out
+}
+
+fn is_web_address(text: &str) -> bool {
+    SCHEMES.iter().any(|scheme| text.starts_with(scheme))
+}
+
+/// Makes a link of each address in plain text.
+fn with_bare_links<'a>(events: impl Iterator<Item = Event<'a>>) -> impl Iterator<Item = Event<'a>> {
+    let (mut finder, mut is_plain) = (LinkFinder::new(), true);
+    finder.kinds(&[LinkKind::Url]);
+    let events_of = |span: Span| {
+        let text = Event::Text(span.as_str().to_owned().into());
+        if span.kind().is_none() || !is_web_address(span.as_str()) {
+            return vec![text];
+        }
+        let dest_url = span.as_str().to_owned().into();
+        let link = Tag::Link { link_type: LinkType::Autolink, dest_url, title: "".into(), id: "".into() };
+        vec![Event::Start(link), text, Event::End(TagEnd::Link)]
+    };
+    TextMergeStream::new(events).flat_map(move |event| {
+        match &event {
+            Event::Text(text) if is_plain => return finder.spans(text).flat_map(events_of).collect(),
+            Event::Start(Tag::Link { .. } | Tag::CodeBlock(_)) => is_plain = false,
+            Event::End(TagEnd::Link | TagEnd::CodeBlock) => is_plain = true,
+            _ => {}
+        }
+        vec![event]
+    })
 }
 
 #[cfg(test)]
@@ -63,6 +92,15 @@ mod tests {
         assert_eq!(
             html("[a](javascript:x) ![b](https://b.test/c.png) <b>**d**"),
             "<p>a <a href=\"https://b.test/c.png\">b</a> &lt;b&gt;<strong>d</strong></p>\n"
+        );
+    }
+
+    #[test]
+    fn a_bare_address_is_a_link_once_and_not_in_code() {
+        assert_eq!(
+            html("See https://a.test/x_y. `https://b.test` ftp://c.test <https://d.test>"),
+            "<p>See <a href=\"https://a.test/x_y\">https://a.test/x_y</a>. <code>https://b.test</code> ftp://c.test \
+             <a href=\"https://d.test\">https://d.test</a></p>\n"
         );
     }
 
