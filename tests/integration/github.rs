@@ -34,6 +34,16 @@ fn a_pull_request_goes_from_draft_to_merged_and_feeds_attention() {
 }
 
 #[test]
+fn a_stacked_feature_brings_its_base_along() {
+    let sandbox = on_github();
+    sandbox.pm("feat new logout --base login").ok();
+    sandbox.commit("app-pm/logout", "logout.txt", "Log out");
+    sandbox.pm("feat pr create logout").ok();
+    assert!(sandbox.read("github/calls").contains("pr create --head logout --base login"));
+    assert_eq!(sandbox.subjects("origin/login"), "Log in, start");
+}
+
+#[test]
 fn a_review_checks_the_pull_request_out_and_quotes_its_text() {
     let sandbox = on_github();
     sandbox.sh(LOGIN, "git push -q origin HEAD:refs/pull/7/head; echo refs/pull/7/head > ~/github/head").ok();

@@ -9,6 +9,8 @@ use crate::ops::feat::OnFeature;
 use crate::ops::{Context, Operation, Unasked};
 
 /// Push a feature and open a draft pull request against its base, or link the one that is open
+///
+/// A feature that it is stacked on is pushed too, unless that has a pull request.
 #[derive(Args)]
 pub struct Create {
     #[command(flatten)]
@@ -42,6 +44,12 @@ impl Operation for Create {
         let first = subjects.first().ok_or_else(|| {
             Failure::conflict(format!("`{}` has no commit that `{base}` lacks", scope.name), "commit its work first")
         })?;
+        // GitHub must have the base, which for a stacked feature may not have been pushed.
+        for parent in project.scopes().all()?.iter().flatten() {
+            if parent.branch == base && !parent.is_main() && parent.pr.is_none() {
+                super::push(cx, &project, parent)?;
+            }
+        }
         super::push(cx, &project, &scope)?;
         let pull = match open {
             Some(PullRequest { number, is_draft, .. }) => {
