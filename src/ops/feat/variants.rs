@@ -40,6 +40,10 @@ pub(super) fn create(cx: &Context, project: &Project, new: &New, stem: &str) -> 
             "give a number, or a list such as claude-code,codex",
         ));
     }
+    ways.iter()
+        .filter(|way| way.harness.is_none())
+        .flat_map(|way| &way.model)
+        .try_for_each(|model| check_model(model))?;
     if new.team.context.is_none() && new.task.is_none() && new.issue.is_none() {
         return Err(Failure::invalid("variants need a brief", "give --context, --task or --issue"));
     }
@@ -58,6 +62,18 @@ pub(super) fn create(cx: &Context, project: &Project, new: &New, stem: &str) -> 
         made.map_err(|failure| failure.context(format!("{branch} and any later variant were not started")))
     };
     names.into_iter().zip(ways).map(one).collect()
+}
+
+/// Any word may be a model, but one so like a harness's name is a slip.
+fn check_model(model: &str) -> Result<()> {
+    let start = model.split(':').next().unwrap_or_default().to_lowercase();
+    let is_meant = |name: &str| strsim::osa_distance(&start, name) <= 1;
+    let meant =
+        crate::harness::BUILT_IN.iter().map(|known| known.facts()).find(|it| is_meant(it.name) || is_meant(it.program));
+    meant.map_or(Ok(()), |meant| {
+        let hint = format!("write {}, or HARNESS:{model} for a model of that name", meant.name);
+        Err(Failure::invalid(format!("there is no harness `{start}`"), hint))
+    })
 }
 
 /// Set a feature's variants side by side: checks, size of the change, time and cost

@@ -6,6 +6,7 @@ fn variants_are_compared_and_a_pick_deletes_the_rest_undoably() {
     sandbox.configure("harness.custom.other.command", "cat");
     let id = sandbox.make("task add Greet");
     sandbox.pm(&format!("feat new --task {id} --variants 9")).refused("2 to 8");
+    sandbox.pm(&format!("feat new --task {id} --variants claude,codex")).refused("write claude-code");
     sandbox.pm(&format!("feat new --task {id} --variants stand-in,other:big,small")).ok();
     assert_eq!(sandbox.agent("plain@greet-2")["harness"], "other");
     assert!(sandbox.mail("plain@greet-3").contains("# Greet"));
