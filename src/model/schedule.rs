@@ -29,6 +29,9 @@ pub struct Run {
     pub is_paused: bool,
     /// Why it cannot go on without the person.
     pub fault: Option<String>,
+    /// Why no task can start while nobody works on any. Unlike a fault, it passes once one can.
+    #[serde(default)]
+    pub impasse: Option<String>,
     pub done: usize,
     pub total: usize,
     /// A task whose feature was deleted is not dispatched again.
@@ -60,7 +63,7 @@ impl Schedule {
 
     /// The first thing in it that needs the person.
     pub fn fault(&self) -> Option<String> {
-        let of_run = |run: &Run| Some(format!("the run of {} has stopped: {}", run.title, run.fault.as_ref()?));
+        let of_run = |run: &Run| Some(format!("the run of {} has stopped: {}", run.title, run.obstacle()?));
         let of_feature = |one: &Waiting| Some(format!("{} could not start: {}", one.name, one.fault.as_ref()?));
         self.runs.iter().find_map(of_run).or_else(|| self.waiting.iter().find_map(of_feature))
     }
@@ -71,8 +74,12 @@ impl Run {
         !self.is_paused && self.fault.is_none()
     }
 
+    pub fn obstacle(&self) -> Option<&str> {
+        self.fault.as_deref().or(self.impasse.as_deref().filter(|_| !self.is_paused))
+    }
+
     pub fn standing(&self) -> &'static str {
-        match (self.is_paused, &self.fault) {
+        match (self.is_paused, self.obstacle()) {
             (true, _) => "paused",
             (_, Some(_)) => "stopped",
             _ => "running",

@@ -69,7 +69,7 @@ impl Present for Vec<Job> {
 impl Present for Run {
     fn present(&self) -> String {
         let landing = if self.lands { "landing what passes" } else { "leaving merges to you" };
-        let fault = self.fault.as_ref().map_or_default(|fault| format!(": {fault}"));
+        let fault = self.obstacle().map_or_default(|fault| format!(": {fault}"));
         format!("{} of {} done, {} at once, {landing}{fault}", self.done, self.total, self.parallel)
     }
 }

@@ -1,5 +1,7 @@
 //! One step of the schedule. It goes by the backlog and the snapshot alone, so any step can be cut short.
 
+use std::collections::HashSet;
+
 use crate::model::attention::Attention;
 use crate::model::check::Verdict;
 use crate::model::memory::backlog::Backlog;
@@ -37,6 +39,7 @@ fn step(cx: &Context, project: &Project) -> Result<bool> {
     for run in schedule.runs.into_iter().filter(Run::is_moving) {
         let (backlog, mut now) = (memory.backlog()?, snapshot::of_project(project, None));
         let mut progress = Progress { memory: &memory, backlog: &backlog, scopes: now.projects.remove(0).scopes, run };
+        progress.run.impasse = progress.impasse();
         progress.land();
         if let Some(task) = progress.next()?.filter(|_| may_start) {
             progress.dispatch(task);
@@ -51,6 +54,10 @@ fn step(cx: &Context, project: &Project) -> Result<bool> {
 pub(super) fn progress(below: &[Card]) -> (usize, usize) {
     let work = || below.iter().filter(|card| !card.kind.is_group() && card.status != Status::Dropped);
     (work().filter(|card| card.status == Status::Done).count(), work().count())
+}
+
+fn is_begun(card: &Card) -> bool {
+    !card.features.is_empty() || card.claim.is_some()
 }
 
 struct Progress<'a> {
@@ -104,6 +111,28 @@ impl<'a> Progress<'a> {
         }
     }
 
+    /// The tasks that are ready to start, the first to take first.
+    fn candidates(&self) -> Vec<&'a Card> {
+        let own: HashSet<_> = self.tasks().iter().map(|card| &card.id).collect();
+        let ready = self.backlog.next().into_iter().map(|place| &self.backlog.cards()[place]);
+        ready.filter(|card| own.contains(&card.id) && !self.run.dispatched.contains(&card.id)).collect()
+    }
+
+    /// Any task of the project that is under way may be what the others wait for.
+    fn impasse(&self) -> Option<String> {
+        if self.backlog.cards().iter().any(is_begun) || !self.candidates().is_empty() {
+            return None;
+        }
+        let open = self.tasks().iter().filter(|card| !card.kind.is_group() && card.status.is_open());
+        let why = |card: &Card| match self.backlog.place(&card.id).map_or_default(|at| self.backlog.waits_for(at)) {
+            _ if card.status != Status::Todo => (false, format!("{} has the status {}", card.id, card.status)),
+            awaited if !awaited.is_empty() => (true, format!("{} waits for {}", card.id, text::some_of(&awaited))),
+            _ => (false, format!("the feature of {} is gone; `pm run {}` starts another", card.id, self.run.task)),
+        };
+        // One that only waits is seldom the cause.
+        open.map(why).min_by_key(|(only_waits, _)| *only_waits).map(|(_, why)| format!("no task can start, and {why}"))
+    }
+
     fn next(&self) -> Result<Option<&'a Card>> {
         // A dead team or a rate limit keeps its place, since the next would only meet the same.
         let keeps_its_place = |scope: &&ScopeView| match scope.attention {
@@ -111,10 +140,7 @@ impl<'a> Progress<'a> {
             Some(Attention::Ready) => self.run.lands && scope.checks.is_none(),
             Some(kind) => matches!(kind, Attention::Dead | Attention::Unarmed | Attention::Paused),
         };
-        let is_own =
-            |card: &&Card| self.tasks().iter().any(|own| own.id == card.id) && !self.run.dispatched.contains(&card.id);
-        let candidates: Vec<_> =
-            self.backlog.next().into_iter().map(|place| &self.backlog.cards()[place]).filter(is_own).collect();
+        let candidates = self.candidates();
         // Where team after team gets stuck, as on a login screen, starting all the rest helps nobody.
         let is_stuck = |scope: &&ScopeView| {
             matches!(scope.attention, Some(Attention::Asking | Attention::Stalled | Attention::Denied))
@@ -125,7 +151,7 @@ impl<'a> Progress<'a> {
             return Ok(None);
         }
         let files_of = |card: &Card| self.memory.shelf::<Task>().get(&card.id).map(|task| task.files);
-        let begun = self.backlog.cards().iter().filter(|card| !card.features.is_empty() || card.claim.is_some());
+        let begun = self.backlog.cards().iter().filter(|card| is_begun(card));
         let taken = begun.map(files_of).collect::<Result<Vec<_>>>()?.concat();
         Ok(candidates.into_iter().find(|card| files_of(card).is_ok_and(|files| !schedule::overlap(&files, &taken))))
     }

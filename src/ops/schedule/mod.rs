@@ -110,7 +110,7 @@ impl Run {
             });
             // Only the end of a pause is no wish to try again what the person has deleted.
             run.dispatched.retain(|_| run.is_paused);
-            (run.title, run.is_paused, run.fault) = (card.title.clone(), false, None);
+            (run.title, run.is_paused, run.fault, run.impasse) = (card.title.clone(), false, None, None);
             run.parallel = self.parallel.map_or(run.parallel, Into::into);
             run.lands = (run.lands || self.land) && !self.no_land;
             run.workflow = self.workflow.clone().or(run.workflow);

@@ -133,6 +133,20 @@ fn without_land_features_wait_and_a_run_is_started_and_paused_from_the_dashboard
 }
 
 #[test]
+fn a_run_in_which_nothing_can_start_says_so_and_goes_on_when_something_can() {
+    let sandbox = Sandbox::project();
+    let epic = plan(&sandbox, [json!({ "title": "One" })]);
+    let (one, outside) = (sandbox.each("id", "task next").remove(0), sandbox.make("task add Outside"));
+    sandbox.sh("app", &format!("pm task update {one} --depends-on {outside} && pm run {epic}")).ok();
+    let reason = sandbox.await_scope("main", "attention", "paused")["reason"].take();
+    assert!(reason.as_str().unwrap().contains(&format!("{one} waits for {outside}")), "{reason}");
+    assert!(sandbox.pm("run").ok().contains("stopped"));
+    sandbox.sh("app", &format!("pm task start {outside} && pm task done {outside}")).ok();
+    until("its feature", || sandbox.each("name", "feat list") == ["one"]);
+    until("no more need", || sandbox.scope("main")["attention"].is_null());
+}
+
+#[test]
 fn a_run_that_cannot_dispatch_stops_and_says_why() {
     let sandbox = Sandbox::project();
     let epic = plan(&sandbox, [json!({ "title": "One" })]);
