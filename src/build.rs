@@ -12,6 +12,11 @@ fn main() {
     };
     println!("cargo::rerun-if-env-changed=PM_BUILD_IS_RELEASE");
     println!("cargo::rustc-env=PM_VERSION={version}");
+    // The tests start pm all the time, and half of a debug build's start would go to relocating it.
+    if env::var("PROFILE").is_ok_and(|it| it == "debug") && env::var("TARGET").is_ok_and(|it| it.ends_with("linux-gnu"))
+    {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
 }
 
 /// As `3.gabc1234`, three commits after the release's tag, or with no such tag as `gabc1234`.

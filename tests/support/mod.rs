@@ -29,6 +29,8 @@ pub use work::LOGIN;
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(90);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
+const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
 /// Returns as soon as `look` succeeds. Its last error says what was there instead.
 #[track_caller]
@@ -38,7 +40,8 @@ pub fn eventually<T>(mut look: impl FnMut() -> Result<T, String>) -> T {
         match look() {
             Ok(found) => return found,
             Err(seen) if start.elapsed() > PATIENCE => panic!("gave up waiting: {seen}"),
-            Err(_) => std::thread::park_timeout(Duration::from_millis(25)),
+            // Most looks start a process, which takes a core from what is being waited for.
+            Err(_) => std::thread::park_timeout((start.elapsed() / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE)),
         }
     }
 }
