@@ -1,5 +1,7 @@
 //! A scope's tmux session.
 
+use std::collections::HashSet;
+
 use super::agent::link;
 use super::{Context, chores};
 use crate::model::agent::Pane;
@@ -9,6 +11,19 @@ use crate::store::project::Guarded;
 use crate::store::{Project, dirs, ports};
 use crate::sys::{bell, env, process};
 use crate::tmux::{self, PaneInfo, Tag};
+
+/// Which scopes have a session. Listing a full server is slow, so one of these serves for many scopes.
+pub struct Sessions(HashSet<Tag>);
+
+impl Sessions {
+    pub fn list(cx: &Context) -> Result<Self> {
+        Ok(Self(cx.tmux.panes()?.into_iter().map(|info| info.scope).collect()))
+    }
+
+    pub fn has(&self, project: &Project, scope: &str) -> bool {
+        self.0.contains(&Tag::scope(&project.root, scope))
+    }
+}
 
 /// The panes of a scope's session; none if it is closed.
 pub fn panes(cx: &Context, project: &Project, scope: &str) -> Result<Vec<PaneInfo>> {
@@ -25,7 +40,18 @@ pub fn agent_pane(cx: &Context, project: &Project, scope: &str, name: &str) -> R
 /// The first pane of a scope's session, which is started if need be.
 pub fn open(cx: &Context, project: &Project, scope: &str) -> Result<PaneInfo> {
     let _lock = project.lock(Guarded::Sessions)?;
-    let (tag, panes) = (Tag::scope(&project.root, scope), cx.tmux.panes()?);
+    open_among(cx, project, scope, &cx.tmux.panes()?)
+}
+
+/// What [`open`] and [`agent_pane`] return, from one listing.
+pub fn open_for(cx: &Context, project: &Project, scope: &str, name: &str) -> Result<(PaneInfo, Option<PaneInfo>)> {
+    let _lock = project.lock(Guarded::Sessions)?;
+    let (tag, panes) = (Tag::agent(&project.root, scope, name), cx.tmux.panes()?);
+    Ok((open_among(cx, project, scope, &panes)?, panes.into_iter().find(|info| info.agent == tag)))
+}
+
+fn open_among(cx: &Context, project: &Project, scope: &str, panes: &[PaneInfo]) -> Result<PaneInfo> {
+    let tag = Tag::scope(&project.root, scope);
     if let Some(info) = panes.iter().find(|info| info.scope == tag) {
         return Ok(info.clone());
     }
@@ -34,7 +60,7 @@ pub fn open(cx: &Context, project: &Project, scope: &str) -> Result<PaneInfo> {
     let port = format!("PM_PORT={}", ports::of(&cx.dirs, &record)?);
     let (name, variables) = (format!("{}/{scope}", project.name), [locating_variables(), vec![port]].concat());
     project.set_closed(scope, false)?;
-    let first = cx.tmux.new_session(&name, &tag, &project.worktree(scope), &variables, &panes)?;
+    let first = cx.tmux.new_session(&name, &tag, &project.worktree(scope), &variables, panes)?;
     // No file tells of a new session, and the driver has labels to put on it.
     bell::ring(&chores::driver_dir(cx));
     Ok(first)

@@ -175,8 +175,8 @@ impl Plan {
         }
         let listener = Listener::open_in(&cx.dirs.sockets()).cannot_at("listen in", &cx.dirs.sockets())?;
         let argv = cx.pm_command(&["runner", &listener.path().to_string_lossy()])?;
-        let session = session::open(cx, project, &agent.scope)?;
-        match session::agent_pane(cx, project, &agent.scope, &agent.name)? {
+        let (session, old) = session::open_for(cx, project, &agent.scope, &agent.name)?;
+        match old {
             Some(old) => cx.tmux.respawn(&old.pane.id, worktree, &argv)?,
             None => cx.tmux.new_window(&session.session, &agent.name, worktree, &argv)?,
         }

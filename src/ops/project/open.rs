@@ -1,5 +1,3 @@
-use std::collections::HashSet;
-
 use clap::Args;
 use serde::Serialize;
 
@@ -7,10 +5,10 @@ use super::OnProjects;
 use crate::model::scope::Scope;
 use crate::model::{Failure, Result};
 use crate::ops::agent::{Started, team};
+use crate::ops::session::Sessions;
 use crate::ops::{Context, Operation, Unasked, chores, doctor, session, sideline, snapshot};
 use crate::store::Project;
 use crate::store::hooks::Hook;
-use crate::tmux::Tag;
 
 /// Bring back a project's sessions, and every active agent on its conversation
 #[derive(Args, Default)]
@@ -55,10 +53,9 @@ pub fn open_sessions(cx: &Context, project: &Project) -> Result<Opened> {
 pub fn open_scopes(cx: &Context, project: &Project, is_wanted: impl Fn(&Scope) -> bool) -> Result<Opened> {
     let is_here = |scope: &&Scope| project.worktree(&scope.name).is_dir() && !project.is_elsewhere(scope);
     let mut opened = Opened { name: project.name.clone(), sessions: Vec::new(), agents: Vec::new() };
-    // Listing the panes of a full server is slow, so one list serves for every scope that is up already.
-    let with_sessions: HashSet<_> = cx.tmux.panes()?.into_iter().map(|info| info.scope).collect();
+    let sessions = Sessions::list(cx)?;
     for scope in cx.readable(project.scopes().all()?).iter().filter(is_here).filter(|scope| is_wanted(scope)) {
-        let is_up = with_sessions.contains(&Tag::scope(&project.root, &scope.name)) && team::is_running(project, scope);
+        let is_up = sessions.has(project, &scope.name) && team::is_running(project, scope);
         let was_missing = !is_up && session::panes(cx, project, &scope.name)?.is_empty();
         let starting = if is_up { Vec::new() } else { team::start(cx, project, scope)? };
         cx.or_warn(sideline::prepare_if_restored(cx, project, scope));
