@@ -183,4 +183,6 @@ pub fn code(table: &mut Table) {
         Target::Millis(50.0),
     );
     table.amount("Dashboard's private memory with five languages", private_memory(&dashboard.pid()), 16.0, "MiB");
+    std::thread::sleep(Duration::from_secs(40));
+    table.amount("The same after 40 s with no new code", private_memory(&dashboard.pid()), 16.0, "MiB");
 }
