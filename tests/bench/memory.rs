@@ -104,4 +104,6 @@ fn large(table: &mut Table, sandbox: &Sandbox) {
     };
     table.time("Key to frame in it, p99", percentile(99, 200, key, run_true), TRUE, Target::Millis(8.0));
     table.amount("Dashboard's private memory with it", private_memory(&dashboard.pid()), 16.0, "MiB");
+    std::thread::sleep(Duration::from_secs(1));
+    table.amount("The same a second after the last key", private_memory(&dashboard.pid()), 16.0, "MiB");
 }

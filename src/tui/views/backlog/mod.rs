@@ -57,9 +57,10 @@ struct Sheet {
     shown: Vec<usize>,
     /// The first of them that has the words looked for.
     first_found: Option<usize>,
-    /// How many decisions were made for a task, by its id.
-    decided: HashMap<String, usize>,
 }
+
+/// How many decisions were made for a task, by its id.
+type Decided = HashMap<String, usize>;
 
 type Shown = Arc<Answer<Question, Sheet>>;
 
@@ -67,6 +68,8 @@ type Shown = Arc<Answer<Question, Sheet>>;
 pub struct Backlog {
     browser: Browser,
     query: Query<Question, Sheet>,
+    /// Asked once the tasks are there, so that they do not wait for it.
+    decided: Query<(Project, [u64; 4]), Decided>,
     /// What is on screen, which is what keys act on.
     sheet: Option<Shown>,
     showing: Showing,
@@ -89,11 +92,13 @@ fn read(cx: &Context, Question { project, showing, words, .. }: &Question) -> Re
         wanted.retain(|place| ready.contains(place));
     }
     let shown = tasks.with_ancestors(|place, _| wanted.binary_search(&place).is_ok());
-    let mut decided = HashMap::new();
-    for task in memory.shelf::<Decision>().at_a_glance().survey(&[])?.cards.into_iter().filter_map(|made| made.task) {
-        *decided.entry(task).or_default() += 1;
-    }
-    Ok(Sheet { tasks, shown, decided, first_found: wanted.first().copied().filter(|_| !words.is_empty()) })
+    Ok(Sheet { tasks, shown, first_found: wanted.first().copied().filter(|_| !words.is_empty()) })
+}
+
+fn count_decisions(project: &Project) -> Result<Decided> {
+    let (cards, mut decided) = (project.shelf::<Decision>().at_a_glance().survey(&[])?.cards, Decided::new());
+    cards.into_iter().filter_map(|made| made.task).for_each(|task| *decided.entry(task).or_default() += 1);
+    Ok(decided)
 }
 
 impl Backlog {
@@ -140,7 +145,9 @@ impl View for Backlog {
             [] => format!("No tasks yet. Press {add} to add one. `pm import` brings in those of another tool."),
             _ => format!("No such tasks. Press {show} to see others."),
         };
-        self.browser.draw_rows::<Self>(canvas, list, &Tree::of(&sheet, &self.folded), &if_empty);
+        let decided = self.decided.ask(app, (project.clone(), revision), |_, (project, _)| count_decisions(project));
+        let tree = Tree::of(&sheet, &self.folded).with(decided.as_ref().map(|answer| &answer.value));
+        self.browser.draw_rows::<Self>(canvas, list, &tree, &if_empty);
         canvas.fault(sheet.fault.as_ref(), list);
         self.browser.draw_page(canvas, (page, app), sheet.question.revision, move |cx, id| {
             task::dossier(&Memory::of(cx, &project)?, &sheet.value.tasks, id).map(|dossier| dossier.markdown())
@@ -154,6 +161,6 @@ impl View for Backlog {
 
     fn hide(&mut self) {
         self.browser.hide();
-        (self.query, self.sheet) = Default::default();
+        (self.query, self.decided, self.sheet) = Default::default();
     }
 }

@@ -1,12 +1,12 @@
 //! The tree's rows.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use jiff::Timestamp;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Question, Sheet};
+use super::{Decided, Question, Sheet};
 use crate::model::memory::backlog::{Backlog, Progress};
 use crate::model::memory::task::{Card, Kind, Priority};
 use crate::model::text;
@@ -25,7 +25,7 @@ const WITH_IDS_FROM: usize = 60;
 
 pub struct Tree<'a> {
     tasks: &'a Backlog,
-    decided: &'a HashMap<String, usize>,
+    decided: Option<&'a Decided>,
     /// The place of each row, and whether it is folded.
     rows: Vec<(usize, bool)>,
 }
@@ -33,14 +33,18 @@ pub struct Tree<'a> {
 impl<'a> Tree<'a> {
     /// What a search has found is never folded away.
     pub(super) fn of(answer: &'a Answer<Question, Sheet>, folded: &HashSet<String>) -> Self {
-        let (Sheet { tasks, shown, decided, .. }, mut hidden_until) = (&answer.value, 0);
+        let (Sheet { tasks, shown, .. }, mut hidden_until) = (&answer.value, 0);
         let row = |&place: &usize| {
             let size = (place >= hidden_until).then(|| tasks.node(place).size)?;
             let is_folded = size > 0 && answer.question.words.is_empty() && folded.contains(&tasks.cards()[place].id);
             hidden_until = if is_folded { place + size + 1 } else { 0 };
             Some((place, is_folded))
         };
-        Self { tasks, decided, rows: shown.iter().filter_map(row).collect() }
+        Self { tasks, decided: None, rows: shown.iter().filter_map(row).collect() }
+    }
+
+    pub(super) fn with(self, decided: Option<&'a Decided>) -> Self {
+        Self { decided, ..self }
     }
 
     fn card(&self, row: usize) -> &Card {
@@ -84,7 +88,8 @@ impl Rows for Tree<'_> {
         if card.kind != Kind::Story && node.size == 0 {
             mark(card.kind.to_string(), if card.kind == Kind::Bug && is_open { Role::Broken } else { Role::Muted });
         }
-        if let Some(&count) = self.decided.get(&card.id).filter(|_| width >= WITH_IDS_FROM) {
+        if let Some(&count) = self.decided.and_then(|decided| decided.get(&card.id)).filter(|_| width >= WITH_IDS_FROM)
+        {
             mark(text::count(count, "decision"), Role::Muted);
         }
         marks.extend((node.size > 0).then(|| bar(node.progress, theme)).into_iter().flatten());
