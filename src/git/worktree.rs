@@ -94,6 +94,13 @@ impl Git {
             .map(drop)
     }
 
+    /// For one whose directory is gone. A commit that only its detached head had is kept under the scope's id.
+    pub fn forget_worktree(&self, gone: &Worktree, scope_id: &str) -> Result<()> {
+        let detached = gone.head.as_ref().filter(|_| gone.branch.is_none());
+        detached.map_or(Ok(()), |head| self.keep(&format!("lost/{scope_id}"), head))?;
+        self.destroy_worktree(&gone.path)
+    }
+
     /// Tells git where moved worktrees are, and them where the repository is.
     pub fn repair_worktrees(&self, moved: impl IntoIterator<Item = PathBuf>) -> Result<()> {
         self.run(["worktree".into(), "repair".into()].into_iter().chain(moved)).map(drop)

@@ -44,10 +44,7 @@ impl Fix {
                 if let Some(gone) =
                     main.worktrees()?.into_iter().find(|worktree| worktree.path == home && !home.exists())
                 {
-                    gone.head
-                        .filter(|_| gone.branch.is_none())
-                        .map_or(Ok(()), |head| main.keep(&format!("lost/{}", scope.id), &head))?;
-                    main.destroy_worktree(&home)?;
+                    main.forget_worktree(&gone, &scope.id)?;
                 }
                 main.add_worktree(&home, &scope.branch, None).and_then(|()| feat::create::furnish(project, scope))
             }

@@ -181,11 +181,7 @@ fn check_out(hold: &Hold, scope: &Scope) -> Result<()> {
     match main.worktrees()?.into_iter().find(|worktree| worktree.path == home) {
         // An attempt that was cut short made it.
         Some(_) if home.exists() => return Ok(()),
-        Some(gone) => {
-            let detached = gone.head.filter(|_| gone.branch.is_none());
-            detached.map_or(Ok(()), |head| main.keep(&format!("lost/{}", scope.id), &head))?;
-            main.destroy_worktree(&home)?;
-        }
+        Some(gone) => main.forget_worktree(&gone, &scope.id)?,
         None if file::is_occupied(&home) => {
             return Err(Failure::conflict(format!("{} is in the way", home.display()), "move it away, then retry"));
         }

@@ -1,16 +1,18 @@
 //! Who is calling, and from where.
 
+mod target;
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use clap::Args;
 use jiff::Timestamp;
 
+pub use self::target::{InProject, InScope, OnAgent};
 use super::machine::{self, Links};
 use crate::model::address::Address;
 use crate::model::config::Config;
 use crate::model::journal::{Change, Entry};
-use crate::model::scope::{MAIN, Member, Scope};
+use crate::model::scope::{MAIN, Scope};
 use crate::model::transcript::Kind;
 use crate::model::{Failure, Result, address, name, text};
 use crate::store::library::Library;
@@ -65,66 +67,6 @@ impl Caller {
 pub struct Here {
     pub project: Project,
     pub scope: String,
-}
-
-// The flag of every command that works on a project.
-#[derive(Args, Clone, Debug, Default, PartialEq)]
-pub struct InProject {
-    /// Act on this project instead of the one you are in
-    #[arg(long, value_name = "NAME")]
-    pub project: Option<String>,
-}
-
-// The flags of every command that works on a scope.
-#[derive(Args, Clone, Debug, Default)]
-pub struct InScope {
-    /// Act on this scope instead of the one you are in: main, or a feature
-    #[arg(long, value_name = "NAME")]
-    pub scope: Option<String>,
-    #[command(flatten)]
-    pub within: InProject,
-}
-
-// The argument and flags of every command that works on one agent.
-#[derive(Args, Clone, Debug)]
-pub struct OnAgent {
-    /// The agent: NAME, NAME@SCOPE or NAME@SCOPE@PROJECT
-    pub name: String,
-    #[command(flatten)]
-    pub place: InScope,
-}
-
-impl OnAgent {
-    pub fn named(project: &str, scope: &str, name: &str) -> Self {
-        Self { name: name.into(), place: InScope::named(project, scope) }
-    }
-
-    pub fn at(address: &Address) -> Self {
-        Self::named(&address.project, &address.scope, &address.name)
-    }
-
-    pub fn find(&self, cx: &Context) -> Result<(Project, Scope, Member)> {
-        let (project, scope, name) = cx.agent(&self.name, &self.place)?;
-        let member = scope.member(&name)?.clone();
-        Ok((project, scope, member))
-    }
-}
-
-impl InProject {
-    pub fn named(project: &str) -> Self {
-        Self { project: Some(project.into()) }
-    }
-}
-
-impl InScope {
-    pub fn named(project: &str, scope: &str) -> Self {
-        Self { scope: Some(scope.into()), within: InProject::named(project) }
-    }
-
-    /// These flags, with a feature that was given as an argument instead.
-    pub fn or_feature(self, feature: Option<String>) -> Self {
-        Self { scope: feature.or(self.scope), ..self }
-    }
 }
 
 impl Context {
