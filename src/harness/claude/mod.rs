@@ -37,7 +37,7 @@ impl Harness for ClaudeCode {
         Facts {
             name: DEFAULT_HARNESS,
             program: "claude",
-            tested_version: "2.1.359",
+            tested_version: "2.1.361",
             session_variables: &[
                 "AI_AGENT",
                 "CLAUDECODE",

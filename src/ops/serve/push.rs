@@ -9,7 +9,6 @@ use p256::ecdsa::{Signature, SigningKey};
 use serde_json::json;
 use ureq::http::{HeaderValue, Request, StatusCode, header};
 use web_push_native::WebPushBuilder;
-use web_push_native::p256::PublicKey;
 
 use super::devices;
 use crate::model::push::{Notice, Ntfy, Subscription};
@@ -91,7 +90,7 @@ fn web_request(cx: &Context, to: &Subscription, notice: &Notice, url: Option<&st
     let signature: Signature = key.sign(signed.as_bytes());
     let credentials = format!("vapid t={signed}.{}, k={}", BASE64.encode(signature.to_bytes()), public_half(&key));
     let build = || {
-        let browser = PublicKey::from_sec1_bytes(&BASE64.decode(&to.keys.p256dh).ok()?).ok()?;
+        let browser = p256::PublicKey::from_sec1_bytes(&BASE64.decode(&to.keys.p256dh).ok()?).ok()?;
         let auth: [u8; 16] = BASE64.decode(&to.keys.auth).ok()?.try_into().ok()?;
         let builder =
             WebPushBuilder::new(to.endpoint.parse().ok()?, browser, auth.into()).with_valid_duration(LIFETIME);

@@ -184,7 +184,7 @@ fn read_missing<'a, R: Record>(
 
 /// Returns its row, which is higher than any other.
 fn insert<R: Record>(db: &Connection, record: &R, mark: Mark) -> rusqlite::Result<i64> {
-    let card = postcard::to_allocvec(&record.card()).unwrap_or_default();
+    let card = postcard::to_vec(&record.card()).unwrap_or_default();
     let row = db.prepare_cached("INSERT INTO files (name, mark, card) VALUES (?, ?, ?)")?.insert(params![
         record.id(),
         mark,
