@@ -98,11 +98,12 @@ impl Present for Vec<Restored> {
     }
 }
 
-fn news(Pulled { changed, advanced, ended, .. }: &Pulled) -> Vec<String> {
+fn news(Pulled { changed, advanced, ended, renamed, .. }: &Pulled) -> Vec<String> {
     let changed = (*changed > 0).then(|| format!("Pulled changes to {}.", text::count(*changed, "file")));
     let advanced = advanced.iter().map(|name| format!("{name} has another machine's commits now."));
     let ended = ended.iter().map(|name| format!("{name} has ended on another machine, and is in the trash here."));
-    changed.into_iter().chain(advanced).chain(ended).collect()
+    let renamed = renamed.iter().map(|[old, new]| format!("{old} is now {new}, as on another machine."));
+    changed.into_iter().chain(advanced).chain(ended).chain(renamed).collect()
 }
 
 fn outstanding(Outstanding { project, conflicts, held, elsewhere, ending }: &Outstanding) -> Vec<String> {

@@ -90,9 +90,10 @@ fn retire_if_landed(hold: &Hold, scope: &Scope) -> Result<()> {
 }
 
 /// Gives features the names that they have on the remote. Where that fails, the name here goes there instead.
-pub(super) fn rename(replica: &Replica, project: &Project) -> Result<()> {
+/// Returns each old name with the new one.
+pub(super) fn rename(replica: &Replica, project: &Project) -> Result<Vec<[String; 2]>> {
     let (cx, store) = (replica.cx, replica.store());
-    let mut renames = Vec::from_iter(store.ledger()?.renames);
+    let (mut renames, mut done) = (Vec::from_iter(store.ledger()?.renames), Vec::new());
     while !renames.is_empty() {
         // One may be waiting for the name that another gives up.
         let free = renames.iter().position(|(_, naming)| !project.scopes().exists(&naming.name));
@@ -100,11 +101,14 @@ pub(super) fn rename(replica: &Replica, project: &Project) -> Result<()> {
         if let Some(scope) = project.scopes().by_id(&id)? {
             let attempt = format!("another machine's `{}` is called `{}` here", naming.name, scope.name);
             let hint = "`pm feat rename` gives it another name";
-            cx.or_warn(rename_one(cx, project, &scope, naming).map_err(|failure| failure.context(attempt).hint(hint)));
+            let names = [scope.name.clone(), naming.name.clone()];
+            let renamed =
+                rename_one(cx, project, &scope, naming).map_err(|failure| failure.context(attempt).hint(hint));
+            done.extend(cx.or_warn(renamed).filter(|()| names[0] != names[1]).map(|()| names));
         }
         store.update_ledger(|ledger| ledger.renames.remove(&id))?;
     }
-    Ok(())
+    Ok(done)
 }
 
 fn rename_one(cx: &Context, project: &Project, scope: &Scope, Naming { name, branch }: Naming) -> Result<()> {

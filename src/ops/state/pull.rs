@@ -32,6 +32,8 @@ pub struct Pulled {
     pub advanced: Vec<String>,
     /// The features that have gone to the trash, having ended on another machine.
     pub ended: Vec<String>,
+    /// The old and the new name of each feature that another machine has renamed.
+    pub renamed: Vec<[String; 2]>,
     #[serde(flatten)]
     pub outstanding: Outstanding,
 }
@@ -63,7 +65,7 @@ pub(super) fn pull(replica: &Replica) -> Result<Pulled> {
         // Whether a feature's work has landed can only be told once its base has caught up.
         pulled.ended = if followed.is_complete { features::end(replica, project)? } else { Vec::new() };
         pulled.advanced = followed.advanced;
-        features::rename(replica, project)?;
+        pulled.renamed = features::rename(replica, project)?;
     }
     pulled.outstanding = Outstanding::of(replica)?;
     for known in &mut pulled.outstanding.conflicts {

@@ -157,7 +157,8 @@ fn a_rename_follows_and_two_features_of_one_name_both_survive() {
     first.pm("feat rename login signin").ok();
     first.feature("fix", "", "echo first > fix.txt");
     second.feature("fix", "", "echo second > fix.txt");
-    assert!(carry(&first, &second).contains("another machine's `fix` is called `fix-"));
+    let said = carry(&first, &second);
+    assert!(said.contains("another machine's `fix` is called `fix-") && said.contains("login is now signin"), "{said}");
     assert!(second.path("app-pm/signin/login.txt").exists() && second.scope("login").is_null());
     carry(&second, &first);
     for machine in [&first, &second] {
