@@ -138,6 +138,18 @@ fn a_deleted_project_comes_back_with_or_without_its_worktrees_having_gone() {
 }
 
 #[test]
+fn the_checkpoints_of_a_deleted_project_go_with_its_trash() {
+    let sandbox = Sandbox::with_commit();
+    let id = sandbox.scope("login")["id"].take();
+    sandbox.sh("app", &format!("git update-ref refs/pm/checkpoints/{}/1 HEAD", id.as_str().unwrap())).ok();
+    let kept = || sandbox.sh("app", "git for-each-ref refs/pm/checkpoints").ok();
+    sandbox.pm("delete").ok();
+    assert_ne!(kept(), "");
+    sandbox.pm_in("", "gc --empty-trash --yes").ok();
+    assert_eq!(kept(), "");
+}
+
+#[test]
 fn on_a_terminal_it_names_its_target_and_asks() {
     let sandbox = Sandbox::with_commit();
     sandbox.pm("feat merge login").ok();

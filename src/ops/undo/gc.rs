@@ -180,6 +180,9 @@ fn erase_project(bin: &Bin) -> Result<()> {
             .iter()
             .flatten()
             .try_for_each(|own| unregister(&git, own, &home.trash().dir.join(&own.entry.id)))?;
+        for scope in stored.scopes().all()?.iter().flatten() {
+            git.release(&format!("checkpoints/{}", scope.id))?;
+        }
     }
     file::erase_tree(&removal.store)
 }
