@@ -72,13 +72,15 @@ impl Operation for Record {
             Failure::invalid(format!("{} is not in the worktree of `{}`", real.display(), scope.name), "copy it there")
         };
         let document = real.strip_prefix(project.worktree(&scope.name)).map_err(outside)?.into();
+        file::check_named(&real, 1)?;
         let dimensions = self.scores.len();
         let round = Round {
             at: cx.now(),
             scores: self.scores,
             votes: self.votes,
             target: self.target,
-            text: file::read_named(&real, 1)?,
+            // The best one is written back, so it keeps its own ends of lines.
+            text: file::read(&real)?.unwrap_or_default(),
         };
         let check = |earlier: &[Round]| match earlier.first().map(|first| first.scores.len()) {
             Some(first) if first != dimensions => Err(Failure::invalid(

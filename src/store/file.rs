@@ -56,12 +56,17 @@ pub fn parse_yaml<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
 
 /// Like [`read_edited`], for a file that the person has named.
 pub fn read_named(path: &Path, max_mib: u64) -> Result<String> {
+    check_named(path, max_mib)?;
+    Ok(read_edited(path)?.unwrap_or_default())
+}
+
+pub fn check_named(path: &Path, max_mib: u64) -> Result<()> {
     let found = path.metadata().cannot_at("read", path)?;
     if !found.is_file() || found.len() > max_mib << 20 {
         let cause = format!("{} is not a file of at most {max_mib} MiB", path.display());
         return Err(Failure::invalid(cause, "check the path, or split the file"));
     }
-    Ok(read_edited(path)?.unwrap_or_default())
+    Ok(())
 }
 
 pub fn unreadable(path: &Path, line: usize, fault: &str) -> Failure {

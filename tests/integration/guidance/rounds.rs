@@ -8,13 +8,13 @@ fn a_loop_keeps_its_best_version_and_ends_by_its_rules() {
         sandbox.pm_in(LOGIN, &format!("round record {file} {flags}"))
     };
     let round = |text, flags| record("design.md", text, flags);
-    assert!(round("first", "--scores 9,9").ok().contains("continue: a review has at least 3 rounds"));
+    assert!(round("the\r\nfirst", "--scores 9,9").ok().contains("continue: a review has at least 3 rounds"));
     round("second", "--scores 7").refused("its first round had 2 scores");
     round("second", "--scores 7,11").refused("11 is not a score");
     round("second", "--scores 7,8").ok();
     let last = round("third", "--scores 6,7").ok();
     assert!(last.contains("stop: regression") && last.contains("Round 1 was the best"), "{last}");
-    assert_eq!(sandbox.pm_in(LOGIN, "round best").ok(), "first");
+    assert_eq!(sandbox.pm_in(LOGIN, "round best --json").json()["text"], "the\r\nfirst");
 
     let round = |text, flags| record("plan.yaml", text, flags);
     assert!(round("anew", "--scores 5 --votes approve,revise").ok().contains("not all approve"));
