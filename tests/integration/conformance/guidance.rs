@@ -137,6 +137,12 @@ fn a_global_connection_brings_tools_and_commands_and_comes_out_again(case: Case)
     assert_eq!(sandbox.sh("app", "git status --porcelain --ignored").ok(), "");
     assert!(sandbox.pm("doctor").stdout.contains(&format!("{} is connected", harness.name())));
 
+    model.on("note that too", [Mcp("decide", json!({ "what": "Forms are short" })), Say("Noted.")]);
+    case.spawn().send("note that too");
+    case.await_said("Noted.");
+    let decision = sandbox.pm("why forms --json").json()[0].take();
+    assert_eq!(decision["created"]["by"], super::AGENT, "an agent of pm's stays itself: {}", model.last_news());
+
     let undone = sandbox.pm_in("", &format!("harness disconnect {} --global --json", harness.name())).json();
     for file in undone["files"].as_array().unwrap() {
         let now = std::fs::read_to_string(file["path"].as_str().unwrap()).unwrap_or_default();
