@@ -92,8 +92,7 @@ fn web_request(cx: &Context, to: &Subscription, notice: &Notice, url: Option<&st
     let build = || {
         let browser = p256::PublicKey::from_sec1_bytes(&BASE64.decode(&to.keys.p256dh).ok()?).ok()?;
         let auth: [u8; 16] = BASE64.decode(&to.keys.auth).ok()?.try_into().ok()?;
-        let builder =
-            WebPushBuilder::new(to.endpoint.parse().ok()?, browser, auth.into()).with_valid_duration(LIFETIME);
+        let builder = WebPushBuilder::new(to.endpoint.parse().ok()?, browser, auth).with_valid_duration(LIFETIME);
         let mut request = builder.build(json!(notice).to_string()).ok()?;
         request.headers_mut().insert(header::AUTHORIZATION, credentials.parse().ok()?);
         request.headers_mut().insert("urgency", HeaderValue::from_static("high"));
