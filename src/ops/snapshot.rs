@@ -15,6 +15,10 @@ use crate::model::snapshot::{AgentView, ProjectView, ScopeView, Snapshot, VERSIO
 use crate::model::{Failure, Result};
 use crate::store::Project;
 use crate::store::agent::Presence;
+use crate::sys::on_each_core;
+
+/// How many scopes take much longer to read than a thread takes to start.
+const WORTH_A_THREAD: usize = 32;
 
 /// Collects what cannot be read, so that the rest can still be shown.
 #[derive(Default)]
@@ -24,7 +28,6 @@ struct Survey {
 
 /// What is read once for all scopes of a project.
 struct Common {
-    branches: Branches,
     outlooks: Outlooks,
     queue: Vec<Entry>,
     asks: Vec<Ask>,
@@ -53,7 +56,7 @@ pub fn of_project(project: &Project, only: Option<&str>) -> Snapshot {
 pub fn of_scope(cx: &Context, project: &Project, scope: Scope) -> ScopeView {
     let mut survey = Survey::default();
     let common = survey.common(project);
-    let view = survey.scope(project, scope, &common);
+    let view = survey.scope(project, scope, &Branches::of(project.worktree(MAIN)), &common);
     survey.problems.into_iter().for_each(|problem| cx.warn(problem));
     view
 }
@@ -89,14 +92,20 @@ impl Survey {
     fn project(&mut self, project: &Project, only: Option<&str>) -> ProjectView {
         let (scopes, common) = (project.scopes(), self.common(project));
         let names = only.map_or_else(|| self.note(scopes.names()).unwrap_or_default(), |name| vec![name.into()]);
-        let view = |name: &String| {
-            let scope = self.note(scopes.find(name))??;
-            Some(self.scope(project, scope, &common))
-        };
+        let shares = on_each_core(&Vec::from_iter(names.chunks(WORTH_A_THREAD)), |names| {
+            let (mut share, branches) = (Self::default(), Branches::of(project.worktree(MAIN)));
+            let view = |name: &String| {
+                let scope = share.note(scopes.find(name))??;
+                Some(share.scope(project, scope, &branches, &common))
+            };
+            (Vec::from_iter(names.iter().filter_map(view)), share.problems)
+        });
+        let (views, problems): (Vec<_>, Vec<_>) = shares.into_iter().unzip();
+        self.problems.extend(problems.into_iter().flatten());
         ProjectView {
             name: project.name.clone(),
             root: project.root.clone(),
-            scopes: names.iter().filter_map(view).collect(),
+            scopes: views.into_iter().flatten().collect(),
             queue: common.queue.into_iter().map(|entry| entry.name).collect(),
             schedule: common.schedule,
             overrun: common.totals.overrun,
@@ -116,14 +125,15 @@ impl Survey {
         asks.sort_by_key(|ask| ask.created.at);
         let (schedule, totals) =
             (self.note(project.landing().schedule()).unwrap_or_default(), project.landing().totals());
-        Common { branches: Branches::of(project.worktree(MAIN)), outlooks, queue, asks, schedule, totals }
+        Common { outlooks, queue, asks, schedule, totals }
     }
 
     fn scope(
         &mut self,
         project: &Project,
         mut scope: Scope,
-        Common { branches, outlooks, queue, asks, schedule, totals }: &Common,
+        branches: &Branches,
+        Common { outlooks, queue, asks, schedule, totals }: &Common,
     ) -> ScopeView {
         if let Some(tip) =
             (scope.checked.is_some() || scope.setback.is_some()).then(|| branches.tip(&scope.branch)).flatten()
