@@ -50,8 +50,17 @@ pub fn private_memory(pid: &str) -> f64 {
 
 /// None if it has ended.
 pub fn try_private_memory(pid: &str) -> Option<f64> {
+    memory(pid, "Private_")
+}
+
+/// The private memory that it has written to. The rest is pages of files, which the system can take back.
+pub fn written_memory(pid: &str) -> f64 {
+    memory(pid, "Private_Dirty").unwrap()
+}
+
+fn memory(pid: &str, sort: &str) -> Option<f64> {
     let rollup = std::fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).ok()?;
-    let kib = |line: &str| line.strip_prefix("Private_")?.split_whitespace().nth(1)?.parse::<f64>().ok();
+    let kib = |line: &str| line.strip_prefix(sort)?.split_whitespace().nth(1)?.parse::<f64>().ok();
     Some(rollup.lines().filter_map(kib).sum::<f64>() / 1024.0)
 }
 

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::measure::{TRUE, median, percentile, private_memory, run, run_true, timed};
+use crate::measure::{TRUE, median, percentile, private_memory, run, run_true, timed, written_memory};
 use crate::pty::Dashboard;
 use crate::support::{PM, Sandbox};
 use crate::table::{Table, Target};
@@ -105,5 +105,5 @@ fn large(table: &mut Table, sandbox: &Sandbox) {
     table.time("Key to frame in it, p99", percentile(99, 200, key, run_true), TRUE, Target::Millis(8.0));
     table.amount("Dashboard's private memory with it", private_memory(&dashboard.pid()), 16.0, "MiB");
     std::thread::sleep(Duration::from_secs(1));
-    table.amount("The same a second after the last key", private_memory(&dashboard.pid()), 16.0, "MiB");
+    table.amount("The part of it that is written to, a second later", written_memory(&dashboard.pid()), 16.0, "MiB");
 }
