@@ -46,6 +46,7 @@ fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let mut table = Table::start();
     for (_, run) in GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+        measure::let_the_disk_settle();
         run(&mut table);
     }
     if wanted == ["soak"] {

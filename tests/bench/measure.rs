@@ -21,6 +21,12 @@ pub fn run(command: &mut Command) -> Duration {
     timed(|| assert!(command.stdout(Stdio::null()).status().unwrap().success(), "{command:?}"))
 }
 
+/// For some seconds after many files were deleted, ext4 is slow to make a new one.
+pub fn let_the_disk_settle() {
+    run(&mut Command::new("sync"));
+    std::thread::sleep(Duration::from_secs(8));
+}
+
 pub fn run_true(_: usize) -> Duration {
     run(Command::new("/usr/bin/true").env_clear())
 }
