@@ -21,7 +21,7 @@ pub fn run(command: &mut Command) -> Duration {
     timed(|| assert!(command.stdout(Stdio::null()).status().unwrap().success(), "{command:?}"))
 }
 
-/// For some seconds after many files were deleted, ext4 is slow to make a new one.
+/// So that a group does not pay for the files that the one before has written and deleted.
 pub fn let_the_disk_settle() {
     run(&mut Command::new("sync"));
     std::thread::sleep(Duration::from_secs(8));
