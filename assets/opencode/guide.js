@@ -30,6 +30,8 @@ export const PmGuide = async ({ client, directory }, options) => {
   const roots = new Map()
   /** @type {Map<string, Promise<Advice>>} */
   const openings = new Map()
+  /** @type {Set<string | undefined>} */
+  const compactions = new Set()
 
   /**
    * The session that a subagent's belongs to.
@@ -81,10 +83,15 @@ export const PmGuide = async ({ client, directory }, options) => {
       if (unruled.length > 0) own.permission = { ...rules, ...Object.fromEntries(unruled.map((tool) => [tool, "ask"])) }
     },
 
-    /** @param {{ event: { type: string, properties: { sessionID: string } } }} input */
-    event: async ({ event: { type, properties } }) => {
-      if (type !== "session.compacted") return
-      openings.set(properties.sessionID, tell("SessionStart", properties.sessionID, { source: "compact" }))
+    /**
+     * A compaction counts from its start, because a prompt that is sent during it is read after it.
+     * @param {{ event: { type: string, properties: { part: Part } } }} input
+     */
+    event: async ({ event }) => {
+      const part = event.type === "message.part.updated" ? event.properties.part : undefined
+      if (part?.type !== "compaction" || !part.sessionID || compactions.has(part.id)) return
+      compactions.add(part.id)
+      openings.set(part.sessionID, tell("SessionStart", part.sessionID, { source: "compact" }))
     },
 
     /**

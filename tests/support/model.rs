@@ -95,6 +95,11 @@ impl Model {
         self.state.lock().unwrap().asked.clone()
     }
 
+    /// It answers nothing, and cannot be asked what it got, until the result is dropped.
+    pub fn pause(&self) -> impl Drop {
+        self.state.lock().unwrap()
+    }
+
     /// For the message of a failure.
     pub fn last_news(&self) -> String {
         self.asked().pop().map_or_default(|asked| asked.news)

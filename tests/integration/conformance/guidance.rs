@@ -47,10 +47,14 @@ fn is_told_what_bears_on_its_work_once_and_anew_after_a_compaction(case: Case) {
     assert_eq!(["EdDSA", "half to even", "WebP"].map(|text| times(text, "end of the message")), [1, 1, 0]);
 
     sandbox.make("decide 'Made meanwhile' --reasoning Because");
+    // Only opencode gives a prompt to pm's hook while it is still compacting.
+    let compacting = (case.harness == Harness::Opencode).then(|| model.pause());
     case.enter("/compact");
     sandbox.await_screen(AGENT, ["Compacted", "compacted", "Compaction"][case.harness as usize]);
-    sandbox.await_state(AGENT, "idle");
+    sandbox.await_state(AGENT, if compacting.is_some() { "busy" } else { "idle" });
     case.reply("Rotate the session tokens, and say hello");
+    sandbox.await_screen(AGENT, "Rotate the session");
+    drop(compacting);
     case.await_said("Hello there.");
     assert_eq!(times("Made meanwhile", "Rotate the"), 1);
     assert!(model.await_news("Rotate the").news.contains("EdDSA"));
