@@ -33,6 +33,10 @@ pub struct Saved {
 }
 
 impl Git {
+    pub fn release_checkpoints(&self, series: &str) -> Result<()> {
+        self.release(&format!("checkpoints/{series}"))
+    }
+
     /// Oldest first. `series` names the feature.
     pub fn checkpoints(&self, series: &str) -> Result<Vec<Checkpoint>> {
         let format = "--format=%(refname:lstrip=4)%00%(objectname)%00%(committerdate:iso-strict)%00%(tree)%00%(parent)%00%(subject)";

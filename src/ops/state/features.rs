@@ -101,22 +101,22 @@ pub(super) fn rename(replica: &Replica, project: &Project) -> Result<Vec<[String
         if let Some(scope) = project.scopes().by_id(&id)? {
             let attempt = format!("another machine's `{}` is called `{}` here", naming.name, scope.name);
             let hint = "`pm feat rename` gives it another name";
-            let names = [scope.name.clone(), naming.name.clone()];
             let renamed =
                 rename_one(cx, project, &scope, naming).map_err(|failure| failure.context(attempt).hint(hint));
-            done.extend(cx.or_warn(renamed).filter(|()| names[0] != names[1]).map(|()| names));
+            done.extend(cx.or_warn(renamed).filter(|name| *name != scope.name).map(|name| [scope.name, name]));
         }
         store.update_ledger(|ledger| ledger.renames.remove(&id))?;
     }
     Ok(done)
 }
 
-fn rename_one(cx: &Context, project: &Project, scope: &Scope, Naming { name, branch }: Naming) -> Result<()> {
+/// Returns the name that it has now.
+fn rename_one(cx: &Context, project: &Project, scope: &Scope, Naming { name, branch }: Naming) -> Result<String> {
     let was_closed = project.is_closed(&scope.name);
     if project.is_elsewhere(scope) {
         let _hold = Hold::take(cx, project)?;
         project.scopes().rename(&scope.name, &name, &branch)?;
-        return project.set_closed(&scope.name, false).and_then(|()| project.set_closed(&name, true));
+        return project.set_closed(&scope.name, false).and_then(|()| project.set_closed(&name, true)).map(|()| name);
     }
     let name = Rename { names: vec![scope.name.clone(), branch], place: InScope::named(&project.name, &scope.name) }
         .run(cx)?
@@ -126,5 +126,5 @@ fn rename_one(cx: &Context, project: &Project, scope: &Scope, Naming { name, bra
         team::halt(project, &project.scopes().get(&name)?)?;
         session::end(cx, project, &name)?;
     }
-    Ok(())
+    Ok(name)
 }

@@ -160,7 +160,7 @@ fn unregister(git: &Git, bin: &Bin, known_at: &Path) -> Result<()> {
         file::erase_tree(&worktree.path).and_then(|()| git.destroy_worktree(&worktree.path))?;
     }
     if let What::Feature(shelved) = &bin.entry.what {
-        git.release(&format!("checkpoints/{}", shelved.scope.id))?;
+        git.release_checkpoints(&shelved.scope.id)?;
     }
     git.release(&format!("trash/{}", bin.entry.id))
 }
@@ -180,9 +180,7 @@ fn erase_project(bin: &Bin) -> Result<()> {
             .iter()
             .flatten()
             .try_for_each(|own| unregister(&git, own, &home.trash().dir.join(&own.entry.id)))?;
-        for scope in stored.scopes().all()?.iter().flatten() {
-            git.release(&format!("checkpoints/{}", scope.id))?;
-        }
+        stored.scopes().all()?.iter().flatten().try_for_each(|scope| git.release_checkpoints(&scope.id))?;
     }
     file::erase_tree(&removal.store)
 }
