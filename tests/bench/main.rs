@@ -44,9 +44,11 @@ const GROUPS: [Group; 16] = [
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    // Sandboxes go only at the end: an ext4 with no journal is slow to make files for minutes after many were deleted.
+    let scratch = tempfile::tempdir().unwrap();
+    tempfile::env::override_temp_dir(scratch.path()).unwrap();
     let mut table = Table::start();
     for (_, run) in GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
-        measure::let_the_disk_settle();
         run(&mut table);
     }
     if wanted == ["soak"] {

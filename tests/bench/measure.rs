@@ -21,12 +21,6 @@ pub fn run(command: &mut Command) -> Duration {
     timed(|| assert!(command.stdout(Stdio::null()).status().unwrap().success(), "{command:?}"))
 }
 
-/// So that a group does not pay for the files that the one before has written and deleted.
-pub fn let_the_disk_settle() {
-    run(&mut Command::new("sync"));
-    std::thread::sleep(Duration::from_secs(8));
-}
-
 pub fn run_true(_: usize) -> Duration {
     run(Command::new("/usr/bin/true").env_clear())
 }

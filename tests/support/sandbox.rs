@@ -10,6 +10,8 @@ use serde_json::Value;
 use super::{eventually, until};
 
 pub const PM: &str = env!("CARGO_BIN_EXE_pm");
+/// That removes all its sandboxes at its end.
+const IS_BENCHMARK: bool = matches!(env!("CARGO_CRATE_NAME").as_bytes(), b"speed");
 /// The server that pm uses, and the one that stands for the person's terminal.
 const SERVERS: [&str; 2] = ["pm", "outer"];
 
@@ -32,7 +34,7 @@ pub struct Ran {
 impl Sandbox {
     /// A home with the repository `app`, which is not yet a project.
     pub fn new() -> Self {
-        let scratch = tempfile::Builder::new().prefix("pm-").tempdir().unwrap();
+        let scratch = tempfile::Builder::new().prefix("pm-").disable_cleanup(IS_BENCHMARK).tempdir().unwrap();
         let top = scratch.path().canonicalize().unwrap();
         let [home, bin, tmp] = ["home", "bin", "tmp"].map(|name| top.join(name));
         [&home, &bin, &tmp].iter().for_each(|dir| fs::create_dir(dir).unwrap());
