@@ -1,6 +1,7 @@
 //! The lock that serialises operations of several steps, and the intent of the one under way.
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use super::{Dirs, Project, file};
 use crate::model::intent::Intent;
@@ -27,12 +28,20 @@ impl Dirs {
 
 impl Intents {
     pub fn lock(&self) -> Result<Lock> {
-        Lock::acquire(&self.path.with_extension("lock"), 0).cannot_at("lock", &self.path)
+        Lock::acquire(&self.lock_path(), 0).cannot_at("lock", &self.path)
     }
 
     /// The lock, if there is an intent and whoever wrote it is gone.
     pub fn lock_if_abandoned(&self) -> Option<Lock> {
-        self.path.exists().then(|| Lock::try_acquire(&self.path.with_extension("lock"), 0).ok()?).flatten()
+        self.path.exists().then(|| Lock::try_acquire(&self.lock_path(), 0).ok()?).flatten()
+    }
+
+    /// Returns once no operation is under way, or after `patience`. It never takes the lock.
+    pub fn await_lull(&self, patience: Duration) {
+        let start = Instant::now();
+        while start.elapsed() < patience && Lock::first_held(&self.lock_path(), &[0]).is_some() {
+            std::thread::sleep(patience / 25);
+        }
     }
 
     pub fn pending(&self) -> Result<Option<Intent>> {
@@ -45,5 +54,9 @@ impl Intents {
 
     pub fn clear(&self) -> Result<()> {
         file::remove(&self.path)
+    }
+
+    fn lock_path(&self) -> PathBuf {
+        self.path.with_extension("lock")
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::keeper::Keeper;
 use crate::model::config::Config;
@@ -17,6 +17,8 @@ use crate::ops::memory::Memory;
 use crate::ops::{Context, Operation, forecast, pr, queue};
 use crate::runtime::watcher::Change;
 use crate::store::Project;
+
+const QUICK_OPERATION: Duration = Duration::from_millis(250);
 
 /// Each with the name of its project, or the id of what it is for.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -106,6 +108,8 @@ impl Steward {
         let duty = Duty::Forecast(view.name.clone());
         if self.is_new(&duty, view.scopes.iter().map(bearing).collect()) {
             self.start(duty, project, |cx, project| {
+                // A merge moves several refs. Looking after each would only slow it, for results that do not last.
+                project.intents().await_lull(QUICK_OPERATION);
                 forecast::warn_teams(cx, project, &forecast::refresh(cx, project)?)
             });
         }
