@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Git, fields, head_ref};
 use crate::model::Result;
+use crate::sys::both;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Worktree {
@@ -108,9 +109,11 @@ impl Git {
 
     /// Tells git that a worktree was moved, along with any others that are inside it.
     pub fn follow_move(&self, from: &Path, to: &Path) -> Result<()> {
+        let (repaired, all) = both(|| self.repair_worktrees([to.to_owned()]), || self.worktrees());
         let inside =
-            self.worktrees()?.into_iter().filter_map(|other| Some(to.join(other.path.strip_prefix(from).ok()?)));
-        self.repair_worktrees([to.to_owned()].into_iter().chain(inside.filter(|dir| dir != to && dir.is_dir())))
+            repaired.and(all)?.into_iter().filter_map(|other| Some(to.join(other.path.strip_prefix(from).ok()?)));
+        let inside: Vec<_> = inside.filter(|dir| dir != to && dir.is_dir()).collect();
+        if inside.is_empty() { Ok(()) } else { self.repair_worktrees(inside) }
     }
 
     /// Leaves the branch, touching neither the index nor any file.

@@ -15,7 +15,7 @@ use crate::model::snapshot::{AgentView, ProjectView, ScopeView, Snapshot, VERSIO
 use crate::model::{Failure, Result};
 use crate::store::Project;
 use crate::store::agent::Presence;
-use crate::sys::on_each_core;
+use crate::sys::in_shares;
 
 /// How many scopes take much longer to read than a thread takes to start.
 const WORTH_A_THREAD: usize = 32;
@@ -92,7 +92,7 @@ impl Survey {
     fn project(&mut self, project: &Project, only: Option<&str>) -> ProjectView {
         let (scopes, common) = (project.scopes(), self.common(project));
         let names = only.map_or_else(|| self.note(scopes.names()).unwrap_or_default(), |name| vec![name.into()]);
-        let shares = on_each_core(&Vec::from_iter(names.chunks(WORTH_A_THREAD)), |names| {
+        let shares = in_shares(&names, WORTH_A_THREAD, |names| {
             let (mut share, branches) = (Self::default(), Branches::of(project.worktree(MAIN)));
             let view = |name: &String| {
                 let scope = share.note(scopes.find(name))??;

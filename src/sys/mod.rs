@@ -26,6 +26,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::AsFd;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::ScopedJoinHandle;
 use std::time::Duration;
 
 use nix::errno::Errno;
@@ -61,11 +62,20 @@ pub fn detach(work: impl FnOnce() + Send + 'static) {
 pub fn in_parallel<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     std::thread::scope(|threads| {
         let running: Vec<_> = items.into_iter().map(|item| threads.spawn(|| work(item))).collect();
-        running
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
+        running.into_iter().map(outcome).collect()
     })
+}
+
+/// Does `here` on this thread while `beside` runs on another.
+pub fn both<A, B: Send>(here: impl FnOnce() -> A, beside: impl FnOnce() -> B + Send) -> (A, B) {
+    std::thread::scope(|threads| {
+        let running = threads.spawn(beside);
+        (here(), outcome(running))
+    })
+}
+
+fn outcome<T>(thread: ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Like [`in_parallel`], for many items that keep a processor busy.
@@ -75,7 +85,16 @@ pub fn on_each_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync
     }
     let (cores, next) = (std::thread::available_parallelism().map_or(1, usize::from), AtomicUsize::new(0));
     let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&place| place < items.len());
-    let share = |_| std::iter::from_fn(take).map(|place| (place, work(&items[place]))).collect::<Vec<_>>();
-    let done: BTreeMap<_, _> = in_parallel(0..cores.min(items.len()), share).into_iter().flatten().collect();
+    let share = || std::iter::from_fn(take).map(|place| (place, work(&items[place]))).collect::<Vec<_>>();
+    // A thread may take a while to start, so this one begins at once.
+    let done: BTreeMap<_, _> = std::thread::scope(|threads| {
+        let helpers: Vec<_> = (1..cores.min(items.len())).map(|_| threads.spawn(share)).collect();
+        share().into_iter().chain(helpers.into_iter().flat_map(outcome)).collect()
+    });
     done.into_values().collect()
+}
+
+/// Like [`on_each_core`], for items so quick that it takes `share` of them to be worth a thread.
+pub fn in_shares<T: Sync, R: Send>(items: &[T], share: usize, work: impl Fn(&[T]) -> R + Sync) -> Vec<R> {
+    on_each_core(&Vec::from_iter(items.chunks(share)), |some| work(some))
 }

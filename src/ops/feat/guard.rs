@@ -5,6 +5,7 @@ use crate::model::scope::{MAIN, Scope};
 use crate::model::{Failure, Result, text};
 use crate::ops::hold::Hold;
 use crate::store::{Project, file};
+use crate::sys::both;
 
 /// What git says of a feature at one moment.
 pub struct Standing<'a> {
@@ -21,6 +22,15 @@ pub struct Standing<'a> {
 impl<'a> Standing<'a> {
     pub fn of(hold: &Hold<'a>, scope: &'a Scope) -> Result<Self> {
         Self::with(hold.project, hold.git(MAIN), hold.git(&scope.name), scope)
+    }
+
+    /// Like [`Self::of`] and then [`Self::check_committed`], with git asked both things at once.
+    pub fn committed(hold: &Hold<'a>, scope: &'a Scope) -> Result<Self> {
+        let own = hold.git(&scope.name);
+        let changes = || own.dir.join(".git").is_file().then(|| own.uncommitted());
+        let (standing, changes) = both(|| Self::of(hold, scope), changes);
+        let standing = standing?;
+        standing.check_unchanged(|| changes.unwrap_or_else(|| own.uncommitted())).map(|()| standing)
     }
 
     /// For a look that holds no lock, and so may be out of date at once.
@@ -56,11 +66,15 @@ impl<'a> Standing<'a> {
 
     /// Refuses while the worktree holds anything that its branch does not.
     pub fn check_committed(&self) -> Result<()> {
+        self.check_unchanged(|| self.own.uncommitted())
+    }
+
+    fn check_unchanged(&self, changes: impl FnOnce() -> Result<Vec<String>>) -> Result<()> {
         if !file::is_occupied(&self.own.dir) {
             return self.project.check_is_not_elsewhere(self.scope);
         }
         self.check_on_its_branch()?;
-        match &self.own.uncommitted()?[..] {
+        match &changes()?[..] {
             [] => Ok(()),
             paths => Err(Failure::conflict(
                 format!("`{}` has uncommitted changes: {}", self.scope.name, text::some_of(paths)),
@@ -145,7 +159,8 @@ pub fn check_can_take(checkout: &Git, tree: &str) -> Result<()> {
             "finish or abort it, then retry",
         ));
     }
-    match (&checkout.staged()?[..], &checkout.in_the_way_of("HEAD", tree)?[..]) {
+    let (staged, in_the_way) = both(|| checkout.staged(), || checkout.in_the_way_of("HEAD", tree));
+    match (&staged?[..], &in_the_way?[..]) {
         ([], []) => Ok(()),
         ([], files) => Err(Failure::conflict(
             format!("that would overwrite files in {place} that git does not track: {}", text::some_of(files)),

@@ -81,12 +81,9 @@ fn inspect(hold: &Hold, scope: &Scope, retirement: &Retirement) -> Result<Shelve
     }
     hold.intend(&Intent::Retire(retirement.clone()))?;
     team::halt(project, scope)?;
-    let standing = Standing::of(hold, scope)?;
-    if !is_forced {
-        standing.check_committed()?;
-        if retirement.landing.as_ref().map(|landing| &landing.tip) != standing.tip.as_ref() {
-            standing.check_landed(project)?;
-        }
+    let standing = if is_forced { Standing::of(hold, scope) } else { Standing::committed(hold, scope) }?;
+    if !is_forced && retirement.landing.as_ref().map(|landing| &landing.tip) != standing.tip.as_ref() {
+        standing.check_landed(project)?;
     }
     let has_landed = retirement.fate == Fate::Merged || scope.pr.as_ref().is_some_and(|pr| pr.state == State::Merged);
     let mut children = cx.readable(project.scopes().all()?);

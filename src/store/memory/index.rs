@@ -17,7 +17,7 @@ use crate::model::memory::relevance::{self, Fit, Hits, Term};
 use crate::model::{Failure, IoContext, Result};
 use crate::store::file;
 use crate::sys::lock::Lock;
-use crate::sys::on_each_core;
+use crate::sys::{in_shares, on_each_core};
 
 /// To be raised with each change to a card's fields, or to how words are made.
 const VERSION: i64 = 1;
@@ -106,7 +106,7 @@ fn marks(dir: &Path) -> Result<HashMap<String, Mark>> {
 fn marks_of(dir: &File, names: &[&str]) -> Vec<Option<Mark>> {
     let now = SystemTime::now();
     let look = |name: &&str| Some(mark(&fstatat(dir, [name, SUFFIX].concat().as_str(), AtFlags::empty()).ok()?, now));
-    on_each_core(&Vec::from_iter(names.chunks(WORTH_A_THREAD)), |some| Vec::from_iter(some.iter().map(look))).concat()
+    in_shares(names, WORTH_A_THREAD, |some| Vec::from_iter(some.iter().map(look))).concat()
 }
 
 /// Unlike the time of modification, that of the last change cannot be set back by a tool that copies files.

@@ -103,8 +103,7 @@ pub fn attempt_merge(
     vet: impl FnOnce(&str) -> Result<()>,
     may_have: impl FnOnce(&str) -> bool,
 ) -> Result<Attempt> {
-    let standing = Standing::of(hold, scope)?;
-    standing.check_committed()?;
+    let standing = Standing::committed(hold, scope)?;
     let (tip, before) = standing.tips()?;
     vet(&tip)?;
     let (feature, by, base) = (scope.name.clone(), hold.cx.actor(hold.project), standing.base.into());
