@@ -4,13 +4,13 @@ use std::io::ErrorKind;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{env, process};
+use super::{fault, process};
 
 const ANSWERS_WITHIN: Duration = Duration::from_secs(5);
 
 /// False where there is no keychain.
 pub fn hangs() -> bool {
-    let in_a_test = env::var("PM_TEST_KEYCHAIN_MS").filter(|_| cfg!(debug_assertions)).and_then(|ms| ms.parse().ok());
+    let in_a_test = fault::number("PM_TEST_KEYCHAIN_MS").map(u64::from);
     let patience = in_a_test.map(Duration::from_millis).or(cfg!(target_os = "macos").then_some(ANSWERS_WITHIN));
     // No item has this name, so the answer is "not found" and no secret is read.
     let mut probe = Command::new("security");

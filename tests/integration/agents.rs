@@ -194,3 +194,13 @@ fn why_gives_the_evidence_and_delete_frees_the_name() {
     sandbox.pm("agent spawn plain@login").ok();
     assert!(sandbox.agent(AGENT)["unread"] == 0 && sandbox.agent(AGENT)["last_line"].is_null());
 }
+
+#[test]
+fn a_harness_that_shows_nothing_in_time_is_named_and_left_running() {
+    let mut sandbox = Sandbox::project();
+    sandbox.env.insert("PM_TEST_START_SECONDS".into(), "1".into());
+    sandbox.write("../bin/claude", "#!/bin/sh\ncase $1 in --help | --version) exit ;; esac\nexec cat\n");
+    sandbox.sh("app", "pm config set agents.harness.qa claude-code && pm feat new login").ok();
+    sandbox.pm("agent spawn qa@login").refused("qa@login has not come up: claude-code has drawn nothing");
+    assert!(sandbox.agent("qa@login")["pane"].is_string());
+}

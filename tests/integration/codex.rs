@@ -81,6 +81,7 @@ fn it_comes_back_from_parking_in_the_mode_that_it_was_switched_to() {
     case.model.on("try to write", [Step::shell("touch written"), Say("Tried it.")]);
     sandbox.pm("config set agents.park_after 3s").ok();
     case.spawn().reply("think for ever");
+    case.model.await_news("think for ever");
     sandbox.await_state(AGENT, "busy");
     sandbox.sh("app", &format!("pm agent mode {AGENT} read-only; pm agent interrupt {AGENT}")).ok();
     sandbox.await_state(AGENT, "parked");

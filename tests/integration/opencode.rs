@@ -74,6 +74,7 @@ fn with_only_the_public_client_it_is_woken_and_interrupted_and_asks_in_its_pane(
     );
     case.model.on("touch a file", [Step::Risky("touch wanted".into()), Step::Say("Touched.")]);
     case.spawn().reply("think for ever");
+    case.model.await_news("think for ever");
     sandbox.await_state(AGENT, "busy");
     sandbox.pm(&format!("agent interrupt {AGENT}")).ok();
     sandbox.await_state(AGENT, "idle");

@@ -1,7 +1,7 @@
 //! Agents working with each other, on real harnesses.
 
 use crate::support::Step::Say;
-use crate::support::{Harness, Step};
+use crate::support::{Harness, Step, until};
 
 #[test]
 #[ignore = "needs all three harnesses; run tests/run"]
@@ -38,7 +38,9 @@ fn a_mixed_team_takes_a_feature_from_brief_to_ready() {
     ] {
         sandbox
             .await_agent(&format!("{agent}@cart"), |agent| agent["harness"] == harness && agent["last_line"] == line);
-        assert!(sandbox.pm(&format!("agent log {agent}@cart")).ok().contains("Add the cart"), "{agent}");
+        until(&format!("the commit in the log of {agent}"), || {
+            sandbox.pm(&format!("agent log {agent}@cart")).ok().contains("Add the cart")
+        });
     }
 
     sandbox.pm("config set agents.harness.reviewer claude-code").ok();

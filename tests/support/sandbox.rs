@@ -52,6 +52,8 @@ impl Sandbox {
             ("COLORTERM", "truecolor".into()),
             ("LANG", "C.UTF-8".into()),
             ("GIT_CONFIG_NOSYSTEM", "1".into()),
+            // Several harnesses that start at once on a busy machine can take longer than pm allows.
+            ("PM_TEST_START_SECONDS", "80".into()),
         ];
         let sandbox = Self { _scratch: scratch, home, env: env.map(|(name, value)| (name.into(), value)).into() };
         sandbox.install(Path::new(PM));

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::Runner;
 use crate::model::evidence::{Observation, Stoppage};
 use crate::model::launch::Arrival;
+use crate::sys::fault;
 use crate::sys::socket::Connection;
 
 const LOOK_EVERY: Duration = Duration::from_millis(400);
@@ -73,7 +74,7 @@ impl Runner {
             .find(|(sign, _)| in_lower_case.contains(sign))
             .map(|(_, wants)| *wants);
         let unknown = if screen.is_empty() { "has drawn nothing" } else { "is held on a screen that pm does not know" };
-        let hold = known.or((now > self.startup.began + COMES_UP_WITHIN).then_some(unknown));
+        let hold = known.or((now > self.startup.began + fault::start_limit(COMES_UP_WITHIN)).then_some(unknown));
         self.record.evidence.held =
             hold.map(|hold| Stoppage { reason: format!("{} {hold}", self.launch.harness), screen });
         self.startup.next_look = hold.is_none().then_some(now + LOOK_EVERY);

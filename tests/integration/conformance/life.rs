@@ -53,6 +53,8 @@ fn comes_up_with_its_role_and_changes_no_config(case: Case) {
     assert!(doctor.contains("mail reaches it by") && !doctor.contains("fallback"), "{doctor}");
     assert_eq!(case.listening_ports(), "", "no port is opened for an agent");
 
+    // A harness may write its transcript a moment after its turn ends.
+    until("the reply in the log", || sandbox.pm(&format!("agent log {AGENT}")).ok().contains("Hello there."));
     let log = sandbox.pm(&format!("agent log {AGENT} --json")).json();
     let entries = log["entries"].as_array().unwrap();
     let kinds: Vec<_> = entries.iter().map(|entry| entry["kind"].as_str().unwrap()).collect();
@@ -248,6 +250,7 @@ fn is_parked_and_comes_back(case: Case) {
     let Case { sandbox, model, .. } = &case;
     sandbox.pm("config set agents.park_after 3s").ok();
     case.spawn().send("say hello");
+    sandbox.await_agent(AGENT, |agent| agent["last_line"] == "Hello there.");
     let conversation = sandbox.await_state(AGENT, "parked")["conversation"].take();
     let runner = sandbox.tmux(&["display-message", "-p", "-t", &sandbox.pane(AGENT), "#{pane_pid}"]).ok();
     assert_eq!(sandbox.sh("", &format!("pgrep -P {runner} || true")).ok(), "");
