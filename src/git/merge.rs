@@ -169,7 +169,9 @@ impl Git {
     /// Brings `commit` into the branch that is checked out. For a rebase it is on top of that already.
     pub fn merge(&self, commit: &str, style: MergeStyle, message: &str) -> Result<()> {
         let merge = |how: &[&str]| {
-            self.run(["merge", "--quiet", "--no-autostash", "--no-overwrite-ignore"].iter().chain(how).chain([&commit]))
+            // Any commit of an agent's starts the maintenance that is due, and nobody waits for that.
+            let merge = ["-c", "maintenance.auto=false", "merge", "--quiet", "--no-autostash", "--no-overwrite-ignore"];
+            self.run(merge.iter().chain(how).chain([&commit]))
         };
         match style {
             MergeStyle::Commit => merge(&["--no-ff", "--no-edit", "--no-squash", "--commit", "--message", message]),

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use super::agent::link;
 use super::{Context, chores};
 use crate::model::agent::Pane;
-use crate::model::scope::MAIN;
 use crate::model::{IoContext, Result};
 use crate::store::project::Guarded;
 use crate::store::{Project, dirs, ports};
@@ -78,13 +77,18 @@ pub fn own_command(cx: &Context, variables: &[String], args: &[&str]) -> Result<
 }
 
 /// Ends a scope's session, first taking anyone who is attached to the session of `refuge`.
-pub fn close(cx: &Context, project: &Project, scope: &str, refuge: Option<&str>) -> Result<()> {
-    let Some(info) = panes(cx, project, scope)?.into_iter().next() else { return Ok(()) };
+pub fn close(cx: &Context, project: &Project, scope: &str, refuge: &str) -> Result<()> {
+    close_listed(cx, project, &panes(cx, project, scope)?, refuge)
+}
+
+/// Like [`close`], for a caller that has the session's panes.
+pub fn close_listed(cx: &Context, project: &Project, panes: &[PaneInfo], refuge: &str) -> Result<()> {
+    let Some(info) = panes.first() else { return Ok(()) };
     if info.is_attached {
-        let refuge = open(cx, project, refuge.unwrap_or(MAIN))?.session;
+        let refuge = open(cx, project, refuge)?.session;
         cx.tmux.clients_of(&info.session)?.iter().try_for_each(|client| cx.tmux.switch(client, &refuge, None))?;
     }
-    kill(cx, &info)
+    kill(cx, info)
 }
 
 /// Ends a scope's session. Whoever is attached goes where their own tmux config sends them.

@@ -69,7 +69,7 @@ pub fn live_features(project: &Project) -> Result<Vec<String>> {
         .filter(|scope| {
             !scope.is_main()
                 && scope.pr.as_ref().is_none_or(|pr| pr.ending().is_none())
-                && staleness(project, scope, &branches).is_none()
+                && staleness(scope, Site::of(project, scope), &branches).is_none()
         })
         .map(|scope| scope.name)
         .collect())
@@ -158,13 +158,14 @@ impl Survey {
         let asks = asks.iter().filter(|ask| ask.scope.id == scope.id).cloned().collect();
         let costs = totals.scopes.get(&scope.id);
         let standstill = || totals.overrun.as_ref().map(|overrun| overrun.reason.clone()).or_else(|| schedule.fault());
+        let site = Site::of(project, &scope);
         let situation = Situation {
-            stale: staleness(project, &scope, branches),
+            stale: staleness(&scope, site, branches),
             queued,
             outlook,
             asks,
             has_live_job: schedule.live_jobs_in(&scope.id).next().is_some(),
-            is_elsewhere: !project.worktree(&scope.name).exists() && project.is_elsewhere(&scope),
+            is_elsewhere: site == Site::Elsewhere,
             standstill: scope.is_main().then(standstill).flatten(),
             cost: costs.into_iter().flat_map(|costs| costs.values().copied()).sum(),
         };
@@ -197,12 +198,29 @@ impl Survey {
     }
 }
 
-fn staleness(project: &Project, scope: &Scope, branches: &Branches) -> Option<&'static str> {
-    if scope.is_main() {
-        None
-    } else if !project.worktree(&scope.name).exists() {
-        (!project.is_elsewhere(scope)).then_some("its worktree is gone")
-    } else {
-        branches.is_gone(&scope.branch).then_some("its branch is gone")
+/// Where a scope's worktree is.
+#[derive(Clone, Copy, PartialEq)]
+enum Site {
+    Here,
+    Elsewhere,
+    Gone,
+}
+
+impl Site {
+    fn of(project: &Project, scope: &Scope) -> Self {
+        match project.worktree(&scope.name).exists() {
+            true => Self::Here,
+            false if project.is_elsewhere(scope) => Self::Elsewhere,
+            false => Self::Gone,
+        }
+    }
+}
+
+fn staleness(scope: &Scope, site: Site, branches: &Branches) -> Option<&'static str> {
+    match site {
+        _ if scope.is_main() => None,
+        Site::Here => branches.is_gone(&scope.branch).then_some("its branch is gone"),
+        Site::Elsewhere => None,
+        Site::Gone => Some("its worktree is gone"),
     }
 }

@@ -25,12 +25,15 @@ pub mod tailscale;
 use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::AsFd;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::ScopedJoinHandle;
 use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+
+static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
 /// Blocks until `source` can be read. False if `timeout` passed first.
 fn wait_readable(source: impl AsFd, timeout: Option<Duration>) -> io::Result<bool> {
@@ -83,18 +86,19 @@ pub fn on_each_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync
     if items.len() < 2 {
         return items.iter().map(work).collect();
     }
-    let (cores, next) = (std::thread::available_parallelism().map_or(1, usize::from), AtomicUsize::new(0));
+    let next = AtomicUsize::new(0);
     let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&place| place < items.len());
     let share = || std::iter::from_fn(take).map(|place| (place, work(&items[place]))).collect::<Vec<_>>();
     // A thread may take a while to start, so this one begins at once.
     let done: BTreeMap<_, _> = std::thread::scope(|threads| {
-        let helpers: Vec<_> = (1..cores.min(items.len())).map(|_| threads.spawn(share)).collect();
+        let helpers: Vec<_> = (1..CORES.min(items.len())).map(|_| threads.spawn(share)).collect();
         share().into_iter().chain(helpers.into_iter().flat_map(outcome)).collect()
     });
     done.into_values().collect()
 }
 
-/// Like [`on_each_core`], for items so quick that it takes `share` of them to be worth a thread.
-pub fn in_shares<T: Sync, R: Send>(items: &[T], share: usize, work: impl Fn(&[T]) -> R + Sync) -> Vec<R> {
+/// Like [`on_each_core`], for items so quick that each core gets one share of them, and of no fewer than `least`.
+pub fn in_shares<T: Sync, R: Send>(items: &[T], least: usize, work: impl Fn(&[T]) -> R + Sync) -> Vec<R> {
+    let share = if items.len() > least { items.len().div_ceil(*CORES).max(least) } else { least };
     on_each_core(&Vec::from_iter(items.chunks(share)), |some| work(some))
 }

@@ -228,7 +228,7 @@ fn roll_back(hold: &Hold, Creation { scope, make_at, .. }: &Creation) -> Result<
         project.agent(&scope.name, &member.name).remove_lock()?;
     }
     // Where tmux or the disk is what failed, there is no session and no block of ports either.
-    let _ = (session::close(cx, project, &scope.name, None), ports::release(&cx.dirs, scope));
+    let _ = (session::close(cx, project, &scope.name, MAIN), ports::release(&cx.dirs, scope));
     hold.done()
 }
 

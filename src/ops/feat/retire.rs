@@ -79,7 +79,9 @@ fn inspect(hold: &Hold, scope: &Scope, retirement: &Retirement) -> Result<Shelve
         Err(failure) if is_forced => cx.warn(failure.hint("the feature was deleted all the same")),
         outcome => outcome?,
     }
-    hold.intend(&Intent::Retire(retirement.clone()))?;
+    if retirement.landing.is_none() {
+        hold.intend(&Intent::Retire(retirement.clone()))?;
+    }
     team::halt(project, scope)?;
     let standing = if is_forced { Standing::of(hold, scope) } else { Standing::committed(hold, scope) }?;
     if !is_forced && retirement.landing.as_ref().map(|landing| &landing.tip) != standing.tip.as_ref() {

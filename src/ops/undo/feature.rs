@@ -16,21 +16,23 @@ use crate::ops::{feat, session, sideline};
 use crate::store::hooks::Hook;
 use crate::store::trash::Bin;
 use crate::store::{file, ports};
+use crate::sys::both;
 
 pub fn shelve(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
     let (Hold { cx, project, .. }, Shelved { scope, tip, .. }) = (hold, shelved);
     let (main, name) = (hold.git(MAIN), &scope.name);
     let _in_hand = team::halt(project, scope)?;
-    for (label, commit) in [("tip", tip.as_ref()), ("merge", bin.entry.landing().map(|landing| &landing.after))] {
-        commit.map_or(Ok(()), |commit| main.keep(&format!("trash/{}/{label}", bin.entry.id), commit))?;
-    }
+    let keep = |label: &str, commit: Option<&String>| {
+        commit.map_or(Ok(()), |commit| main.keep(&format!("trash/{}/{label}", bin.entry.id), commit))
+    };
+    let merge = bin.entry.landing().map(|landing| &landing.after);
+    let (tip_kept, merge_kept) = both(|| keep("tip", tip.as_ref()), || keep("merge", merge));
+    tip_kept.and(merge_kept)?;
     // While its branch is there to be asked.
     cx.or_warn(features::ending(cx, project, scope, tip.as_deref(), shelved.landing.as_ref()));
     shelve_worktree(hold, bin, shelved)?;
-    if tip.is_some() && main.tip(&scope.branch)? == *tip {
-        let stays = |failure: Failure| failure.hint("the branch stays; delete it yourself once nothing uses it");
-        cx.or_warn(main.delete_branch(&scope.branch).map_err(stays));
-    }
+    let (deleted, panes) = both(|| delete_branch(hold, shelved), || session::panes(cx, project, name));
+    deleted?;
     shelved.children.iter().try_for_each(|child| move_child(hold, child, shelved))?;
     scope.team.iter().try_for_each(|member| bin.take_agent(project, name, &member.name))?;
     project.scopes().remove(name)?;
@@ -47,7 +49,18 @@ pub fn shelve(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
     if let Some(parent) = parent.as_ref().filter(|_| shelved.fate == Fate::Merged) {
         cx.or_warn(sideline::start_hook(cx, project, parent, Hook::PostMerge, Some(name)));
     }
-    cx.or_warn(session::close(cx, project, name, parent.as_ref().map(|parent| parent.name.as_str())));
+    let refuge = parent.as_ref().map_or(MAIN, |parent| &parent.name);
+    cx.or_warn(panes.and_then(|panes| session::close_listed(cx, project, &panes, refuge)));
+    Ok(())
+}
+
+/// Unless it has moved since the last look.
+fn delete_branch(hold: &Hold, Shelved { scope, tip, .. }: &Shelved) -> Result<()> {
+    let main = hold.git(MAIN);
+    if tip.is_some() && main.tip(&scope.branch)? == *tip {
+        let stays = |failure: Failure| failure.hint("the branch stays; delete it yourself once nothing uses it");
+        hold.cx.or_warn(main.delete_branch(&scope.branch).map_err(stays));
+    }
     Ok(())
 }
 
