@@ -1,6 +1,7 @@
 //! A page of a conversation as lines.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use ratatui::text::{Line, Span};
@@ -37,11 +38,17 @@ pub struct Laid {
     pub position: u64,
     /// The position of the tool call that it is part of.
     pub call: Option<u64>,
-    pub line: Line<'static>,
+    pub line: Arc<Line<'static>>,
 }
 
-pub fn lay_out(passages: &[Passage], dress: &Dress) -> Vec<Laid> {
-    let (mut laid, mut call) = (Vec::<Laid>::new(), None);
+/// The lines of an agent's replies in one dress, by the hash of their text. Markdown is slow to lay out, and
+/// a conversation that grows has nearly all of it again.
+#[derive(Default)]
+pub struct Replies(HashMap<u64, Vec<Arc<Line<'static>>>>);
+
+/// `earlier` must be in the same dress.
+pub fn lay_out(passages: &[Passage], dress: &Dress, earlier: Option<&Replies>) -> (Vec<Laid>, Replies) {
+    let (mut laid, mut call, mut replies) = (Vec::<Laid>::new(), None, Replies::default());
     for Passage { position, entries } in passages {
         for (place, entry) in entries.iter().enumerate() {
             call = match entry.kind {
@@ -51,12 +58,16 @@ pub fn lay_out(passages: &[Passage], dress: &Dress) -> Vec<Laid> {
             };
             let is_open = call.is_none_or(|call| dress.folds.all_open != dress.folds.toggled.contains(&call))
                 || dress.needle.as_ref().is_some_and(|needle| needle.is_in(&entry.text));
-            let gap = (place == 0 && call.is_none() && !laid.is_empty()).then(Line::default);
-            let lines = gap.into_iter().chain(lines_of(entry, is_open, dress));
-            laid.extend(lines.map(|line| Laid { position: *position, call, line }));
+            let key =
+                (entry.kind == Kind::Agent).then(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(&entry.text));
+            let known = key.and_then(|key| earlier?.0.get(&key)).cloned();
+            let lines = known.unwrap_or_else(|| lines_of(entry, is_open, dress).into_iter().map(Arc::new).collect());
+            replies.0.extend(key.map(|key| (key, lines.clone())));
+            let gap = (place == 0 && call.is_none() && !laid.is_empty()).then(Arc::default);
+            laid.extend(gap.into_iter().chain(lines).map(|line| Laid { position: *position, call, line }));
         }
     }
-    laid
+    (laid, replies)
 }
 
 /// What a pane shows, to go below all passages. It is laid out already, and wrapping its rules would only make it longer.
@@ -64,7 +75,7 @@ pub fn screen(screen: &str, dress: &Dress) -> Vec<Laid> {
     let heading = [Line::default(), Span::styled("Its pane shows:", dress.theme[Role::Muted]).into()];
     let shown = text::printable(screen);
     let lines = heading.into_iter().chain(shown.lines().map(|line| Line::raw(text::fit(line, dress.width.into()))));
-    lines.map(|line| Laid { position: u64::MAX, call: None, line }).collect()
+    lines.map(|line| Laid { position: u64::MAX, call: None, line: line.into() }).collect()
 }
 
 fn lines_of(Entry { kind, text }: &Entry, is_open: bool, dress: &Dress) -> Vec<Line<'static>> {
@@ -85,5 +96,24 @@ fn lines_of(Entry { kind, text }: &Entry, is_open: bool, dress: &Dress) -> Vec<L
             .into_iter()
             .take(if is_open { usize::MAX } else { GLIMPSE })
             .collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tui::colour::Depth;
+
+    #[test]
+    fn a_reply_is_laid_out_once_unless_its_text_changes() {
+        let theme = Arc::new(Theme::standard(Depth::True));
+        let dress = Dress { width: 40, theme, highlights: false, folds: Folds::default(), needle: None };
+        let page = |last| {
+            [(1, "*One*"), (2, last)].map(|(at, text)| Passage::new(at, vec![Entry::new(Kind::Agent, text)]).unwrap())
+        };
+        let (first, replies) = lay_out(&page("Tw"), &dress, None);
+        let (second, _) = lay_out(&page("Two"), &dress, Some(&replies));
+        assert!(Arc::ptr_eq(&first[0].line, &second[0].line));
+        assert_eq!(Vec::from_iter(second.iter().map(|laid| laid.line.to_string())), ["One", "", "Two"]);
     }
 }

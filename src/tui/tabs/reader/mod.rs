@@ -25,7 +25,7 @@ use crate::tui::query::{Answer, Query};
 use crate::tui::theme::Role;
 use crate::tui::views::agents;
 use crate::tui::widgets::parts;
-use crate::tui::widgets::passage::{self, Dress, Folds, Laid};
+use crate::tui::widgets::passage::{self, Dress, Folds, Laid, Replies};
 
 /// Passages loaded on each side of the view: more than a tall screen shows, even of folded calls.
 const REACH: usize = 200;
@@ -65,6 +65,7 @@ struct Question {
 #[derive(Default)]
 struct Sheet {
     lines: Vec<Laid>,
+    replies: Replies,
     positions: Vec<u64>,
     more_after: bool,
 }
@@ -144,14 +145,16 @@ impl Reader {
         let (theme, folds, needle) = (app.look.theme.clone(), self.folds.clone(), self.find.needle.clone());
         let dress = Dress { width, theme, folds, needle, highlights: self.shown.is_some() };
         let question = Question { subject, around: self.around, revision: app.revision(self.source.changes), dress };
-        let read = self.source.read;
+        let (read, earlier) =
+            (self.source.read, self.shown.clone().filter(|shown| shown.question.dress == question.dress));
         let answer = self.query.ask(app, question.clone(), move |cx, Question { subject, around, dress, .. }| {
             let Excerpt { page, screen, .. } = read(cx, subject, Window { around: *around, ..Window::last(REACH) })?;
-            let mut lines = passage::lay_out(&page.passages, dress);
+            let earlier = earlier.as_ref().map(|earlier| &earlier.value.replies);
+            let (mut lines, replies) = passage::lay_out(&page.passages, dress, earlier);
             let gap = usize::from(lines.is_empty());
             lines.extend(screen.into_iter().flat_map(|screen| passage::screen(&screen, dress)).skip(gap));
             let positions = page.passages.iter().map(|passage| passage.position).collect();
-            Ok(Sheet { lines, positions, more_after: page.more_after })
+            Ok(Sheet { lines, replies, positions, more_after: page.more_after })
         });
         let name = |subject: &Subject| {
             (
@@ -226,7 +229,7 @@ impl Tab for Reader {
         for (row, Laid { line, call, .. }) in area.rows().zip(self.lines().iter().skip(self.top_index())) {
             match &self.find.needle {
                 Some(needle) => canvas.put(parts::lit(line, needle, canvas.theme), row),
-                None => canvas.put(line, row),
+                None => canvas.put(&**line, row),
             }
             if let &Some(call) = call {
                 canvas.on_click(
