@@ -49,6 +49,8 @@ fn main() {
     tempfile::env::override_temp_dir(scratch.path()).unwrap();
     let mut table = Table::start();
     for (_, run) in GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+        // Or the kernel flushes the last group's files in the middle of this one.
+        measure::run(&mut std::process::Command::new("sync"));
         run(&mut table);
     }
     if wanted == ["soak"] {
