@@ -1,7 +1,7 @@
 //! Reads that start no process.
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use git2::{ErrorCode, Repository};
 
@@ -15,12 +15,12 @@ pub fn main_checkout(dir: &Path) -> Option<PathBuf> {
 
 pub struct Branches {
     checkout: PathBuf,
-    repository: OnceCell<Option<Repository>>,
+    repository: OnceLock<Option<Mutex<Repository>>>,
 }
 
 impl Branches {
     pub fn of(checkout: PathBuf) -> Self {
-        Self { checkout, repository: OnceCell::new() }
+        Self { checkout, repository: OnceLock::new() }
     }
 
     /// True only if the branch is certainly gone; a repository that cannot be read proves nothing.
@@ -40,8 +40,8 @@ impl Branches {
         loose.map(|id| id.trim().into()).or_else(|| Some(self.repository()?.refname_to_id(&name).ok()?.to_string()))
     }
 
-    fn repository(&self) -> Option<&Repository> {
-        self.repository.get_or_init(|| Repository::open(&self.checkout).ok()).as_ref()
+    fn repository(&self) -> Option<MutexGuard<'_, Repository>> {
+        self.repository.get_or_init(|| Repository::open(&self.checkout).ok().map(Mutex::new)).as_ref()?.lock().ok()
     }
 }
 

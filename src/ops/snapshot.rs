@@ -17,8 +17,8 @@ use crate::store::Project;
 use crate::store::agent::Presence;
 use crate::sys::in_shares;
 
-/// How many scopes take much longer to read than a thread takes to start.
-const WORTH_A_THREAD: usize = 32;
+/// How many scopes take longer to read than a thread takes to start.
+const WORTH_A_THREAD: usize = 8;
 
 /// Collects what cannot be read, so that the rest can still be shown.
 #[derive(Default)]
@@ -28,6 +28,7 @@ struct Survey {
 
 /// What is read once for all scopes of a project.
 struct Common {
+    branches: Branches,
     outlooks: Outlooks,
     queue: Vec<Entry>,
     asks: Vec<Ask>,
@@ -56,7 +57,7 @@ pub fn of_project(project: &Project, only: Option<&str>) -> Snapshot {
 pub fn of_scope(cx: &Context, project: &Project, scope: Scope) -> ScopeView {
     let mut survey = Survey::default();
     let common = survey.common(project);
-    let view = survey.scope(project, scope, &Branches::of(project.worktree(MAIN)), &common);
+    let view = survey.scope(project, scope, &common);
     survey.problems.into_iter().for_each(|problem| cx.warn(problem));
     view
 }
@@ -92,15 +93,12 @@ impl Survey {
     fn project(&mut self, project: &Project, only: Option<&str>) -> ProjectView {
         let (scopes, common) = (project.scopes(), self.common(project));
         let names = only.map_or_else(|| self.note(scopes.names()).unwrap_or_default(), |name| vec![name.into()]);
-        let shares = in_shares(&names, WORTH_A_THREAD, |names| {
-            let (mut share, branches) = (Self::default(), Branches::of(project.worktree(MAIN)));
-            let view = |name: &String| {
-                let scope = share.note(scopes.find(name))??;
-                Some(share.scope(project, scope, &branches, &common))
-            };
-            (Vec::from_iter(names.iter().filter_map(view)), share.problems)
-        });
-        let (views, problems): (Vec<_>, Vec<_>) = shares.into_iter().unzip();
+        let view = |name: &String| {
+            let mut own = Self::default();
+            let scope = own.note(scopes.find(name)).flatten();
+            (scope.map(|scope| own.scope(project, scope, &common)), own.problems)
+        };
+        let (views, problems): (Vec<_>, Vec<_>) = in_shares(&names, WORTH_A_THREAD, view).into_iter().unzip();
         self.problems.extend(problems.into_iter().flatten());
         ProjectView {
             name: project.name.clone(),
@@ -125,15 +123,14 @@ impl Survey {
         asks.sort_by_key(|ask| ask.created.at);
         let (schedule, totals) =
             (self.note(project.landing().schedule()).unwrap_or_default(), project.landing().totals());
-        Common { outlooks, queue, asks, schedule, totals }
+        Common { branches: Branches::of(project.worktree(MAIN)), outlooks, queue, asks, schedule, totals }
     }
 
     fn scope(
         &mut self,
         project: &Project,
         mut scope: Scope,
-        branches: &Branches,
-        Common { outlooks, queue, asks, schedule, totals }: &Common,
+        Common { branches, outlooks, queue, asks, schedule, totals }: &Common,
     ) -> ScopeView {
         if let Some(tip) =
             (scope.checked.is_some() || scope.setback.is_some()).then(|| branches.tip(&scope.branch)).flatten()

@@ -97,8 +97,8 @@ pub fn on_each_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync
     done.into_values().collect()
 }
 
-/// Like [`on_each_core`], for items so quick that each core gets one share of them, and of no fewer than `least`.
-pub fn in_shares<T: Sync, R: Send>(items: &[T], least: usize, work: impl Fn(&[T]) -> R + Sync) -> Vec<R> {
-    let share = if items.len() > least { items.len().div_ceil(*CORES).max(least) } else { least };
-    on_each_core(&Vec::from_iter(items.chunks(share)), |some| work(some))
+/// Like [`on_each_core`], for items so quick that it takes `share` of them to be worth a thread.
+pub fn in_shares<T: Sync, R: Send>(items: &[T], share: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let shares = on_each_core(&Vec::from_iter(items.chunks(share)), |some| Vec::from_iter(some.iter().map(&work)));
+    shares.into_iter().flatten().collect()
 }

@@ -29,7 +29,7 @@ const MAPPED: &str = "PRAGMA mmap_size = 268435456";
 /// Where the index keeps the mark of its directory.
 const LISTING: &str = "application_id";
 /// How many files take longer to look at than a thread takes to start.
-const WORTH_A_THREAD: usize = 500;
+const WORTH_A_THREAD: usize = 200;
 
 pub struct Survey<C> {
     pub cards: Vec<C>,
@@ -106,7 +106,7 @@ fn marks(dir: &Path) -> Result<HashMap<String, Mark>> {
 fn marks_of(dir: &File, names: &[&str]) -> Vec<Option<Mark>> {
     let now = SystemTime::now();
     let look = |name: &&str| Some(mark(&fstatat(dir, [name, SUFFIX].concat().as_str(), AtFlags::empty()).ok()?, now));
-    in_shares(names, WORTH_A_THREAD, |some| Vec::from_iter(some.iter().map(look))).concat()
+    in_shares(names, WORTH_A_THREAD, look)
 }
 
 /// Unlike the time of modification, that of the last change cannot be set back by a tool that copies files.
