@@ -22,12 +22,10 @@ pub fn shelve(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
     let (Hold { cx, project, .. }, Shelved { scope, tip, .. }) = (hold, shelved);
     let (main, name) = (hold.git(MAIN), &scope.name);
     let _in_hand = team::halt(project, scope)?;
-    let keep = |label: &str, commit: Option<&String>| {
-        commit.map_or(Ok(()), |commit| main.keep(&format!("trash/{}/{label}", bin.entry.id), commit))
-    };
-    let merge = bin.entry.landing().map(|landing| &landing.after);
-    let (tip_kept, merge_kept) = both(|| keep("tip", tip.as_ref()), || keep("merge", merge));
-    tip_kept.and(merge_kept)?;
+    // One after the other, since a repository with a reftable takes one writer at a time.
+    for (label, commit) in [("tip", tip.as_ref()), ("merge", bin.entry.landing().map(|landing| &landing.after))] {
+        commit.map_or(Ok(()), |commit| main.keep(&format!("trash/{}/{label}", bin.entry.id), commit))?;
+    }
     // While its branch is there to be asked.
     cx.or_warn(features::ending(cx, project, scope, tip.as_deref(), shelved.landing.as_ref()));
     shelve_worktree(hold, bin, shelved)?;
