@@ -98,12 +98,14 @@ impl Survey {
             let scope = own.note(scopes.find(name)).flatten();
             (scope.map(|scope| own.scope(project, scope, &common)), own.problems)
         };
-        let (views, problems): (Vec<_>, Vec<_>) = in_shares(&names, WORTH_A_THREAD, view).into_iter().unzip();
-        self.problems.extend(problems.into_iter().flatten());
+        let views = in_shares(&names, WORTH_A_THREAD, view).into_iter().filter_map(|(view, problems)| {
+            self.problems.extend(problems);
+            view
+        });
         ProjectView {
             name: project.name.clone(),
             root: project.root.clone(),
-            scopes: views.into_iter().flatten().collect(),
+            scopes: views.collect(),
             queue: common.queue.into_iter().map(|entry| entry.name).collect(),
             schedule: common.schedule,
             overrun: common.totals.overrun,

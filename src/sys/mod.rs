@@ -25,8 +25,8 @@ pub mod tailscale;
 use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::AsFd;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, Once};
 use std::thread::ScopedJoinHandle;
 use std::time::Duration;
 
@@ -83,15 +83,20 @@ fn outcome<T>(thread: ScopedJoinHandle<T>) -> T {
 
 /// Like [`in_parallel`], for many items that keep a processor busy.
 pub fn on_each_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    if items.len() < 2 {
+    if items.len() < 2 || *CORES < 2 {
         return items.iter().map(work).collect();
     }
-    let next = AtomicUsize::new(0);
+    let (next, start) = (AtomicUsize::new(0), Once::new());
     let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&place| place < items.len());
     let share = || std::iter::from_fn(take).map(|place| (place, work(&items[place]))).collect::<Vec<_>>();
-    // A thread may take a while to start, so this one begins at once.
+    let help = || {
+        start.call_once(|| {});
+        share()
+    };
     let done: BTreeMap<_, _> = std::thread::scope(|threads| {
-        let helpers: Vec<_> = (1..CORES.min(items.len())).map(|_| threads.spawn(share)).collect();
+        let helpers: Vec<_> = (1..CORES.min(items.len())).map(|_| threads.spawn(help)).collect();
+        // Linux may queue a new thread behind its parent for milliseconds. One that it wakes gets an idle core.
+        start.wait();
         share().into_iter().chain(helpers.into_iter().flat_map(outcome)).collect()
     });
     done.into_values().collect()
@@ -100,5 +105,7 @@ pub fn on_each_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync
 /// Like [`on_each_core`], for items so quick that it takes `share` of them to be worth a thread.
 pub fn in_shares<T: Sync, R: Send>(items: &[T], share: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let shares = on_each_core(&Vec::from_iter(items.chunks(share)), |some| Vec::from_iter(some.iter().map(&work)));
-    shares.into_iter().flatten().collect()
+    let mut results = Vec::with_capacity(items.len());
+    results.extend(shares.into_iter().flatten());
+    results
 }
