@@ -58,6 +58,7 @@ pub fn main() -> ExitCode {
     let with_those_below = |named: &Entry| tree(commands::ALL.iter().filter(|entry| entry.is_at_or_below(named)));
     let outcome = match (commands::named_by(&words), words.first().and_then(|first| help::redirection(first))) {
         (None, Some(redirection)) => Err(redirection),
+        (None, None) if words.iter().all(|word| word == "--version") => run(&tree([]).get_matches()),
         (named, _) => run(&named.map_or_else(command, with_those_below).get_matches()),
     };
     outcome.unwrap_or_else(|failure| {
