@@ -35,14 +35,20 @@ impl Branches {
 
     /// None if the branch is gone, or only the `git` command can tell.
     pub fn tip(&self, branch: &str) -> Option<String> {
-        let name = head_ref(branch);
-        let loose = std::fs::read_to_string(self.checkout.join(".git").join(&name)).ok();
-        loose.map(|id| id.trim().into()).or_else(|| Some(self.repository()?.refname_to_id(&name).ok()?.to_string()))
+        let packed = || Some(self.repository()?.refname_to_id(&head_ref(branch)).ok()?.to_string());
+        loose_tip(&self.checkout, branch).or_else(packed)
     }
 
     fn repository(&self) -> Option<MutexGuard<'_, Repository>> {
         self.repository.get_or_init(|| Repository::open(&self.checkout).ok().map(Mutex::new)).as_ref()?.lock().ok()
     }
+}
+
+/// git writes a branch that moves to a file of its own, which overrules any packed one.
+pub(super) fn loose_tip(checkout: &Path, branch: &str) -> Option<String> {
+    let text = std::fs::read_to_string(checkout.join(".git").join(head_ref(branch))).ok()?;
+    let id = text.trim_end();
+    (id.len() >= 40 && id.bytes().all(|digit| digit.is_ascii_hexdigit())).then(|| id.into())
 }
 
 impl Git {

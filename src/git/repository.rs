@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::quiet::NO_HOOKS;
+use super::refs::loose_tip;
 use super::{Git, head_ref};
 use crate::model::{Failure, Result};
 
@@ -49,7 +50,10 @@ impl Git {
 
     /// The commit that a branch is at, or none if there is no such branch.
     pub fn tip(&self, branch: &str) -> Result<Option<String>> {
-        Ok(self.tips(&[branch])?.into_iter().next().flatten())
+        match loose_tip(&self.dir, branch) {
+            None => Ok(self.tips(&[branch])?.pop().flatten()),
+            found => Ok(found),
+        }
     }
 
     /// Like [`Self::tip`], for several branches at one moment.

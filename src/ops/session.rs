@@ -76,13 +76,8 @@ pub fn own_command(cx: &Context, variables: &[String], args: &[&str]) -> Result<
     Ok([vec!["env".into()], locating_variables(), variables.into(), cx.pm_command(args)?].concat())
 }
 
-/// Ends a scope's session, first taking anyone who is attached to the session of `refuge`.
-pub fn close(cx: &Context, project: &Project, scope: &str, refuge: &str) -> Result<()> {
-    close_listed(cx, project, &panes(cx, project, scope)?, refuge)
-}
-
-/// Like [`close`], for a caller that has the session's panes.
-pub fn close_listed(cx: &Context, project: &Project, panes: &[PaneInfo], refuge: &str) -> Result<()> {
+/// Ends the session that has `panes`, first taking anyone who is attached to the session of `refuge`.
+pub fn close(cx: &Context, project: &Project, panes: &[PaneInfo], refuge: &str) -> Result<()> {
     let Some(info) = panes.first() else { return Ok(()) };
     if info.is_attached {
         let refuge = open(cx, project, refuge)?.session;

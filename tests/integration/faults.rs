@@ -2,14 +2,19 @@
 
 use std::os::unix::process::ExitStatusExt;
 
-use crate::support::{LOGIN, PM, Ran, Sandbox};
+use crate::support::{LOGIN, PM, Ran, Sandbox, until};
 
 const KILLS_GIT_AND_PM: &str = "#!/bin/sh\nkill -9 $(ps -o ppid= -p $PPID) $PPID";
 
 /// Runs `line`, killed before its step of that number. False if it had fewer steps.
 pub fn is_killed_at(sandbox: &Sandbox, line: &str, step: u32) -> bool {
     let mut pm = sandbox.command("app", PM);
-    pm.args(line.split(' ')).env("PM_TEST_KILL_AT", step.to_string()).output().unwrap().status.signal() == Some(9)
+    let ended = pm.args(line.split(' ')).env("PM_TEST_KILL_AT", step.to_string()).output().unwrap().status;
+    // Nobody recovers while a git that another thread started still runs.
+    let mut search = sandbox.command("", "pgrep");
+    search.args(["-f", &format!("^git -C {}/", sandbox.home.display())]);
+    until("its git to end", || !search.output().unwrap().status.success());
+    ended.signal() == Some(9)
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -203,7 +203,7 @@ fn roll_back(hold: &Hold, Creation { scope, make_at, .. }: &Creation) -> Result<
     let standing = Standing::of(hold, scope)?;
     let has_commits = make_at.is_some() && standing.tip.is_some() && standing.tip != *make_at;
     // Until the record is written, what git sees as changes is only a checkout that was cut short.
-    let has_edits = project.scopes().exists(&scope.name) && standing.check_committed().is_err();
+    let has_edits = project.scopes().exists(&scope.name) && Standing::committed(hold, scope).is_err();
     if has_commits || has_edits {
         drop(in_hand);
         project.scopes().create(scope)?;
@@ -228,7 +228,8 @@ fn roll_back(hold: &Hold, Creation { scope, make_at, .. }: &Creation) -> Result<
         project.agent(&scope.name, &member.name).remove_lock()?;
     }
     // Where tmux or the disk is what failed, there is no session and no block of ports either.
-    let _ = (session::close(cx, project, &scope.name, MAIN), ports::release(&cx.dirs, scope));
+    let closed = session::panes(cx, project, &scope.name).and_then(|panes| session::close(cx, project, &panes, MAIN));
+    let _ = (closed, ports::release(&cx.dirs, scope));
     hold.done()
 }
 

@@ -30,11 +30,12 @@ impl Operation for Delete {
         let hold = Hold::take(cx, &project)?;
         let scope = project.scopes().get(&scope.name)?;
         if !self.force {
-            let standing = Standing::of(&hold, &scope)?;
-            standing.check_committed().and_then(|()| standing.check_landed(&project)).map_err(|refusal| {
-                let hint = format!("{}; or discard the work with --force", refusal.hint);
-                if refusal.kind == Kind::Conflict { refusal.hint(hint) } else { refusal }
-            })?;
+            Standing::committed(&hold, &scope).and_then(|standing| standing.check_landed(&project)).map_err(
+                |refusal| {
+                    let hint = format!("{}; or discard the work with --force", refusal.hint);
+                    if refusal.kind == Kind::Conflict { refusal.hint(hint) } else { refusal }
+                },
+            )?;
         }
         let fate = if self.force { Fate::Discarded } else { Fate::Deleted };
         retire::retire(

@@ -9,7 +9,6 @@ use crate::sys::both;
 
 /// What git says of a feature at one moment.
 pub struct Standing<'a> {
-    project: &'a Project,
     scope: &'a Scope,
     pub main: Git,
     pub own: Git,
@@ -21,28 +20,40 @@ pub struct Standing<'a> {
 
 impl<'a> Standing<'a> {
     pub fn of(hold: &Hold<'a>, scope: &'a Scope) -> Result<Self> {
-        Self::with(hold.project, hold.git(MAIN), hold.git(&scope.name), scope)
+        Self::with(hold.git(MAIN), hold.git(&scope.name), scope)
     }
 
-    /// Like [`Self::of`] and then [`Self::check_committed`], with git asked both things at once.
+    /// Refuses while the worktree holds anything that its branch does not.
     pub fn committed(hold: &Hold<'a>, scope: &'a Scope) -> Result<Self> {
-        let own = hold.git(&scope.name);
-        let changes = || own.dir.join(".git").is_file().then(|| own.uncommitted());
-        let (standing, changes) = both(|| Self::of(hold, scope), changes);
+        Self::if_committed(hold.project, hold.git(MAIN), hold.git(&scope.name), scope)
+    }
+
+    /// Like [`Self::committed`], for a look that holds no lock and so may be out of date at once.
+    pub fn seems_committed(project: &Project, scope: &'a Scope) -> Result<Self> {
+        Self::if_committed(project, Git::at(project.worktree(MAIN)), Git::at(project.worktree(&scope.name)), scope)
+    }
+
+    fn if_committed(project: &Project, main: Git, own: Git, scope: &'a Scope) -> Result<Self> {
+        let (standing, changes) = both(|| Self::with(main, own.clone(), scope), || own.uncommitted());
         let standing = standing?;
-        standing.check_unchanged(|| changes.unwrap_or_else(|| own.uncommitted())).map(|()| standing)
+        if !file::is_occupied(&own.dir) {
+            return project.check_is_not_elsewhere(scope).map(|()| standing);
+        }
+        standing.check_on_its_branch()?;
+        match &changes?[..] {
+            [] => Ok(standing),
+            paths => Err(Failure::conflict(
+                format!("`{}` has uncommitted changes: {}", scope.name, text::some_of(paths)),
+                "commit or remove them, then retry",
+            )),
+        }
     }
 
-    /// For a look that holds no lock, and so may be out of date at once.
-    pub fn seen(project: &'a Project, scope: &'a Scope) -> Result<Self> {
-        Self::with(project, Git::at(project.worktree(MAIN)), Git::at(project.worktree(&scope.name)), scope)
-    }
-
-    fn with(project: &'a Project, main: Git, own: Git, scope: &'a Scope) -> Result<Self> {
+    fn with(main: Git, own: Git, scope: &'a Scope) -> Result<Self> {
         let (worktrees, base) = (main.worktrees()?, scope.base.as_deref().unwrap_or_default());
         let head_of = |branch: &str| checkout_of(&worktrees, branch).and_then(|worktree| worktree.head.clone());
         let tip_of = |branch| head_of(branch).map_or_else(|| main.tip(branch), |head| Ok(Some(head)));
-        Ok(Self { tip: tip_of(&scope.branch)?, base_tip: tip_of(base)?, project, scope, main, own, worktrees, base })
+        Ok(Self { tip: tip_of(&scope.branch)?, base_tip: tip_of(base)?, scope, main, own, worktrees, base })
     }
 
     /// git's entry for the feature's worktree, whether or not its directory is still there.
@@ -62,25 +73,6 @@ impl<'a> Standing<'a> {
 
     pub fn checkout_of(&self, branch: &str) -> Option<&Worktree> {
         checkout_of(&self.worktrees, branch)
-    }
-
-    /// Refuses while the worktree holds anything that its branch does not.
-    pub fn check_committed(&self) -> Result<()> {
-        self.check_unchanged(|| self.own.uncommitted())
-    }
-
-    fn check_unchanged(&self, changes: impl FnOnce() -> Result<Vec<String>>) -> Result<()> {
-        if !file::is_occupied(&self.own.dir) {
-            return self.project.check_is_not_elsewhere(self.scope);
-        }
-        self.check_on_its_branch()?;
-        match &changes()?[..] {
-            [] => Ok(()),
-            paths => Err(Failure::conflict(
-                format!("`{}` has uncommitted changes: {}", self.scope.name, text::some_of(paths)),
-                "commit or remove them, then retry",
-            )),
-        }
     }
 
     pub fn check_on_its_branch(&self) -> Result<()> {

@@ -75,7 +75,7 @@ pub fn resume_rename(hold: &Hold, from: &str, to: &str, branch: &str) -> Result<
     }
     cx.record(project, to, Change::FeatureRenamed { from: from.into() })?;
     let starting = team::start(cx, project, &project.scopes().get(to)?)?;
-    session::close(cx, project, from, to)?;
+    session::close(cx, project, &session::panes(cx, project, from)?, to)?;
     hold.done().map(|()| drop(team::arrivals(cx, starting)))
 }
 

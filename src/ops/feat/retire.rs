@@ -50,10 +50,6 @@ pub fn resume_retirement(hold: &Hold, retirement: &Retirement) -> Result<()> {
 
 pub fn retire_now(hold: &Hold, scope: &Scope, retirement: &Retirement) -> Result<Bin> {
     let Hold { cx, project, .. } = *hold;
-    // Until its hook is through, a delete that is cut short is simply off.
-    if retirement.landing.is_some() {
-        hold.intend(&Intent::Retire(retirement.clone()))?;
-    }
     let bin = |what| project.trash().plan(cx.now(), retirement.by.clone(), &project.name, |_| what);
     match inspect(hold, scope, retirement) {
         Ok(shelved) => {
@@ -75,12 +71,18 @@ pub fn retire_now(hold: &Hold, scope: &Scope, retirement: &Retirement) -> Result
 fn inspect(hold: &Hold, scope: &Scope, retirement: &Retirement) -> Result<Shelved> {
     let Hold { cx, project, .. } = *hold;
     let is_forced = retirement.fate == Fate::Discarded;
-    match sideline::run_pre_delete(cx, project, scope) {
-        Err(failure) if is_forced => cx.warn(failure.hint("the feature was deleted all the same")),
-        outcome => outcome?,
-    }
-    if retirement.landing.is_none() {
-        hold.intend(&Intent::Retire(retirement.clone()))?;
+    let intend = || hold.intend(&Intent::Retire(retirement.clone()));
+    let run_hook = || match sideline::run_pre_delete(cx, project, scope) {
+        Err(failure) if is_forced => {
+            cx.warn(failure.hint("the feature was deleted all the same"));
+            Ok(())
+        }
+        outcome => outcome,
+    };
+    // A merge has to be seen through, but a delete that is cut short in its hook is simply off.
+    match retirement.landing {
+        Some(_) => intend().and_then(|()| run_hook())?,
+        None => run_hook().and_then(|()| intend())?,
     }
     team::halt(project, scope)?;
     let standing = if is_forced { Standing::of(hold, scope) } else { Standing::committed(hold, scope) }?;

@@ -44,8 +44,7 @@ impl Operation for Add {
         let hold = Hold::take(cx, &project)?;
         let entry = |name: &String| {
             let (_, scope) = OnFeature::at(InScope::named(&project.name, name)).find(cx)?;
-            let standing = Standing::of(&hold, &scope)?;
-            let (commit, _) = standing.check_committed().and_then(|()| standing.tips())?;
+            let (commit, _) = Standing::committed(&hold, &scope)?.tips()?;
             if !project.landing().review(&scope)?.comments.is_empty() {
                 cx.warn(Failure::conflict(
                     format!("your comments on `{name}` have not been sent"),

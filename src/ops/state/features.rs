@@ -83,8 +83,7 @@ pub(super) fn end(replica: &Replica, project: &Project) -> Result<Vec<String>> {
 
 /// Not as merged: `post-merge.sh` has run where the merge was made.
 fn retire_if_landed(hold: &Hold, scope: &Scope) -> Result<()> {
-    let standing = Standing::of(hold, scope)?;
-    standing.check_committed().and_then(|()| standing.check_landed(hold.project))?;
+    Standing::committed(hold, scope)?.check_landed(hold.project)?;
     let (feature, by) = (scope.name.clone(), "pm state pull".into());
     retire::retire_now(hold, scope, &Retirement { feature, fate: Fate::Deleted, by, landing: None }).map(drop)
 }

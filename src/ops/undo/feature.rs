@@ -20,21 +20,34 @@ use crate::sys::both;
 
 pub fn shelve(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
     let (Hold { cx, project, .. }, Shelved { scope, tip, .. }) = (hold, shelved);
-    let (main, name) = (hold.git(MAIN), &scope.name);
+    let name = &scope.name;
     let _in_hand = team::halt(project, scope)?;
-    // One after the other, since a repository with a reftable takes one writer at a time.
-    for (label, commit) in [("tip", tip.as_ref()), ("merge", bin.entry.landing().map(|landing| &landing.after))] {
-        commit.map_or(Ok(()), |commit| main.keep(&format!("trash/{}/{label}", bin.entry.id), commit))?;
-    }
     // While its branch is there to be asked.
     cx.or_warn(features::ending(cx, project, scope, tip.as_deref(), shelved.landing.as_ref()));
-    shelve_worktree(hold, bin, shelved)?;
-    let (deleted, panes) = both(|| delete_branch(hold, shelved), || session::panes(cx, project, name));
-    deleted?;
+    // Only one side writes refs, since a repository with a reftable takes one writer at a time.
+    let (kept, moved) = both(|| keep_commits(hold, bin, shelved), || move_worktree(hold, bin, shelved));
+    kept.and(moved).and_then(|()| free_branch(hold, bin, shelved))?;
+    let (deleted, panes) = both(
+        || delete_branch(hold, shelved),
+        || strike_off(hold, bin, shelved).map(|()| session::panes(cx, project, name)),
+    );
+    let panes = deleted.and(panes)?;
+    let parent = project.scopes().all()?.into_iter().flatten().find(|other| Some(&other.branch) == scope.base.as_ref());
+    if let Some(parent) = parent.as_ref().filter(|_| shelved.fate == Fate::Merged) {
+        cx.or_warn(sideline::start_hook(cx, project, parent, Hook::PostMerge, Some(name)));
+    }
+    let refuge = parent.as_ref().map_or(MAIN, |parent| &parent.name);
+    cx.or_warn(panes.and_then(|panes| session::close(cx, project, &panes, refuge)));
+    Ok(())
+}
+
+/// Takes it out of pm's own records, and tells the orchestrator.
+fn strike_off(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
+    let (Hold { cx, project, .. }, Shelved { scope, tip, .. }) = (hold, shelved);
+    let name = &scope.name;
     shelved.children.iter().try_for_each(|child| move_child(hold, child, shelved))?;
     scope.team.iter().try_for_each(|member| bin.take_agent(project, name, &member.name))?;
     project.scopes().remove(name)?;
-
     cx.record(
         project,
         name,
@@ -43,12 +56,6 @@ pub fn shelve(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
     project.set_closed(name, false)?;
     cx.or_warn(ports::release(&cx.dirs, scope));
     cx.or_warn(feat::tell_orchestrator(cx, project, name, &farewell(bin, shelved)));
-    let parent = project.scopes().all()?.into_iter().flatten().find(|other| Some(&other.branch) == scope.base.as_ref());
-    if let Some(parent) = parent.as_ref().filter(|_| shelved.fate == Fate::Merged) {
-        cx.or_warn(sideline::start_hook(cx, project, parent, Hook::PostMerge, Some(name)));
-    }
-    let refuge = parent.as_ref().map_or(MAIN, |parent| &parent.name);
-    cx.or_warn(panes.and_then(|panes| session::close_listed(cx, project, &panes, refuge)));
     Ok(())
 }
 
@@ -62,14 +69,29 @@ fn delete_branch(hold: &Hold, Shelved { scope, tip, .. }: &Shelved) -> Result<()
     Ok(())
 }
 
-fn shelve_worktree(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
+fn keep_commits(hold: &Hold, bin: &Bin, Shelved { tip, .. }: &Shelved) -> Result<()> {
+    for (label, commit) in [("tip", tip.as_ref()), ("merge", bin.entry.landing().map(|landing| &landing.after))] {
+        commit.map_or(Ok(()), |commit| hold.git(MAIN).keep(&format!("trash/{}/{label}", bin.entry.id), commit))?;
+    }
+    Ok(())
+}
+
+fn move_worktree(hold: &Hold, bin: &Bin, Shelved { scope, has_worktree, .. }: &Shelved) -> Result<()> {
+    let (home, shelf) = (hold.project.worktree(&scope.name), bin.worktree(&scope.name));
+    if !has_worktree {
+        return Ok(());
+    }
+    if !shelf.exists() {
+        file::relocate(&home, &shelf)?;
+    }
+    hold.git(MAIN).follow_move(&home, &shelf)
+}
+
+/// git deletes no branch that a worktree is on, even one whose directory is gone.
+fn free_branch(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
     let (main, name) = (hold.git(MAIN), &shelved.scope.name);
     let (home, shelf) = (hold.project.worktree(name), main.beside(bin.worktree(name)));
     if shelved.has_worktree {
-        if !shelf.dir.exists() {
-            file::relocate(&home, &shelf.dir)?;
-        }
-        main.follow_move(&home, &shelf.dir)?;
         // On a branch with no commit there is nothing to detach at.
         return shelf.detach_head().or_else(|failure| shelf.head().map_or(Ok(()), |_| Err(failure)));
     }

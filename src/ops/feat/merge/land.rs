@@ -46,19 +46,28 @@ pub fn land(
     if style == MergeStyle::Squash && main.holds(&before, &tip)? {
         return remove_scratch(hold).map(|()| before);
     }
-    let checkout = base_checkout(hold, standing.checkout_of(&base).map(|worktree| worktree.path.clone()), &base)?;
+    let existing = standing.checkout_of(&base).map(|worktree| worktree.path.clone());
+    if existing.is_none() {
+        intend(hold, merging)?;
+    }
+    let checkout = base_checkout(hold, existing, &base)?;
     guard::check_can_take(&checkout, &tree)?;
     check_submodules(&standing.own, &checkout, &before, &tree)?;
 
     merging.staging = Some((checkout.dir.clone(), tree));
-    hold.intend(&Intent::Merge(merging.clone()))?;
+    intend(hold, merging)?;
     let message = match style {
         MergeStyle::Squash => squash_message(scope, &main.subjects(&before, &tip)?),
         _ => format!("Merge branch '{}'", scope.branch),
     };
     checkout.merge(&tip, style, &message)?;
-    let after = checkout.head()?;
+    let after = main.tip(&base)?.map_or_else(|| checkout.head(), Ok)?;
     remove_scratch(hold).map(|()| after)
+}
+
+/// Comes before the scratch checkout is made, and before the base is touched.
+fn intend(hold: &Hold, merging: &Merging) -> Result<()> {
+    hold.intend(&Intent::Merge(merging.clone()))
 }
 
 /// A feature that started from the remote has commits of others, which must not be rewritten with its own.
@@ -81,7 +90,7 @@ fn check_base_is_pulled(main: &Git, scope: &Scope, Merging { base, before, .. }:
 fn replayed(
     hold: &Hold,
     scope: &Scope,
-    Merging { tip, before, .. }: &Merging,
+    merging @ Merging { tip, before, .. }: &Merging,
     style: MergeStyle,
 ) -> Result<Option<Result<String, Vec<String>>>> {
     let main = hold.git(MAIN);
@@ -92,6 +101,7 @@ fn replayed(
         None if style == MergeStyle::Rebase && !main.is_ancestor(before, tip)? => before,
         None => return Ok(None),
     };
+    intend(hold, merging)?;
     main.add_detached_worktree(&scratch(hold), tip)?;
     let replayed = main.beside(scratch(hold)).replay(upstream, before)?;
     remove_scratch(hold).map(|()| Some(replayed))

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::guard::Standing;
 use super::{OnFeature, Removed, retire};
 use crate::model::config::MergeStyle;
-use crate::model::intent::{Fate, Intent, Merging, Retirement};
+use crate::model::intent::{Fate, Merging, Retirement};
 use crate::model::journal::Change;
 use crate::model::scope::{MAIN, Scope};
 use crate::model::trash::Landing;
@@ -89,8 +89,7 @@ impl Merge {
     /// Refuses as a merge would, short of trying it for conflicts.
     pub fn check(cx: &Context, feature: &OnFeature) -> Result<()> {
         let (project, scope) = feature.find(cx)?;
-        let standing = Standing::seen(&project, &scope)?;
-        standing.check_committed()?;
+        let standing = Standing::seems_committed(&project, &scope)?;
         checks::vet(cx, &project, &scope, &standing.tips()?.0, &cx.config(Some(&project))?)
     }
 }
@@ -108,7 +107,6 @@ pub fn attempt_merge(
     vet(&tip)?;
     let (feature, by, base) = (scope.name.clone(), hold.cx.actor(hold.project), standing.base.into());
     let mut merging = Merging { feature, by, tip, base, before: before.clone(), staging: None };
-    hold.intend(&Intent::Merge(merging.clone()))?;
     let after = land::plan(hold, scope, &merging, style).and_then(|plan| match plan {
         Ok(plan) if may_have(&plan.tree) => land::land(hold, (scope, &standing), &mut merging, (plan, style)).map(Ok),
         Ok(plan) => Ok(Err(Attempt::Withheld { before, plan })),
