@@ -69,6 +69,11 @@ impl Queue {
         self.outcomes.extend(end.map(|end| Outcome { name: name.into(), at, end, is_reported: false }));
     }
 
+    /// For a landing that was undone.
+    pub fn forget_landing(&mut self, undone: &str) {
+        self.outcomes.retain(|outcome| !matches!(&outcome.end, End::Landed { commit, .. } if commit == undone));
+    }
+
     /// The entries in the order in which they are to land: a parent before what is stacked on it, and
     /// else first the one that conflicts with the fewest of the rest, so that the most get through.
     pub fn in_order(&self, scopes: &[Scope], outlooks: &Outlooks) -> Vec<Entry> {

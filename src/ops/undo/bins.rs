@@ -55,6 +55,9 @@ pub fn restore(hold: &Hold, id: &str, undo: &BaseUndo) -> Result<()> {
     if let Some(landing) = bin.entry.landing() {
         // This is the step that git may refuse, so nothing comes before it.
         base::undo(hold, landing, undo).inspect_err(|_| drop(hold.done()))?;
+        if *undo != BaseUndo::Leave {
+            cx.or_warn(project.landing().update_queue(|queue| queue.forget_landing(&landing.after)));
+        }
     }
     let scope = match &bin.entry.what {
         What::Feature(shelved) => feature::unshelve(hold, &bin, shelved, undo).map(|()| shelved.scope.name.clone())?,

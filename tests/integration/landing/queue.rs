@@ -46,6 +46,7 @@ fn of_ten_features_eight_land_on_a_base_that_stays_green_and_two_are_told_why() 
     assert_eq!(sandbox.undoable().len(), 8);
     sandbox.pm("undo --yes").ok();
     assert_eq!((sandbox.read("app/README.md"), sandbox.scope("red")["name"].as_str()), ("hello\n".into(), Some("red")));
+    assert_eq!(sandbox.pm("queue list").ok().matches(" landed ").count(), 7);
 }
 
 #[test]
