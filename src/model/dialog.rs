@@ -75,6 +75,13 @@ impl Dialog {
         Self { command: Some(command), ..dialog }
     }
 
+    /// The agent's own reason goes with the choice that allows, where it cannot pass for part of the command.
+    pub fn because(mut self, reason: &str) -> Self {
+        let allowing = self.questions.iter_mut().flat_map(|question| question.options.first_mut());
+        allowing.for_each(|choice| choice.description = text::summary(reason));
+        self
+    }
+
     pub fn plan(id: String, plan: String) -> Self {
         Self::choice(id, Kind::Plan, "Go ahead with this plan?".into(), plan, &[YES, NO])
     }

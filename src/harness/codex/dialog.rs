@@ -17,6 +17,7 @@ pub fn from_request(id: String, request: &Value, edit: &Value) -> Option<Dialog>
         COMMAND => match params["command"].as_str() {
             Some(command) => {
                 Dialog::command(id, script_of(&shell_words::split(command).unwrap_or_else(|_| vec![command.into()])))
+                    .because(&text(&params["reason"]))
             }
             None => Dialog::permission(id, "Allow this?".into(), text(&params["reason"])),
         },

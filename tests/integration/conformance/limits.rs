@@ -25,7 +25,10 @@ fn has_permissions_answered_from_pm_or_the_pane(case: Case) {
     let await_asking_for = |file| case.await_asking_for(AGENT, file);
     case.spawn().send("touch three files");
 
-    let first = await_asking_for("first")["id"].take();
+    let mut dialog = await_asking_for("first");
+    let reason = if case.harness == Harness::Codex { "May I?" } else { "" };
+    assert_eq!(dialog["questions"][0]["options"][0]["description"], reason);
+    let first = dialog["id"].take();
     assert_eq!(sandbox.scope("login")["attention"], "asking");
     sandbox.pm(&format!("agent reply {AGENT} 1")).refused("is asking something");
     sandbox.pm(&format!("agent answer {AGENT} yes")).ok();
