@@ -10,9 +10,8 @@ use super::context::InProject;
 use super::memory::Memory;
 use crate::model::conduct::{self, Conduct, Depth, Step, Talk};
 use crate::model::config::Config;
-use crate::model::memory::Record;
 use crate::model::memory::lifecycle::Actor;
-use crate::model::memory::task::{Status, Task};
+use crate::model::memory::task::{Claim, Task};
 use crate::model::message::Message;
 use crate::model::moment::{Advice, Moment, Occasion};
 use crate::model::scope::{MAIN, Scope};
@@ -84,15 +83,10 @@ impl<'a> Guide<'a> {
         Ok(Self { config: memory.cx.config(Some(&memory.project))?, actor: memory.actor()?, feature, memory })
     }
 
-    /// The one that the caller has claimed, or else its feature's.
     fn active_task(&self, conduct: &Conduct) -> Result<Option<Task>> {
-        let shelf = self.memory.shelf::<Task>();
-        let claimed = conduct.claimed.as_ref().map(|id| shelf.find(id)).transpose()?.flatten();
-        if let Some(task) = claimed.filter(|task| self.has_claimed(task)) {
-            return Ok(Some(task));
-        }
-        let held = self.feature.as_ref().and_then(|feature| feature.tasks.first()).map(|id| shelf.find(id));
-        Ok(held.transpose()?.flatten().filter(|task| matches!(task.status, Status::Doing | Status::Review)))
+        let is_own = |claim: &Claim| claim.is_of_the_same_as(&self.actor.claim());
+        let of_feature = self.feature.as_ref().map_or_default(|feature| &feature.tasks[..]);
+        super::task::current(&self.memory.project, conduct.claimed.as_deref(), is_own, of_feature)
     }
 
     /// Like [`Self::active_task`], looking through all tasks if need be.
@@ -105,10 +99,6 @@ impl<'a> Guide<'a> {
             cards.into_iter().find(|card| card.claim.as_ref().is_some_and(|claim| claim.is_of_the_same_as(&own)));
         self.memory.conduct().update(|conduct| conduct.claimed = claimed.as_ref().map(|card| card.id.clone()))?;
         claimed.map(|card| self.memory.shelf().get(&card.id)).transpose()
-    }
-
-    fn has_claimed(&self, task: &Task) -> bool {
-        task.card().claim.is_some_and(|claim| claim.is_of_the_same_as(&self.actor.claim()))
     }
 
     /// The doctrines that the caller has not read, of the steps that are at `depth` and not skipped.

@@ -1,6 +1,7 @@
 //! The backlog.
 
 mod add;
+mod current;
 pub mod features;
 mod fields;
 mod finish;
@@ -18,6 +19,7 @@ use clap::Args;
 use serde::Serialize;
 
 pub use self::add::Add;
+pub use self::current::{current, current_of};
 pub use self::fields::Fields;
 pub use self::finish::{Done, Fail, Retry, Review};
 pub use self::list::{List, Listed, Next, Ready};

@@ -69,3 +69,16 @@ fn decisions_are_found_superseded_and_follow_their_files() {
     terminal.await_line(&["? proposed", "Render twice"]).press("f").await_gone("Cache pages");
     assert_ne!(terminal.show("#{pane_title}"), "owned");
 }
+
+#[test]
+fn an_agents_detail_names_the_task_that_it_is_working_on() {
+    let sandbox = Sandbox::project();
+    let [users, reset] = ["Store users", "Reset passwords"].map(|title| sandbox.make(&format!("task add '{title}'")));
+    sandbox.pm(&format!("feat new login --workflow solo --task {users}")).ok();
+    let terminal = Terminal::run(&sandbox, "app", "pm");
+    terminal.await_text("login").press("G").await_text(&format!("Task {users}  Store users"));
+    sandbox.pm_as("plain@login", &format!("task start {reset}")).ok();
+    terminal.await_text(&format!("Task {reset}  Reset passwords"));
+    sandbox.pm_as("plain@login", &format!("task fail {reset} --note 'No mail server'")).ok();
+    terminal.await_text(&format!("Task {users}  Store users")).press("g").await_gone("Store users");
+}

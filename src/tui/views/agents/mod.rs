@@ -1,5 +1,6 @@
 //! What needs the person and every project's tree, beside the detail of what is selected.
 
+mod assignment;
 mod callout;
 mod keys;
 mod rows;
@@ -29,6 +30,7 @@ const WHEEL_LINES: isize = 3;
 
 pub struct Agents {
     rows: rows::Rows,
+    assignment: assignment::Assignment,
     callout: callout::Callout,
     tabs: Vec<Box<dyn Tab>>,
     tab: usize,
@@ -39,8 +41,8 @@ pub struct Agents {
 
 impl Default for Agents {
     fn default() -> Self {
-        let (rows, callout) = Default::default();
-        Self { rows, callout, tabs: tabs::all(), tab: 0, is_in_detail: false, is_zoomed: false }
+        let (rows, assignment, callout) = Default::default();
+        Self { rows, assignment, callout, tabs: tabs::all(), tab: 0, is_in_detail: false, is_zoomed: false }
     }
 }
 
@@ -95,7 +97,7 @@ impl Agents {
             .push((area, |app, lines| app.views.get::<Self>().tab().steer(Motion::Lines(lines * WHEEL_LINES))));
 
         let gap = u16::from(inside.height > 24);
-        let [mut titles, body] =
+        let [mut titles, mut body] =
             inside.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).spacing(gap));
         let space = if inside.width < 40 { 1 } else { 2 };
         for (place, title) in self.tabs.iter().map(|tab| tab.title()).enumerate() {
@@ -107,7 +109,10 @@ impl Agents {
             (titles.x, titles.width) = (own.right(), titles.width - own.width);
         }
         // The other tabs show the same in their own way, or need the room.
-        let body = if self.tab == 0 { self.callout.draw(canvas, body, target, app) } else { body };
+        if self.tab == 0 {
+            body = self.assignment.draw(canvas, body, target, app);
+            body = self.callout.draw(canvas, body, target, app);
+        }
         let has_nothing_afar = ![conversation::TITLE, summary::TITLE].contains(&self.tab().title());
         if let Some(machine) = target.project.machine.as_ref().filter(|_| has_nothing_afar) {
             self.hide();
