@@ -133,5 +133,9 @@ fn opencode(sandbox: &Sandbox, model: &Model) -> Vec<(&'static str, String)> {
         ("BUN_JSC_thresholdForJITAfterWarmUp", "3000"),
         ("BUN_JSC_thresholdForOptimizeAfterWarmUp", "20000"),
     ];
-    switches.map(|name| (name, "true")).into_iter().chain(engine).map(|(name, value)| (name, value.into())).collect()
+    // Going through its built-in list of every vendor's models takes over half of its start.
+    sandbox.write("../models.json", "{}");
+    let models = ("OPENCODE_MODELS_PATH", sandbox.path("../models.json").display().to_string());
+    let fixed = switches.map(|name| (name, "true")).into_iter().chain(engine);
+    fixed.map(|(name, value)| (name, value.into())).chain([models]).collect()
 }
