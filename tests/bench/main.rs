@@ -47,6 +47,7 @@ fn main() {
     // Sandboxes go only at the end: an ext4 with no journal is slow to make files for minutes after many were deleted.
     let scratch = tempfile::tempdir().unwrap();
     tempfile::env::override_temp_dir(scratch.path()).unwrap();
+    support::KEEPS_FILES.store(true, std::sync::atomic::Ordering::Relaxed);
     let mut table = Table::start();
     for (_, run) in GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
         // Or the kernel flushes the last group's files in the middle of this one.

@@ -21,7 +21,7 @@ pub use harness::Harness;
 pub use mangle::Mangler;
 pub use model::{Model, Step};
 pub use phone::Phone;
-pub use sandbox::{PM, Ran, Sandbox};
+pub use sandbox::{KEEPS_FILES, PM, Ran, Sandbox};
 pub use server::Server;
 pub use ssh::{Line, Sshd};
 pub use terminal::Terminal;

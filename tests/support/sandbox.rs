@@ -4,14 +4,16 @@ use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use serde_json::Value;
 
 use super::{eventually, until};
 
 pub const PM: &str = env!("CARGO_BIN_EXE_pm");
-/// That removes all its sandboxes at its end.
-const IS_BENCHMARK: bool = matches!(env!("CARGO_CRATE_NAME").as_bytes(), b"speed");
+/// Set by a program that removes the files of all its sandboxes itself.
+pub static KEEPS_FILES: AtomicBool = AtomicBool::new(false);
 /// The server that pm uses, and the one that stands for the person's terminal.
 const SERVERS: [&str; 2] = ["pm", "outer"];
 
@@ -34,7 +36,8 @@ pub struct Ran {
 impl Sandbox {
     /// A home with the repository `app`, which is not yet a project.
     pub fn new() -> Self {
-        let scratch = tempfile::Builder::new().prefix("pm-").disable_cleanup(IS_BENCHMARK).tempdir().unwrap();
+        let scratch =
+            tempfile::Builder::new().prefix("pm-").disable_cleanup(KEEPS_FILES.load(Relaxed)).tempdir().unwrap();
         let top = scratch.path().canonicalize().unwrap();
         let [home, bin, tmp] = ["home", "bin", "tmp"].map(|name| top.join(name));
         [&home, &bin, &tmp].iter().for_each(|dir| fs::create_dir(dir).unwrap());
