@@ -26,31 +26,18 @@ impl Sessions {
 
 /// The panes of a scope's session; none if it is closed.
 pub fn panes(cx: &Context, project: &Project, scope: &str) -> Result<Vec<PaneInfo>> {
-    let tag = Tag::scope(&project.root, scope);
-    Ok(cx.tmux.panes()?.into_iter().filter(|info| info.scope == tag).collect())
+    cx.tmux.panes_of(&[&Tag::scope(&project.root, scope)])
 }
 
 /// The pane that an agent runs in or died in, wherever the person has moved it.
 pub fn agent_pane(cx: &Context, project: &Project, scope: &str, name: &str) -> Result<Option<PaneInfo>> {
-    let tag = Tag::agent(&project.root, scope, name);
-    Ok(cx.tmux.panes()?.into_iter().find(|info| info.agent == tag))
+    Ok(cx.tmux.panes_of(&[&Tag::agent(&project.root, scope, name)])?.into_iter().next())
 }
 
 /// The first pane of a scope's session, which is started if need be.
 pub fn open(cx: &Context, project: &Project, scope: &str) -> Result<PaneInfo> {
     let _lock = project.lock(Guarded::Sessions)?;
-    open_among(cx, project, scope, &cx.tmux.panes()?)
-}
-
-/// What [`open`] and [`agent_pane`] return, from one listing.
-pub fn open_for(cx: &Context, project: &Project, scope: &str, name: &str) -> Result<(PaneInfo, Option<PaneInfo>)> {
-    let _lock = project.lock(Guarded::Sessions)?;
-    let (tag, panes) = (Tag::agent(&project.root, scope, name), cx.tmux.panes()?);
-    Ok((open_among(cx, project, scope, &panes)?, panes.into_iter().find(|info| info.agent == tag)))
-}
-
-fn open_among(cx: &Context, project: &Project, scope: &str, panes: &[PaneInfo]) -> Result<PaneInfo> {
-    let tag = Tag::scope(&project.root, scope);
+    let (tag, panes) = (Tag::scope(&project.root, scope), cx.tmux.panes()?);
     if let Some(info) = panes.iter().find(|info| info.scope == tag) {
         return Ok(info.clone());
     }
@@ -59,10 +46,19 @@ fn open_among(cx: &Context, project: &Project, scope: &str, panes: &[PaneInfo]) 
     let port = format!("PM_PORT={}", ports::of(&cx.dirs, &record)?);
     let (name, variables) = (format!("{}/{scope}", project.name), [locating_variables(), vec![port]].concat());
     project.set_closed(scope, false)?;
-    let first = cx.tmux.new_session(&name, &tag, &project.worktree(scope), &variables, panes)?;
+    let first = cx.tmux.new_session(&name, &tag, &project.worktree(scope), &variables, &panes)?;
     // No file tells of a new session, and the driver has labels to put on it.
     bell::ring(&chores::driver_dir(cx));
     Ok(first)
+}
+
+/// What [`open`] returns, and the panes that are tagged for `name`. One listing serves if the session is there.
+pub fn open_for(cx: &Context, project: &Project, scope: &str, name: &str) -> Result<(PaneInfo, Vec<PaneInfo>)> {
+    let (of_scope, of_agent) = (Tag::scope(&project.root, scope), Tag::agent(&project.root, scope, name));
+    let panes = cx.tmux.panes_of(&[&of_scope, &of_agent])?;
+    let first = panes.iter().find(|info| info.scope == of_scope).cloned();
+    let first = first.map_or_else(|| open(cx, project, scope), Ok)?;
+    Ok((first, panes.into_iter().filter(|info| info.agent == of_agent).collect()))
 }
 
 /// `NAME=value` for each variable that tells a pm where its files and its tmux server are.

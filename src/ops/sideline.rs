@@ -13,7 +13,6 @@ use crate::store::hooks::Hook;
 use crate::sys::env::Environment;
 use crate::sys::socket::Listener;
 use crate::sys::{handoff, process};
-use crate::tmux::Tag;
 
 /// How long a removal waits for `pre-delete.sh`.
 const PRE_DELETE_LIMIT: Duration = Duration::from_secs(10 * 60);
@@ -125,14 +124,11 @@ fn start(
 ) -> Result<()> {
     let (window, worktree) = (if hook.is_some() { "hook" } else { "run" }, project.worktree(&scope.name));
     let listener = Listener::open_in(&cx.dirs.sockets()).cannot_at("listen in", &cx.dirs.sockets())?;
-    let (argv, session) =
-        (cx.pm_command(&["sideline", &listener.path().to_string_lossy()])?, session::open(cx, project, &scope.name)?);
+    let argv = cx.pm_command(&["sideline", &listener.path().to_string_lossy()])?;
     // No agent's name starts with `@`. A hook that is still running is left to finish.
-    let (name, panes) = (format!("@{window}"), cx.tmux.panes()?);
-    match panes
-        .iter()
-        .find(|info| info.agent == Tag::agent(&project.root, &scope.name, &name) && (info.is_dead || hook.is_none()))
-    {
+    let name = format!("@{window}");
+    let (session, panes) = session::open_for(cx, project, &scope.name, &name)?;
+    match panes.iter().find(|info| info.is_dead || hook.is_none()) {
         Some(old) => cx.tmux.respawn(&old.pane.id, &worktree, &argv)?,
         None => cx.tmux.new_window(&session.session, window, &worktree, &argv)?,
     }

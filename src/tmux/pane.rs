@@ -65,7 +65,19 @@ pub fn own_pane() -> Option<Pane> {
 
 impl Tmux {
     pub fn panes(&self) -> Result<Vec<PaneInfo>> {
-        self.query(ListPanes::new().all().format(PaneInfo::format()).build())?.lines().map(PaneInfo::parse).collect()
+        self.panes_where("1")
+    }
+
+    /// The panes of those scopes and agents. On a full server, that takes half as long as listing all.
+    pub fn panes_of(&self, tags: &[&Tag]) -> Result<Vec<PaneInfo>> {
+        let or_has = |rest, tag| format!("#{{||:#{{m:*{tag}*,#{{{SCOPE_OPTION}}} #{{{AGENT_OPTION}}}}},{rest}}}");
+        self.panes_where(&tags.iter().fold("0".into(), or_has))
+    }
+
+    fn panes_where(&self, filter: &str) -> Result<Vec<PaneInfo>> {
+        let mut list = ListPanes::new().all().format(PaneInfo::format()).build();
+        list.push_option("-f", filter);
+        self.query(list)?.lines().map(PaneInfo::parse).collect()
     }
 
     pub fn new_window(&self, session: &str, name: &str, dir: &Path, argv: &[String]) -> Result<()> {

@@ -176,7 +176,7 @@ impl Plan {
         let listener = Listener::open_in(&cx.dirs.sockets()).cannot_at("listen in", &cx.dirs.sockets())?;
         let argv = cx.pm_command(&["runner", &listener.path().to_string_lossy()])?;
         let (session, old) = session::open_for(cx, project, &agent.scope, &agent.name)?;
-        match old {
+        match old.first() {
             Some(old) => cx.tmux.respawn(&old.pane.id, worktree, &argv)?,
             None => cx.tmux.new_window(&session.session, &agent.name, worktree, &argv)?,
         }
