@@ -83,21 +83,28 @@ impl StateRepository {
     }
 
     /// The ordinary text files of a commit that are `wanted`, and the paths of all else in it.
-    pub fn read(&self, commit: &str, wanted: impl Fn(&str) -> bool) -> Result<(Files, Vec<String>)> {
+    ///
+    /// Hashing a text that is `at_hand` takes a tenth as long as having git unpack it.
+    pub fn read(&self, commit: &str, wanted: impl Fn(&str) -> bool, at_hand: &Files) -> Result<(Files, Vec<String>)> {
         let listing = self.run(&["ls-tree", "-r", "-z", "--long", "--full-tree", commit])?;
         let (mut blobs, mut others, mut request) = (Vec::new(), Vec::new(), String::new());
+        let mut files = Files::new();
         for (facts, path) in fields(&listing).filter_map(|entry| entry.split_once('\t')) {
             let facts: Vec<_> = facts.split_whitespace().collect();
             let size = facts.last().and_then(|size| size.parse().ok()).filter(|size| *size <= MAX_FILE_BYTES);
             match (&facts[..], size) {
                 (["100644" | "100755", _, id, _], Some(size)) if wanted(path) => {
-                    request += &format!("{id}\n");
-                    blobs.push((path.to_owned(), size));
+                    if let Some(text) = at_hand.get(path).filter(|text| text.len() == size && has_id(text, id)) {
+                        files.insert(path.into(), text.clone());
+                    } else {
+                        request += &format!("{id}\n");
+                        blobs.push((path.to_owned(), size));
+                    }
                 }
                 _ => others.push(path.to_owned()),
             }
         }
-        let (printed, mut files) = (self.feed(&["cat-file", "--batch"], &request)?, Files::new());
+        let printed = self.feed(&["cat-file", "--batch"], &request)?;
         let mut rest = &printed[..];
         for (path, size) in blobs {
             let mut bytes = vec![0; size];
@@ -157,6 +164,10 @@ impl StateRepository {
         let output = self.git.command(aimed(args)).stdin(input).output().map_err(not_installed)?;
         if output.status.success() { Ok(output.stdout) } else { Err(self.git.failure(&output)) }
     }
+}
+
+fn has_id(text: &str, id: &str) -> bool {
+    git2::Oid::hash_object(git2::ObjectType::Blob, text.as_bytes()).is_ok_and(|own| own.to_string() == id)
 }
 
 fn aimed<'a>(args: &[&'a str]) -> Vec<&'a str> {

@@ -17,7 +17,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub use self::sort::{CONFIG, MAIN_RECORD, MARKER, Sort, copy_path, original_of};
+pub use self::sort::{CONFIG, COPIES, MAIN_RECORD, MARKER, Sort, copy_path, original_of};
 use super::scope::{MAIN, Scope};
 
 /// Each text by its path below `.pm/` or the config directory.

@@ -6,7 +6,7 @@ use crate::model::workflow::Tier;
 pub const CONFIG: &str = "config.toml";
 pub const MARKER: &str = "pm.toml";
 pub const MAIN_RECORD: &str = "scopes/main.toml";
-const COPIES: &str = "conflicts/";
+pub const COPIES: &str = "conflicts/";
 /// With a copy's mark, still a name that every file system takes.
 const MAX_NAME_BYTES: usize = 240;
 

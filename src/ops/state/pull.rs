@@ -93,7 +93,7 @@ fn merge(replica: &Replica, commit: &str) -> Result<(usize, Vec<Conflict>)> {
         return intents(replica).clear().map(|()| Default::default());
     }
     let local = store.survey()?;
-    let (base, theirs) = (replica.contents(shared.as_deref())?, replica.contents(Some(commit))?);
+    let (base, theirs) = (replica.contents(shared.as_deref(), &local)?, replica.contents(Some(commit), &local)?);
     if let Some(project) = store.project {
         check_is_readable(&theirs.files)?;
         shared.map_or_else(|| check_is_of(project, &theirs.files), |_| Ok(()))?;

@@ -69,11 +69,11 @@ impl Operation for Push {
 fn send_files(replica: &Replica, theirs: Option<&str>) -> Result<(usize, Vec<String>)> {
     let (store, repository) = (replica.store(), &replica.repository);
     let parent = theirs.map(String::from).or(repository.own()?);
-    let before = replica.contents(parent.as_deref())?.files;
     let (local, ledger) = replica.exclusively(|| {
         let _locks = store.lock_files()?;
         Ok((store.survey()?, store.ledger()?))
     })?;
+    let before = replica.contents(parent.as_deref(), &local)?.files;
     let outgoing = local.outgoing(&before, &ledger, &store.dirs.real_home());
     let changed = changed_paths(&before, &outgoing.files).len();
     if changed == 0 && theirs.is_some() {

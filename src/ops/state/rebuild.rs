@@ -7,7 +7,7 @@ use super::replica::{Contents, PROJECT_BRANCH};
 use super::{Replica, branches, pull};
 use crate::git::{Git, StateRepository};
 use crate::model::scope::{MAIN, Scope};
-use crate::model::sync::{MAIN_RECORD, Machine, branch_key, secret};
+use crate::model::sync::{Files, MAIN_RECORD, Machine, branch_key, secret};
 use crate::model::workflow::Tier;
 use crate::model::{Failure, IoContext, Result};
 use crate::ops::Context;
@@ -31,7 +31,7 @@ impl Source {
             let cause = format!("{} holds no project's state", secret::without_credentials(&url));
             Failure::not_found(cause, "run `pm state push` in the project, on the machine that has it")
         })?;
-        let files = Contents::of(&repository, Some(&commit), Tier::Project)?.files;
+        let files = Contents::of(&repository, Some(&commit), Tier::Project, &Files::new())?.files;
         pull::check_is_readable(&files)?;
         let main = Scope { name: MAIN.into(), ..file::parse_toml(&files[MAIN_RECORD], MAIN_RECORD.as_ref())? };
         Ok(Self { url, main, machines: pull::machines_in(&files) })

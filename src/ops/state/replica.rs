@@ -1,6 +1,7 @@
 //! This machine's copy of one state: its files, and the repository through which they travel.
 
 use crate::git::StateRepository;
+use crate::model::sync::merge::Local;
 use crate::model::sync::{Files, Sort, secret, vet};
 use crate::model::workflow::Tier;
 use crate::model::{Failure, IoContext, Result, text};
@@ -71,17 +72,19 @@ impl<'a> Replica<'a> {
         exclusively(self.cx, self.project.as_ref(), work)
     }
 
-    pub(super) fn contents(&self, commit: Option<&str>) -> Result<Contents> {
-        Contents::of(&self.repository, commit, self.store().tier())
+    pub(super) fn contents(&self, commit: Option<&str>, local: &Local) -> Result<Contents> {
+        Contents::of(&self.repository, commit, local.tier, &local.files)
     }
 }
 
 impl Contents {
-    pub fn of(repository: &StateRepository, commit: Option<&str>, tier: Tier) -> Result<Self> {
+    /// What is the same as in `vetted` is neither unpacked nor vetted again.
+    pub fn of(repository: &StateRepository, commit: Option<&str>, tier: Tier, vetted: &Files) -> Result<Self> {
         let Some(commit) = commit else { return Ok(Self::default()) };
-        let (mut files, others) = repository.read(commit, |path| Sort::of(path, tier).is_some())?;
+        let (mut files, others) = repository.read(commit, |path| Sort::of(path, tier).is_some(), vetted)?;
         let mut refused: Vec<_> = others.into_iter().map(|path| (path, "pm syncs no such file".into())).collect();
-        let faults = crate::sys::on_each_core(&Vec::from_iter(&files), |&(path, text)| {
+        let new = Vec::from_iter(files.iter().filter(|&(path, text)| vetted.get(path) != Some(text)));
+        let faults = crate::sys::on_each_core(&new, |&(path, text)| {
             vet::file(path, Sort::of(path, tier)?, text).err().map(|why| (path.clone(), why))
         });
         for (path, why) in faults.into_iter().flatten() {

@@ -59,8 +59,10 @@ impl Operation for Status {
         }
         let (is_reached, theirs) = (cx.or_warn(repository.fetch()).is_some(), repository.fetched()?);
         let shared = theirs.as_ref().map(|theirs| repository.shared_with(theirs)).transpose()?.flatten();
-        let (base, theirs) = (replica.contents(shared.as_deref())?.files, replica.contents(theirs.as_deref())?.files);
-        let outgoing = store.survey()?.outgoing(&base, &store.ledger()?, &cx.dirs.real_home());
+        let local = store.survey()?;
+        let files_of = |commit: Option<String>| replica.contents(commit.as_deref(), &local).map(|found| found.files);
+        let (base, theirs) = (files_of(shared)?, files_of(theirs)?);
+        let outgoing = local.outgoing(&base, &store.ledger()?, &cx.dirs.real_home());
         standing.to_pull = is_reached.then(|| changed_paths(&base, &theirs).into_iter().cloned().collect());
         standing.to_push = changed_paths(&base, &outgoing.files).into_iter().cloned().collect();
         replica.project.iter().try_for_each(|project| standing.add_branches(cx, project))?;

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::Synced;
 use crate::model::sync::merge::Local;
-use crate::model::sync::{Conflict, Files, MARKER, Sort, changed_paths, original_of, vet};
+use crate::model::sync::{COPIES, Conflict, Files, MARKER, Sort, changed_paths, original_of, vet};
 use crate::model::{IoContext, Result};
 use crate::store::registry::Registry;
 use crate::store::{file, hooks};
@@ -24,7 +24,7 @@ const SHARED_WITH_AGENTS: [&str; 2] = ["docs/", "summaries/"];
 impl Synced<'_> {
     pub fn survey(&self) -> Result<Local> {
         let (mut files, mut unfit) = (Files::new(), BTreeMap::new());
-        let paths = self.paths()?;
+        let paths = self.paths("")?;
         let texts = on_each_core(&paths, |path| {
             let sort = Sort::of(path, self.tier())?;
             Some(self.read(path).and_then(|text| vet::file(path, sort, &text).map(|()| text)))
@@ -56,7 +56,7 @@ impl Synced<'_> {
 
     /// The files that are of no sort that syncs.
     pub fn strangers(&self) -> Result<Vec<String>> {
-        Ok(self.paths()?.into_iter().filter(|path| Sort::of(path, self.tier()).is_none()).collect())
+        Ok(self.paths("")?.into_iter().filter(|path| Sort::of(path, self.tier()).is_none()).collect())
     }
 
     /// Each lasts until the person deletes the copy.
@@ -65,7 +65,7 @@ impl Synced<'_> {
             let place = original_of(copy)?.into();
             Some(self.placed(Conflict { place, other: copy.clone(), fields: Vec::new() }))
         };
-        Ok(self.paths()?.iter().filter_map(conflict).collect())
+        Ok(self.paths(COPIES)?.iter().filter_map(conflict).collect())
     }
 
     /// With paths that the person can open.
@@ -106,12 +106,13 @@ impl Synced<'_> {
         fs::read_to_string(full).map_err(|error| error.to_string())
     }
 
-    /// A folder that cannot be listed is an error, or all in it would count as removed.
-    fn paths(&self) -> Result<Vec<String>> {
+    /// `start` is empty or names a top folder. One that cannot be listed is an error, or all in it would count as removed.
+    fn paths(&self, start: &str) -> Result<Vec<String>> {
         let (dir, mut paths) = (self.dir(), Vec::new());
         let is_wanted = |entry: &walkdir::DirEntry| {
-            !(entry.file_name().as_encoded_bytes().starts_with(b".")
-                || (entry.depth() == 1 && entry.file_name() == "local"))
+            let name = entry.file_name();
+            let is_left_out = || name == "local" || !format!("{}/", name.display()).starts_with(start);
+            !(name.as_encoded_bytes().starts_with(b".") || (entry.depth() == 1 && is_left_out()))
         };
         let below = |path: &Path| Some(path.strip_prefix(&dir).ok()?.to_str()?.to_owned());
         let walk = WalkDir::new(&dir).follow_links(true).min_depth(1).max_depth(DEEPEST);
