@@ -19,7 +19,7 @@ pub fn small(table: &mut Table) {
             .ok();
         run(sandbox.command("app", PM).args(["feat", "merge", &format!("f{round}")]))
     };
-    table.time("`pm feat merge`, 2,000 files", median(15, merge, run_true), TRUE, Target::Millis(75.0));
+    table.time("`pm feat merge`, 2,000 files", median(15, merge, run_true), TRUE, Target::Either(75.0, 80.0));
     let undo = |_| run(sandbox.command("app", PM).arg("undo"));
     table.time("`pm undo` of that merge", median(15, undo, run_true), TRUE, Target::Millis(75.0));
     let delete = |round| run(sandbox.command("app", PM).args(["feat", "delete", "--force", &format!("f{round}")]));

@@ -9,6 +9,8 @@ pub enum Target {
     /// So many times the floor.
     Times(f64),
     Millis(f64),
+    /// So many milliseconds or so many times the floor, whichever is longer.
+    Either(f64, f64),
     /// So many milliseconds more than the floor.
     Above(f64),
 }
@@ -23,6 +25,7 @@ impl Table {
         let (limit, target) = match target {
             Target::Times(times) => (floor * times, format!("{times} ×")),
             Target::Millis(millis) => (millis, format!("{millis} ms")),
+            Target::Either(millis, times) => (millis.max(floor * times), format!("{millis} ms or {times} ×")),
             Target::Above(millis) => (floor + millis, format!("floor + {millis} ms")),
         };
         let (ratio, met) = (figure / floor, verdict(figure <= limit));

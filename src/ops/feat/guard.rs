@@ -71,6 +71,10 @@ impl<'a> Standing<'a> {
         self.registered().is_some() && self.own.dir.join(".git").is_file()
     }
 
+    pub fn is_innermost(&self) -> bool {
+        self.worktrees.iter().all(|other| other.path == self.own.dir || !other.path.starts_with(&self.own.dir))
+    }
+
     pub fn checkout_of(&self, branch: &str) -> Option<&Worktree> {
         checkout_of(&self.worktrees, branch)
     }

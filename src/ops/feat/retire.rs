@@ -102,6 +102,7 @@ fn inspect(hold: &Hold, scope: &Scope, retirement: &Retirement) -> Result<Shelve
         scope: project.scopes().get(&scope.name)?,
         fate: if has_landed { Fate::Merged } else { retirement.fate },
         has_worktree: standing.has_worktree(),
+        is_innermost: standing.is_innermost(),
         checked_out: standing.registered().and_then(|worktree| worktree.branch.clone()),
         tip: standing.tip,
         landing: retirement.landing.clone(),

@@ -3,6 +3,8 @@
 //! Its worktree stays registered with git all along, or a prune would take its index and a gc its
 //! staged content.
 
+use std::path::Path;
+
 use crate::git::Git;
 use crate::model::intent::{BaseUndo, Fate};
 use crate::model::journal::Change;
@@ -76,15 +78,20 @@ fn keep_commits(hold: &Hold, bin: &Bin, Shelved { tip, .. }: &Shelved) -> Result
     Ok(())
 }
 
-fn move_worktree(hold: &Hold, bin: &Bin, Shelved { scope, has_worktree, .. }: &Shelved) -> Result<()> {
-    let (home, shelf) = (hold.project.worktree(&scope.name), bin.worktree(&scope.name));
-    if !has_worktree {
+fn move_worktree(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
+    let (home, shelf) = (hold.project.worktree(&shelved.scope.name), bin.worktree(&shelved.scope.name));
+    if !shelved.has_worktree {
         return Ok(());
     }
     if !shelf.exists() {
         file::relocate(&home, &shelf)?;
     }
-    hold.git(MAIN).follow_move(&home, &shelf)
+    tell_git_of_move(hold, shelved, &home, &shelf)
+}
+
+fn tell_git_of_move(hold: &Hold, shelved: &Shelved, from: &Path, to: &Path) -> Result<()> {
+    let main = hold.git(MAIN);
+    if shelved.is_innermost { main.repair_worktrees([to.into()]) } else { main.follow_move(from, to) }
 }
 
 /// git deletes no branch that a worktree is on, even one whose directory is gone.
@@ -167,7 +174,7 @@ pub fn unshelve(hold: &Hold, bin: &Bin, shelved: &Shelved, undo: &BaseUndo) -> R
     }
     if shelved.has_worktree {
         file::relocate(&bin.worktree(name), &own.dir)?;
-        main.follow_move(&bin.worktree(name), &own.dir)?;
+        tell_git_of_move(hold, shelved, &bin.worktree(name), &own.dir)?;
         reattach(&own, shelved.checked_out.as_deref())?;
     } else if tip.is_some() && !file::is_occupied(&own.dir) {
         main.add_worktree(&own.dir, &scope.branch, None).and_then(|()| feat::create::furnish(project, scope))?;
