@@ -123,6 +123,8 @@ fn logins_are_read_from_the_harnesses_themselves() {
     assert_eq!(survey(&sandbox), [json!(true), json!(true), Value::Null]);
 
     sandbox.env.remove("ANTHROPIC_AUTH_TOKEN");
+    // opencode knows a vendor's variable from its own list of models.
+    sandbox.env.remove("OPENCODE_MODELS_PATH");
     sandbox.env.insert("OPENAI_API_KEY".into(), "dummy".into());
     let codex = Harness::Codex.config_file();
     sandbox.write(codex, &sandbox.read(codex).replace("env_key = 'MOCK_KEY'", "requires_openai_auth = true"));
