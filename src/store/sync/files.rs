@@ -106,7 +106,8 @@ impl Synced<'_> {
         fs::read_to_string(full).map_err(|error| error.to_string())
     }
 
-    /// `start` is empty or names a top folder. One that cannot be listed is an error, or all in it would count as removed.
+    /// A folder that cannot be listed is an error, or all in it would count as removed.
+    /// `start` is empty, or names the one top folder to look in.
     fn paths(&self, start: &str) -> Result<Vec<String>> {
         let (dir, mut paths) = (self.dir(), Vec::new());
         let is_wanted = |entry: &walkdir::DirEntry| {
