@@ -102,7 +102,11 @@ impl Dialog {
 
     /// Whether one answer fits both.
     pub fn is_like(&self, other: &Self) -> bool {
-        (self.kind, &self.questions) == (other.kind, &other.questions)
+        match &self.command {
+            // Each agent words its own reason.
+            Some(_) => self.command == other.command,
+            None => (self.kind, &self.questions) == (other.kind, &other.questions),
+        }
     }
 
     /// Each question with the words that answer it.
@@ -216,5 +220,13 @@ mod tests {
         for typed in ["0", "9", "1,2", " "] {
             assert!(dialog.check(&[dialog.questions[0].parse(typed)]).is_err(), "{typed}");
         }
+    }
+
+    #[test]
+    fn a_command_is_asked_alike_whatever_the_reason() {
+        let asking = |command: &str| Dialog::command("d".into(), command.into());
+        assert!(asking("make").because("To build").is_like(&asking("make").because("To check")));
+        assert!(asking("make").because("To build").is_like(&asking("make")));
+        assert!(!asking("make").is_like(&asking("make clean")));
     }
 }
