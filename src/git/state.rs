@@ -84,7 +84,7 @@ impl StateRepository {
 
     /// The ordinary text files of a commit that are `wanted`, and the paths of all else in it.
     ///
-    /// Hashing a text that is `at_hand` takes a tenth as long as having git unpack it.
+    /// Hashing a text that is `at_hand` is quicker than having git unpack it.
     pub fn read(&self, commit: &str, wanted: impl Fn(&str) -> bool, at_hand: &Files) -> Result<(Files, Vec<String>)> {
         let listing = self.run(&["ls-tree", "-r", "-z", "--long", "--full-tree", commit])?;
         let (mut blobs, mut others, mut request) = (Vec::new(), Vec::new(), String::new());
