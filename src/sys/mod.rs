@@ -21,19 +21,16 @@ pub mod socket;
 pub mod ssh;
 pub mod succession;
 pub mod tailscale;
+mod threads;
 
-use std::collections::BTreeMap;
 use std::io;
 use std::os::fd::AsFd;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{LazyLock, Once};
-use std::thread::ScopedJoinHandle;
 use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
-static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+pub use self::threads::{both, detach, in_parallel, in_shares, on_each_core};
 
 /// Blocks until `source` can be read. False if `timeout` passed first.
 fn wait_readable(source: impl AsFd, timeout: Option<Duration>) -> io::Result<bool> {
@@ -54,58 +51,4 @@ pub fn local_time(time: jiff::Timestamp, pattern: &str) -> String {
 /// A short name that no other process will pick.
 pub fn unique_name() -> String {
     format!("{:012x}", fastrand::u64(..1 << 48))
-}
-
-/// Runs `work` on a thread that nobody joins.
-pub fn detach(work: impl FnOnce() + Send + 'static) {
-    std::thread::spawn(work);
-}
-
-/// Applies `work` to each item on a thread of its own, and returns the results in order.
-pub fn in_parallel<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-    std::thread::scope(|threads| {
-        let running: Vec<_> = items.into_iter().map(|item| threads.spawn(|| work(item))).collect();
-        running.into_iter().map(outcome).collect()
-    })
-}
-
-/// Does `here` on this thread while `beside` runs on another.
-pub fn both<A, B: Send>(here: impl FnOnce() -> A, beside: impl FnOnce() -> B + Send) -> (A, B) {
-    std::thread::scope(|threads| {
-        let running = threads.spawn(beside);
-        (here(), outcome(running))
-    })
-}
-
-fn outcome<T>(thread: ScopedJoinHandle<T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-}
-
-/// Like [`in_parallel`], for many items that keep a processor busy.
-pub fn on_each_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    if items.len() < 2 || *CORES < 2 {
-        return items.iter().map(work).collect();
-    }
-    let (next, start) = (AtomicUsize::new(0), Once::new());
-    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&place| place < items.len());
-    let share = || std::iter::from_fn(take).map(|place| (place, work(&items[place]))).collect::<Vec<_>>();
-    let help = || {
-        start.call_once(|| {});
-        share()
-    };
-    let done: BTreeMap<_, _> = std::thread::scope(|threads| {
-        let helpers: Vec<_> = (1..CORES.min(items.len())).map(|_| threads.spawn(help)).collect();
-        // Linux may queue a new thread behind its parent for milliseconds. One that it wakes gets an idle core.
-        start.wait();
-        share().into_iter().chain(helpers.into_iter().flat_map(outcome)).collect()
-    });
-    done.into_values().collect()
-}
-
-/// Like [`on_each_core`], for items so quick that it takes `share` of them to be worth a thread.
-pub fn in_shares<T: Sync, R: Send>(items: &[T], share: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let shares = on_each_core(&Vec::from_iter(items.chunks(share)), |some| Vec::from_iter(some.iter().map(&work)));
-    let mut results = Vec::with_capacity(items.len());
-    results.extend(shares.into_iter().flatten());
-    results
 }

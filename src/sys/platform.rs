@@ -16,6 +16,8 @@ mod linux {
 
     use nix::errno::Errno;
     use nix::libc;
+    use nix::sched::{sched_getaffinity, sched_getcpu, sched_setaffinity};
+    use nix::unistd::Pid;
     use signal_hook::iterator::Signals;
 
     /// Makes orphaned descendants children of this process, so that they can still be found.
@@ -28,6 +30,20 @@ mod linux {
     pub fn end_with_parent(command: &mut Command) -> &mut Command {
         // SAFETY: prctl is async-signal-safe.
         unsafe { command.pre_exec(|| Ok(nix::sys::prctl::set_pdeathsig(nix::sys::signal::SIGTERM)?)) }
+    }
+
+    pub fn current_core() -> Option<usize> {
+        sched_getcpu().ok()
+    }
+
+    /// Moves this thread off `core` if it may run elsewhere. It is free to come back.
+    pub fn leave_core(core: usize) -> io::Result<()> {
+        let this_thread = Pid::from_raw(0);
+        let allowed = sched_getaffinity(this_thread)?;
+        let mut others = allowed;
+        others.unset(core)?;
+        sched_setaffinity(this_thread, &others)?;
+        Ok(sched_setaffinity(this_thread, &allowed)?)
     }
 
     pub struct DirectoryWatch(signal_hook::iterator::Handle);
@@ -78,6 +94,15 @@ mod linux {
             _ => using(path),
         }
     }
+
+    /// The programs that a thread starts inherit its cores.
+    #[test]
+    fn a_thread_that_has_left_a_core_may_still_use_them_all() {
+        let cores = || sched_getaffinity(Pid::from_raw(0)).unwrap();
+        let before = cores();
+        let _ = leave_core(current_core().unwrap());
+        assert_eq!(cores(), before);
+    }
 }
 
 #[cfg(any(test, not(target_os = "linux")))]
@@ -96,6 +121,14 @@ mod portable {
 
     pub fn end_with_parent(command: &mut Command) -> &mut Command {
         command
+    }
+
+    pub fn current_core() -> Option<usize> {
+        None
+    }
+
+    pub fn leave_core(_: usize) -> io::Result<()> {
+        Ok(())
     }
 
     pub fn parents() -> Vec<(i32, i32)> {
@@ -126,6 +159,7 @@ mod portable {
     fn the_portable_ways_work_here_too() {
         let this = (std::process::id().cast_signed(), std::os::unix::process::parent_id().cast_signed());
         adopt_orphans().unwrap();
+        leave_core(current_core().unwrap_or_default()).unwrap();
         assert!(end_with_parent(&mut Command::new("true")).status().unwrap().success());
         assert!(parents().contains(&this));
 
