@@ -5,14 +5,15 @@
 //! a queue is found by probing from its cursor, so nothing ever lists the history.
 
 mod bundles;
+mod cursors;
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use self::cursors::Cursors;
 use super::{Project, file};
 use crate::model::message::{Envelope, Message, Tally};
 use crate::model::{Failure, IoContext, Result};
@@ -30,20 +31,6 @@ pub struct Queue {
     pub sender: String,
     #[serde(flatten)]
     pub tally: Tally,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-struct Cursors {
-    /// How many of each sender's messages were read.
-    read: BTreeMap<String, u64>,
-    /// The sender whose message was read last.
-    last: Option<String>,
-}
-
-impl Cursors {
-    fn of(&self, sender: &str) -> u64 {
-        self.read.get(sender).copied().unwrap_or_default()
-    }
 }
 
 impl Project {
@@ -109,18 +96,14 @@ impl Inbox {
             return Ok(None);
         }
         let _lock = Lock::acquire(&self.dir.join("lock"), 0).cannot_at("lock", &self.dir)?;
-        let mut cursors = self.cursors()?;
+        let cursors = self.cursors()?;
         let mut pending = self.pending_from(&cursors)?.into_iter();
         let Some(queue) = pending.find(|queue| sender.is_none_or(|sender| queue.sender == sender)) else {
             return Ok(None);
         };
-        let index = queue.tally.read + 1;
-        let message = self.load(&queue.sender, index);
+        let message = self.load(&queue.sender, queue.tally.read + 1);
         // A damaged message is reported and passed, or it would hold up all behind it.
-        cursors.read.insert(queue.sender.clone(), index);
-        cursors.last = Some(queue.sender);
-        // After a power cut the message may be unread again, which suits a reader whose turn was lost too.
-        file::write_unlisted(&self.cursors_path(), &format!("{}\n", serde_json::json!(cursors)))?;
+        cursors.advance(queue.sender, &self.cursors_path())?;
         self.announce();
         message.map(Some)
     }
@@ -193,7 +176,7 @@ impl Inbox {
     }
 
     fn cursors(&self) -> Result<Cursors> {
-        Ok(file::read_json(&self.cursors_path())?.unwrap_or_default())
+        Cursors::load(&self.cursors_path())
     }
 
     fn cursors_path(&self) -> PathBuf {
