@@ -65,19 +65,19 @@ pub fn own_pane() -> Option<Pane> {
 
 impl Tmux {
     pub fn panes(&self) -> Result<Vec<PaneInfo>> {
-        self.panes_where("1")
+        self.list(all_panes())
     }
 
     /// The panes of those scopes and agents. On a full server, that takes half as long as listing all.
     pub fn panes_of(&self, tags: &[&Tag]) -> Result<Vec<PaneInfo>> {
         let or_has = |rest, tag| format!("#{{||:#{{m:*{tag}*,#{{{SCOPE_OPTION}}} #{{{AGENT_OPTION}}}}},{rest}}}");
-        self.panes_where(&tags.iter().fold("0".into(), or_has))
+        let mut list = all_panes();
+        list.push_option("-f", tags.iter().fold("0".to_owned(), or_has));
+        self.list(list)
     }
 
-    fn panes_where(&self, filter: &str) -> Result<Vec<PaneInfo>> {
-        let mut list = ListPanes::new().all().format(PaneInfo::format()).build();
-        list.push_option("-f", filter);
-        self.query(list)?.lines().map(PaneInfo::parse).collect()
+    fn list(&self, panes: TmuxCommand) -> Result<Vec<PaneInfo>> {
+        self.query(panes)?.lines().map(PaneInfo::parse).collect()
     }
 
     pub fn new_window(&self, session: &str, name: &str, dir: &Path, argv: &[String]) -> Result<()> {
@@ -131,6 +131,10 @@ impl Tmux {
         let events = ["client-session-changed", "session-window-changed", "window-pane-changed"];
         self.run(events.map(hook).into_iter().chain([mark.build()])).map(drop)
     }
+}
+
+fn all_panes<'a>() -> TmuxCommand<'a> {
+    ListPanes::new().all().format(PaneInfo::format()).build()
 }
 
 /// With more than one argument tmux starts the program itself, and no shell is involved.

@@ -146,6 +146,14 @@ impl Event {
     }
 }
 
+/// Who a claim is of, in terms that a feature's rename does not change.
+#[derive(PartialEq)]
+pub struct Claimant<'a> {
+    pub role: Role,
+    pub name: &'a str,
+    pub scope_id: Option<&'a str>,
+}
+
 impl Claim {
     /// Without the scope.
     pub fn name(&self) -> &str {
@@ -153,7 +161,11 @@ impl Claim {
     }
 
     pub fn is_of_the_same_as(&self, other: &Self) -> bool {
-        (self.role, self.name(), &self.scope) == (other.role, other.name(), &other.scope)
+        self.claimant() == other.claimant()
+    }
+
+    pub fn claimant(&self) -> Claimant<'_> {
+        Claimant { role: self.role, name: self.name(), scope_id: self.scope.as_deref() }
     }
 }
 

@@ -11,7 +11,7 @@ use super::memory::Memory;
 use crate::model::conduct::{self, Conduct, Depth, Step, Talk};
 use crate::model::config::Config;
 use crate::model::memory::lifecycle::Actor;
-use crate::model::memory::task::{Claim, Task};
+use crate::model::memory::task::Task;
 use crate::model::message::Message;
 use crate::model::moment::{Advice, Moment, Occasion};
 use crate::model::scope::{MAIN, Scope};
@@ -84,9 +84,13 @@ impl<'a> Guide<'a> {
     }
 
     fn active_task(&self, conduct: &Conduct) -> Result<Option<Task>> {
-        let is_own = |claim: &Claim| claim.is_of_the_same_as(&self.actor.claim());
         let of_feature = self.feature.as_ref().map_or_default(|feature| &feature.tasks[..]);
-        super::task::current(&self.memory.project, conduct.claimed.as_deref(), is_own, of_feature)
+        super::task::current(
+            &self.memory.project,
+            conduct.claimed.as_deref(),
+            self.actor.claim().claimant(),
+            of_feature,
+        )
     }
 
     /// Like [`Self::active_task`], looking through all tasks if need be.

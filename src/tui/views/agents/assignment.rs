@@ -5,6 +5,7 @@ use ratatui::text::{Line, Span};
 
 use crate::model::memory::task::Task;
 use crate::model::text;
+use crate::model::trash::Which;
 use crate::ops::task;
 use crate::runtime::watcher::Change;
 use crate::store::Project;
@@ -14,8 +15,13 @@ use crate::tui::list::Target;
 use crate::tui::query::Query;
 use crate::tui::theme::Role;
 
-/// A project, a scope and an agent.
-type Who = (Project, String, String);
+#[derive(Clone, PartialEq)]
+struct Who {
+    project: Project,
+    scope: Which,
+    agent: String,
+    tasks_of_scope: Vec<String>,
+}
 
 #[derive(Default)]
 pub struct Assignment(Query<(Who, u64), Option<Task>>);
@@ -24,10 +30,16 @@ impl Assignment {
     /// Draws at the top of `area`, and returns what is left below.
     pub fn draw(&mut self, canvas: &mut Canvas, area: Rect, target: Target, app: &App) -> Rect {
         let Some(agent) = target.agent.filter(|_| !target.is_afar()) else { return area };
-        let who = (Project::of(target.project), target.scope.name.clone(), agent.name.clone());
+        let who = Who {
+            project: Project::of(target.project),
+            scope: Which { id: target.scope.id.clone(), name: target.scope.name.clone() },
+            agent: agent.name.clone(),
+            tasks_of_scope: target.scope.tasks.clone(),
+        };
         let question = (who.clone(), app.revision(Change::Memory));
-        let answer =
-            self.0.ask(app, question, |_, ((project, scope, agent), _)| task::current_of(project, scope, agent));
+        let answer = self.0.ask(app, question, |_, (who, _)| {
+            task::current_of(&who.project, &who.scope, &who.agent, &who.tasks_of_scope)
+        });
         let Some(task) =
             answer.as_ref().filter(|answer| answer.question.0 == who).and_then(|answer| answer.value.as_ref())
         else {
