@@ -7,6 +7,7 @@ pub mod arrival;
 mod carry;
 mod checkpoint;
 mod diff;
+mod kept;
 mod merge;
 mod quiet;
 mod refs;
@@ -28,7 +29,7 @@ pub use diff::{changed_lines, line_text};
 pub use merge::Forecast;
 pub use refs::{Branches, is_ref, main_checkout};
 pub use state::StateRepository;
-pub use worktree::Worktree;
+pub use worktree::{Worktree, nested_in};
 
 use crate::model::{Failure, Result, text};
 use crate::sys::fault;
@@ -91,12 +92,16 @@ impl Git {
         let mut command = Command::new("git");
         // A read that refreshed the index would take the lock that an agent's commit needs.
         command.arg("-C").arg(&self.dir).args(args).env("GIT_OPTIONAL_LOCKS", "0");
-        command.stdin(self.lock.as_ref().and_then(|lock| lock.as_input().ok()).map_or_else(Stdio::null, Stdio::from));
+        command.stdin(self.lock_as_stream());
         for name in REDIRECTING_VARIABLES {
             command.env_remove(name);
         }
         command.envs(self.index.as_ref().map(|index| ("GIT_INDEX_FILE", index)));
         command
+    }
+
+    fn lock_as_stream(&self) -> Stdio {
+        self.lock.as_ref().and_then(|lock| lock.as_input().ok()).map_or_else(Stdio::null, Stdio::from)
     }
 
     fn failure(&self, output: &Output) -> Failure {

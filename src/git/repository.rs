@@ -93,17 +93,6 @@ impl Git {
         self.run(["branch", "--quiet", "-D", "--", branch]).map(drop)
     }
 
-    /// Keeps `commit` from garbage collection, under a ref that no branch listing shows.
-    pub fn keep(&self, name: &str, commit: &str) -> Result<()> {
-        self.run(["update-ref", &format!("refs/pm/{name}"), commit]).map(drop)
-    }
-
-    /// Lets go of what is kept under `name`, or below it.
-    pub fn release(&self, name: &str) -> Result<()> {
-        let kept = self.run(["for-each-ref", "--format=%(refname)", &format!("refs/pm/{name}")])?;
-        kept.lines().try_for_each(|name| self.run(["update-ref", "-d", name]).map(drop))
-    }
-
     /// The branches, remote branches and tags that have `commit`, by their full names.
     pub fn holders_of(&self, commit: &str) -> Result<Vec<String>> {
         let listing =

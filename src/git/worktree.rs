@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use super::{Git, fields, head_ref};
 use crate::model::Result;
-use crate::sys::both;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Worktree {
@@ -26,6 +25,12 @@ const UNFINISHED: [(&str, &str); 5] = [
     ("CHERRY_PICK_HEAD", "cherry-pick"),
     ("REVERT_HEAD", "revert"),
 ];
+
+/// The places of those worktrees that are inside `dir`, relative to it.
+pub fn nested_in(dir: &Path, worktrees: &[Worktree]) -> Vec<PathBuf> {
+    let others = worktrees.iter().filter(|worktree| worktree.path != dir);
+    others.filter_map(|worktree| Some(worktree.path.strip_prefix(dir).ok()?.into())).collect()
+}
 
 impl Git {
     /// Every worktree of the repository, the main one first.
@@ -107,21 +112,13 @@ impl Git {
         self.run(["worktree".into(), "repair".into()].into_iter().chain(moved)).map(drop)
     }
 
-    /// Tells git that a worktree was moved, along with any others that are inside it.
-    pub fn follow_move(&self, from: &Path, to: &Path) -> Result<()> {
-        let (repaired, all) = both(|| self.repair_worktrees([to.to_owned()]), || self.worktrees());
-        let inside =
-            repaired.and(all)?.into_iter().filter_map(|other| Some(to.join(other.path.strip_prefix(from).ok()?)));
-        let inside: Vec<_> = inside.filter(|dir| dir != to && dir.is_dir()).collect();
-        if inside.is_empty() { Ok(()) } else { self.repair_worktrees(inside) }
+    /// Tells git that a worktree is now at `to`, along with those that are [`nested_in`] it.
+    pub fn follow_move(&self, to: &Path, nested: &[PathBuf]) -> Result<()> {
+        let inside = nested.iter().map(|path| to.join(path)).filter(|dir| dir.is_dir());
+        self.repair_worktrees([to.to_owned()].into_iter().chain(inside))
     }
 
-    /// Leaves the branch, touching neither the index nor any file.
-    pub fn detach_head(&self) -> Result<()> {
-        self.run(["update-ref", "--no-deref", "HEAD", "HEAD"]).map(drop)
-    }
-
-    /// The reverse of [`Self::detach_head`].
+    /// Puts a detached worktree on a branch, touching neither the index nor any file.
     pub fn attach_head(&self, branch: &str) -> Result<()> {
         self.run(["symbolic-ref", "HEAD", &head_ref(branch)]).map(drop)
     }
@@ -166,6 +163,11 @@ impl Git {
     pub fn git_dir(&self) -> PathBuf {
         let link = std::fs::read_to_string(self.dir.join(".git")).unwrap_or_default();
         self.dir.join(link.trim_end().strip_prefix("gitdir: ").unwrap_or(".git"))
+    }
+
+    /// The git directory of a linked worktree, also if it has been moved and its link is relative.
+    pub fn git_dir_of(&self, worktree: &Path) -> PathBuf {
+        self.git_dir().join("worktrees").join(self.beside(worktree).git_dir().file_name().unwrap_or_default())
     }
 
     /// The name of an operation that is half done here.

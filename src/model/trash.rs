@@ -65,9 +65,9 @@ pub struct Shelved {
     pub fate: Fate,
     pub tip: Option<String>,
     pub has_worktree: bool,
-    /// Whether it is known that no other worktree is inside its own.
+    /// The other worktrees that are inside its own, relative to that.
     #[serde(default)]
-    pub is_innermost: bool,
+    pub nested: Vec<PathBuf>,
     /// The branch that its worktree was on, which need not be its own.
     pub checked_out: Option<String>,
     pub landing: Option<Landing>,

@@ -27,6 +27,28 @@ fn a_sparse_checkout_works_and_stays_sparse() {
     assert!(!sandbox.path("odd/far").exists() && !sandbox.path("odd-pm/f/far").exists());
 }
 
+/// git has had reftables since 2.45, and takes one writer of them at a time.
+#[test]
+fn a_repository_with_a_reftable_works() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("", "git clone -q --ref-format=reftable app odd").ok();
+    goes_through_its_life(&sandbox);
+    sandbox.sh("odd", "pm feat delete f --force").ok();
+    assert_eq!(
+        sandbox.sh("odd", "git branch --list f; git for-each-ref --format='%(subject)' refs/pm/trash").ok(),
+        "New"
+    );
+}
+
+/// As `worktree.useRelativePaths` makes it, from git 2.48 on.
+#[test]
+fn a_worktree_with_a_relative_link_goes_into_the_trash_and_comes_back() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh(LOGIN, "echo 'gitdir: ../../app/.git/worktrees/login' > .git").ok();
+    assert_eq!(sandbox.sh("app", "pm feat merge login; test -z \"$(git branch --list login)\"; pm undo").stderr, "");
+    assert_eq!(sandbox.sh(LOGIN, "git status --short --branch").ok(), "## login");
+}
+
 /// Git LFS is such a filter.
 #[test]
 fn a_required_filter_is_applied_and_one_that_fails_leaves_nothing_behind() {

@@ -203,7 +203,7 @@ fn roll_back(hold: &Hold, Creation { scope, make_at, .. }: &Creation) -> Result<
     let standing = Standing::of(hold, scope)?;
     let has_commits = make_at.is_some() && standing.tip.is_some() && standing.tip != *make_at;
     // Until the record is written, what git sees as changes is only a checkout that was cut short.
-    let has_edits = project.scopes().exists(&scope.name) && Standing::committed(hold, scope).is_err();
+    let has_edits = project.scopes().exists(&scope.name) && standing.check_committed(project).is_err();
     if has_commits || has_edits {
         drop(in_hand);
         project.scopes().create(scope)?;

@@ -25,25 +25,41 @@ impl<'a> Standing<'a> {
 
     /// Refuses while the worktree holds anything that its branch does not.
     pub fn committed(hold: &Hold<'a>, scope: &'a Scope) -> Result<Self> {
-        Self::if_committed(hold.project, hold.git(MAIN), hold.git(&scope.name), scope)
+        Ok(Self::committed_while(hold, scope, |_| ())?.0)
+    }
+
+    /// Like [`Self::committed`], and does `meanwhile` as git goes through the files. That must change nothing.
+    pub fn committed_while<T>(
+        hold: &Hold<'a>,
+        scope: &'a Scope,
+        meanwhile: impl FnOnce(&Self) -> T,
+    ) -> Result<(Self, T)> {
+        let own = hold.git(&scope.name);
+        let look = || Self::of(hold, scope).map(|standing| (meanwhile(&standing), standing));
+        let (looked, changes) = both(look, || own.uncommitted());
+        let (done, standing) = looked?;
+        standing.judge_changes(hold.project, changes).map(|()| (standing, done))
     }
 
     /// Like [`Self::committed`], for a look that holds no lock and so may be out of date at once.
     pub fn seems_committed(project: &Project, scope: &'a Scope) -> Result<Self> {
-        Self::if_committed(project, Git::at(project.worktree(MAIN)), Git::at(project.worktree(&scope.name)), scope)
+        let standing = Self::with(Git::at(project.worktree(MAIN)), Git::at(project.worktree(&scope.name)), scope)?;
+        standing.check_committed(project).map(|()| standing)
     }
 
-    fn if_committed(project: &Project, main: Git, own: Git, scope: &'a Scope) -> Result<Self> {
-        let (standing, changes) = both(|| Self::with(main, own.clone(), scope), || own.uncommitted());
-        let standing = standing?;
-        if !file::is_occupied(&own.dir) {
-            return project.check_is_not_elsewhere(scope).map(|()| standing);
+    pub fn check_committed(&self, project: &Project) -> Result<()> {
+        self.judge_changes(project, self.own.uncommitted())
+    }
+
+    fn judge_changes(&self, project: &Project, changes: Result<Vec<String>>) -> Result<()> {
+        if !file::is_occupied(&self.own.dir) {
+            return project.check_is_not_elsewhere(self.scope);
         }
-        standing.check_on_its_branch()?;
+        self.check_on_its_branch()?;
         match &changes?[..] {
-            [] => Ok(standing),
+            [] => Ok(()),
             paths => Err(Failure::conflict(
-                format!("`{}` has uncommitted changes: {}", scope.name, text::some_of(paths)),
+                format!("`{}` has uncommitted changes: {}", self.scope.name, text::some_of(paths)),
                 "commit or remove them, then retry",
             )),
         }
@@ -69,10 +85,6 @@ impl<'a> Standing<'a> {
 
     pub fn has_worktree(&self) -> bool {
         self.registered().is_some() && self.own.dir.join(".git").is_file()
-    }
-
-    pub fn is_innermost(&self) -> bool {
-        self.worktrees.iter().all(|other| other.path == self.own.dir || !other.path.starts_with(&self.own.dir))
     }
 
     pub fn checkout_of(&self, branch: &str) -> Option<&Worktree> {
@@ -136,7 +148,7 @@ fn lost_branch(Scope { name, branch, .. }: &Scope) -> Failure {
     Failure::not_found(format!("the branch `{branch}` is gone"), format!("run `pm feat delete {name}`"))
 }
 
-fn lost_base(Scope { name, base, start, .. }: &Scope) -> Failure {
+pub fn lost_base(Scope { name, base, start, .. }: &Scope) -> Failure {
     let drop_parent = start.as_ref().map(|start| {
         format!(", after `git rebase --onto BRANCH {}` to leave its base's commits out", text::short_id(start))
     });

@@ -3,7 +3,7 @@ use serde::Serialize;
 
 use super::guard::Standing;
 use super::{OnFeature, create};
-use crate::git::Git;
+use crate::git::{self, Git};
 use crate::model::chore::Chore;
 use crate::model::intent::Intent;
 use crate::model::journal::Change;
@@ -82,8 +82,9 @@ pub fn resume_rename(hold: &Hold, from: &str, to: &str, branch: &str) -> Result<
 fn move_over(hold: &Hold, old: &Scope, new: &Scope) -> Result<()> {
     let Hold { cx, project, .. } = *hold;
     let _in_hand = team::halt(project, old)?;
-    file::relocate(&project.worktree(&old.name), &project.worktree(&new.name))?;
-    hold.git(MAIN).follow_move(&project.worktree(&old.name), &project.worktree(&new.name))?;
+    let (main, from, to) = (hold.git(MAIN), project.worktree(&old.name), project.worktree(&new.name));
+    file::relocate(&from, &to)?;
+    main.follow_move(&to, &git::nested_in(&from, &main.worktrees()?))?;
     file::relocate(&project.summary(&old.name)?.path, &project.summary(&new.name)?.path)?;
     for member in &old.team {
         let parts =

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::guard::Standing;
+use crate::git;
 use crate::model::chore::Chore;
 use crate::model::intent::{Fate, Intent, Retirement};
 use crate::model::pull_request::State;
@@ -102,7 +103,7 @@ fn inspect(hold: &Hold, scope: &Scope, retirement: &Retirement) -> Result<Shelve
         scope: project.scopes().get(&scope.name)?,
         fate: if has_landed { Fate::Merged } else { retirement.fate },
         has_worktree: standing.has_worktree(),
-        is_innermost: standing.is_innermost(),
+        nested: git::nested_in(&standing.own.dir, &standing.worktrees),
         checked_out: standing.registered().and_then(|worktree| worktree.branch.clone()),
         tip: standing.tip,
         landing: retirement.landing.clone(),

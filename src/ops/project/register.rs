@@ -167,11 +167,10 @@ fn main_checkout(dir: &Path) -> Result<PathBuf> {
 /// Turns `dir` into `dir/main` by renames, so that a failure leaves it whole.
 fn move_inside(dir: &Path) -> Result<()> {
     let (aside, main) = (dir.with_added_extension(format!("moving-{}", crate::sys::unique_name())), dir.join(MAIN));
-    let linked = Git::at(dir).worktrees()?.into_iter().skip(1);
-    let nested: Vec<_> = linked.filter_map(|worktree| Some(main.join(worktree.path.strip_prefix(dir).ok()?))).collect();
+    let nested = crate::git::nested_in(dir, &Git::at(dir).worktrees()?);
     fs::rename(dir, &aside).cannot_at("move", dir)?;
     if let Err(failure) = fs::create_dir(dir).and_then(|()| fs::rename(&aside, &main)).cannot_at("create", &main) {
         return fs::rename(&aside, dir).cannot_at("move the repository back from", &aside).and(Err(failure));
     }
-    Git::at(&main).repair_worktrees(nested)
+    Git::at(&main).repair_worktrees(nested.iter().map(|path| main.join(path)))
 }

@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use crate::git::Git;
+use crate::git::{Git, Worktree};
 use crate::model::intent::{BaseUndo, Fate};
 use crate::model::journal::Change;
 use crate::model::scope::{MAIN, Scope};
@@ -26,14 +26,19 @@ pub fn shelve(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
     let _in_hand = team::halt(project, scope)?;
     // While its branch is there to be asked.
     cx.or_warn(features::ending(cx, project, scope, tip.as_deref(), shelved.landing.as_ref()));
-    // Only one side writes refs, since a repository with a reftable takes one writer at a time.
-    let (kept, moved) = both(|| keep_commits(hold, bin, shelved), || move_worktree(hold, bin, shelved));
-    kept.and(moved).and_then(|()| free_branch(hold, bin, shelved))?;
-    let (deleted, panes) = both(
-        || delete_branch(hold, shelved),
-        || strike_off(hold, bin, shelved).map(|()| session::panes(cx, project, name)),
+    let shelf = bin.worktree(name);
+    if shelved.has_worktree && !shelf.exists() {
+        file::relocate(&project.worktree(name), &shelf)?;
+    }
+    // The repair may rewrite the link that this reads.
+    let git_dir = shelved.has_worktree.then(|| hold.git(MAIN).git_dir_of(&shelf));
+    let follow = || if shelved.has_worktree { hold.git(MAIN).follow_move(&shelf, &shelved.nested) } else { Ok(()) };
+    // Only one of these writes refs, since a repository with a reftable takes one writer at a time.
+    let (retired, (panes, followed)) = both(
+        || free_branch(hold, bin, shelved, git_dir.as_deref()).and_then(|()| delete_branch(hold, shelved)),
+        || both(|| strike_off(hold, bin, shelved).map(|()| session::panes(cx, project, name)), follow),
     );
-    let panes = deleted.and(panes)?;
+    let panes = followed.and(retired).and(panes)?;
     let parent = project.scopes().all()?.into_iter().flatten().find(|other| Some(&other.branch) == scope.base.as_ref());
     if let Some(parent) = parent.as_ref().filter(|_| shelved.fate == Fate::Merged) {
         cx.or_warn(sideline::start_hook(cx, project, parent, Hook::PostMerge, Some(name)));
@@ -71,45 +76,34 @@ fn delete_branch(hold: &Hold, Shelved { scope, tip, .. }: &Shelved) -> Result<()
     Ok(())
 }
 
-fn keep_commits(hold: &Hold, bin: &Bin, Shelved { tip, .. }: &Shelved) -> Result<()> {
-    for (label, commit) in [("tip", tip.as_ref()), ("merge", bin.entry.landing().map(|landing| &landing.after))] {
-        commit.map_or(Ok(()), |commit| hold.git(MAIN).keep(&format!("trash/{}/{label}", bin.entry.id), commit))?;
-    }
-    Ok(())
-}
-
-fn move_worktree(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
-    let (home, shelf) = (hold.project.worktree(&shelved.scope.name), bin.worktree(&shelved.scope.name));
-    if !shelved.has_worktree {
-        return Ok(());
-    }
-    if !shelf.exists() {
-        file::relocate(&home, &shelf)?;
-    }
-    tell_git_of_move(hold, shelved, &home, &shelf)
-}
-
-fn tell_git_of_move(hold: &Hold, shelved: &Shelved, from: &Path, to: &Path) -> Result<()> {
-    let main = hold.git(MAIN);
-    if shelved.is_innermost { main.repair_worktrees([to.into()]) } else { main.follow_move(from, to) }
-}
-
-/// git deletes no branch that a worktree is on, even one whose directory is gone.
-fn free_branch(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
+/// Keeps its commits, and takes its worktree off the branch. git deletes no branch that a worktree is on,
+/// even one whose directory is gone.
+fn free_branch(hold: &Hold, bin: &Bin, shelved: &Shelved, git_dir: Option<&Path>) -> Result<()> {
     let (main, name) = (hold.git(MAIN), &shelved.scope.name);
-    let (home, shelf) = (hold.project.worktree(name), main.beside(bin.worktree(name)));
-    if shelved.has_worktree {
-        // On a branch with no commit there is nothing to detach at.
-        return shelf.detach_head().or_else(|failure| shelf.head().map_or(Ok(()), |_| Err(failure)));
-    }
+    let gone = if shelved.has_worktree { None } else { vanished_worktree(hold, name)? };
+    let commits = [
+        ("tip", shelved.tip.as_ref()),
+        ("merge", bin.entry.landing().map(|landing| &landing.after)),
+        ("head", gone.as_ref().and_then(|gone| gone.head.as_ref())),
+    ];
+    let kept = commits
+        .into_iter()
+        .filter_map(|(label, commit)| Some((format!("trash/{}/{label}", bin.entry.id), commit?.as_str())));
+    // On a branch with no commit there is nothing to detach at.
+    let head = shelved.checked_out.as_ref().map(|branch| main.tip(branch)).transpose()?.flatten();
+    main.keep_and_detach(kept, head.and(git_dir))?;
+    gone.map_or(Ok(()), |gone| main.destroy_worktree(&gone.path))
+}
+
+/// git's entry for a feature whose worktree is not in its place, unless something else is there.
+fn vanished_worktree(hold: &Hold, name: &str) -> Result<Option<Worktree>> {
+    let home = hold.project.worktree(name);
     if file::is_occupied(&home) {
         let cause = format!("{} is not a worktree of this repository, so pm left it", home.display());
         hold.cx.warn(Failure::conflict(cause, "remove it yourself if you do not need it"));
-    } else if let Some(gone) = main.worktrees()?.into_iter().find(|worktree| worktree.path == home) {
-        gone.head.map_or(Ok(()), |head| main.keep(&format!("trash/{}/head", bin.entry.id), &head))?;
-        main.destroy_worktree(&home)?;
+        return Ok(None);
     }
-    Ok(())
+    Ok(hold.git(MAIN).worktrees()?.into_iter().find(|worktree| worktree.path == home))
 }
 
 /// A child goes onto its parent's base, noting which of its commits were the parent's.
@@ -174,7 +168,7 @@ pub fn unshelve(hold: &Hold, bin: &Bin, shelved: &Shelved, undo: &BaseUndo) -> R
     }
     if shelved.has_worktree {
         file::relocate(&bin.worktree(name), &own.dir)?;
-        tell_git_of_move(hold, shelved, &bin.worktree(name), &own.dir)?;
+        main.follow_move(&own.dir, &shelved.nested)?;
         reattach(&own, shelved.checked_out.as_deref())?;
     } else if tip.is_some() && !file::is_occupied(&own.dir) {
         main.add_worktree(&own.dir, &scope.branch, None).and_then(|()| feat::create::furnish(project, scope))?;

@@ -17,19 +17,25 @@ pub struct Plan {
     pub tree: String,
 }
 
-/// Changes nothing. Gives the files that conflict, if any do.
-pub fn plan(hold: &Hold, scope: &Scope, merging: &Merging, style: MergeStyle) -> Result<Result<Plan, Vec<String>>> {
+/// Changes nothing. Gives the files that conflict, if any do. `as_it_is` holds unless the feature is replayed.
+pub fn plan(
+    hold: &Hold,
+    scope: &Scope,
+    merging: &Merging,
+    style: MergeStyle,
+    as_it_is: Result<Forecast>,
+) -> Result<Result<Plan, Vec<String>>> {
     let (main, before) = (hold.git(MAIN), &merging.before);
     if style == MergeStyle::Squash || (style == MergeStyle::Rebase && !main.is_ancestor(before, &merging.tip)?) {
         check_base_is_pulled(&main, scope, merging)?;
     }
-    let tip = match replayed(hold, scope, merging, style)? {
-        Some(Ok(tip)) => tip,
+    let (forecast, tip) = match replayed(hold, scope, merging, style)? {
+        Some(Ok(tip)) => (main.forecast(before, &tip), tip),
         Some(Err(files)) if style == MergeStyle::Rebase => return Ok(Err(files)),
         // Its team may have merged the base in since, which a replay cannot follow.
-        Some(Err(_)) | None => merging.tip.clone(),
+        Some(Err(_)) | None => (as_it_is, merging.tip.clone()),
     };
-    Ok(match main.forecast(before, &tip)? {
+    Ok(match forecast? {
         Forecast::Clean { tree } => Ok(Plan { tip, tree }),
         Forecast::Conflicts(files) => Err(files),
     })
@@ -61,7 +67,7 @@ pub fn land(
         _ => format!("Merge branch '{}'", scope.branch),
     };
     checkout.merge(&tip, style, &message)?;
-    let after = main.tip(&base)?.map_or_else(|| checkout.head(), Ok)?;
+    let after = main.tip(&base)?.ok_or_else(|| guard::lost_base(scope))?;
     remove_scratch(hold).map(|()| after)
 }
 

@@ -102,12 +102,14 @@ pub fn attempt_merge(
     vet: impl FnOnce(&str) -> Result<()>,
     may_have: impl FnOnce(&str) -> bool,
 ) -> Result<Attempt> {
-    let standing = Standing::committed(hold, scope)?;
+    let forecast =
+        |standing: &Standing| standing.tips().and_then(|(tip, before)| standing.main.forecast(&before, &tip));
+    let (standing, as_it_is) = Standing::committed_while(hold, scope, forecast)?;
     let (tip, before) = standing.tips()?;
     vet(&tip)?;
     let (feature, by, base) = (scope.name.clone(), hold.cx.actor(hold.project), standing.base.into());
     let mut merging = Merging { feature, by, tip, base, before: before.clone(), staging: None };
-    let after = land::plan(hold, scope, &merging, style).and_then(|plan| match plan {
+    let after = land::plan(hold, scope, &merging, style, as_it_is).and_then(|plan| match plan {
         Ok(plan) if may_have(&plan.tree) => land::land(hold, (scope, &standing), &mut merging, (plan, style)).map(Ok),
         Ok(plan) => Ok(Err(Attempt::Withheld { before, plan })),
         Err(files) => Ok(Err(Attempt::Conflicts(files))),
