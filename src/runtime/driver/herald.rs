@@ -7,6 +7,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::notifier::Notifier;
+use super::post::Post;
 use super::steward::{Round, Steward};
 use crate::model::config::File;
 use crate::model::snapshot::{ScopeView, Snapshot};
@@ -24,6 +25,7 @@ const SERVER_ENDS: Duration = Duration::from_millis(200);
 
 /// Dropping it waits for its last look.
 pub struct Herald {
+    post: Arc<Post>,
     knock: Box<dyn Fn()>,
     is_dismissed: Arc<AtomicBool>,
     thread: Option<JoinHandle<()>>,
@@ -32,6 +34,7 @@ pub struct Herald {
 
 struct Lookout {
     cx: Context,
+    post: Arc<Post>,
     watcher: Watcher,
     notifier: Notifier,
     steward: Steward,
@@ -49,18 +52,27 @@ impl Herald {
         let (watcher, is_dismissed) = (Watcher::new()?, Arc::<AtomicBool>::default());
         let (knock, notifier) = (Box::new(watcher.knocker()), Notifier::new(cx));
         let steward = Steward::new(cx, log, watcher.teller(Change::State));
-        let lookout = Lookout { cx: cx.clone(), watcher, notifier, steward, config: File::default(), labels: None };
+        let post = Arc::new(Post::at(chores::driver_dir(cx))?);
+        let lookout = Lookout {
+            cx: cx.clone(),
+            post: post.clone(),
+            watcher,
+            notifier,
+            steward,
+            config: File::default(),
+            labels: None,
+        };
         let dismissal = is_dismissed.clone();
         let thread = std::thread::spawn(move || lookout.run(&dismissal, log));
-        Ok(Self { knock, is_dismissed, thread: Some(thread), sentinel: None })
+        Ok(Self { post, knock, is_dismissed, thread: Some(thread), sentinel: None })
     }
 
     /// Has it look at tmux, whose changes no file tells of.
     pub fn knock(&mut self, cx: &Context) {
         (self.knock)();
         if self.sentinel.as_ref().is_none_or(JoinHandle::is_finished) {
-            let cx = cx.clone();
-            self.sentinel = Some(std::thread::spawn(move || ring_when_the_server_ends(&cx)));
+            let (cx, post) = (cx.clone(), self.post.clone());
+            self.sentinel = Some(std::thread::spawn(move || ring_when_the_server_ends(&cx, &post)));
         }
     }
 }
@@ -77,6 +89,10 @@ impl Lookout {
     fn run(mut self, is_dismissed: &AtomicBool, log: fn(&Failure)) {
         let (mut changes, mut shown, mut had_work) = ([Change::Config].into(), Snapshot::default(), true);
         loop {
+            // Two drivers would tell of each need twice, but one that is out of reach is better than none.
+            if chores::has_driver(&self.cx) {
+                self.post.leave_if_gone();
+            }
             let is_last = is_dismissed.load(Ordering::Relaxed);
             let mut now = snapshot::of_all(&self.cx);
             self.watcher.follow(&self.cx, &now, &[]);
@@ -126,14 +142,11 @@ fn has_work(snapshot: &Snapshot) -> bool {
         || snapshot.scopes().any(is_open)
 }
 
-fn ring_when_the_server_ends(cx: &Context) {
+fn ring_when_the_server_ends(cx: &Context, post: &Post) {
     while cx.tmux.is_running() {
         let _ = platform::end_with_parent(&mut cx.tmux.sentinel()).status();
         std::thread::sleep(SERVER_ENDS);
     }
-    let dir = chores::driver_dir(cx);
-    // With its directory gone, as after a logout, nothing could ever wake the driver again.
-    if !bell::ring(&dir) && !dir.exists() {
-        std::process::exit(0);
-    }
+    post.leave_if_gone();
+    bell::ring(&chores::driver_dir(cx));
 }

@@ -4,6 +4,7 @@
 mod herald;
 mod keeper;
 mod notifier;
+mod post;
 mod steward;
 mod unattended;
 
