@@ -113,6 +113,9 @@ impl Sandbox {
     pub fn write(&self, relative: &str, content: &str) {
         let path = self.path(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
+        // Some of `bin` is links to this machine's own programs.
+        let is_outside = |real: PathBuf| !real.starts_with(self.home.parent().unwrap());
+        assert!(!path.canonicalize().is_ok_and(is_outside), "{relative} leads out of the sandbox");
         fs::write(&path, content).unwrap();
         if content.starts_with("#!") {
             fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
