@@ -145,6 +145,17 @@ fn every_waiter_returns_when_mail_comes() {
 }
 
 #[test]
+fn a_reply_follows_a_renamed_feature_and_not_its_name() {
+    let sandbox = team();
+    sandbox.pm("feat new cart --workflow solo").ok();
+    sandbox.pm_as("plain@cart", "msg send reviewer@login Which?").ok();
+    sandbox.sh("app", "pm feat rename cart bag; pm feat rename bag basket; pm feat new cart --workflow solo").ok();
+    assert_eq!(read_body(&sandbox, REVIEWER, "").unwrap(), "Which?");
+    sandbox.pm_as(REVIEWER, "msg reply This").ok();
+    assert_eq!([sandbox.mail("plain@basket"), sandbox.mail("plain@cart")], ["This\n", ""]);
+}
+
+#[test]
 fn a_damaged_message_is_named_and_does_not_hold_up_the_next() {
     let sandbox = team();
     sandbox.sh("app-pm/login", "pm msg send reviewer one && pm msg send reviewer two").ok();

@@ -1,6 +1,9 @@
 use clap::Args;
+use jiff::Timestamp;
 
 use super::{Send, Sent};
+use crate::model::address::Address;
+use crate::model::journal::Change;
 use crate::model::{Failure, Result};
 use crate::ops::context::InScope;
 use crate::ops::{Context, Operation, Unasked};
@@ -34,6 +37,17 @@ impl Operation for Reply {
                 "answer in your own conversation, or ask the person with `pm feat status blocked`",
             )
         })?;
-        Send::now(&to, self.body).run(cx)
+        Send::now(&after_renames(cx, to, last.envelope.sent)?, self.body).run(cx)
     }
+}
+
+/// Where the agent that had `address` at that `time` is now. Another feature may have taken the name since.
+fn after_renames(cx: &Context, mut address: Address, time: Timestamp) -> Result<Address> {
+    let Some(project) = cx.registry().find(&address.project)? else { return Ok(address) };
+    for entry in project.journal_since(time)? {
+        if matches!(&entry.change, Change::FeatureRenamed { from } if *from == address.scope) {
+            address.scope = entry.scope;
+        }
+    }
+    Ok(address)
 }
