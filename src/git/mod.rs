@@ -29,7 +29,7 @@ pub use diff::{changed_lines, line_text};
 pub use merge::Forecast;
 pub use refs::{Branches, is_ref, main_checkout};
 pub use state::StateRepository;
-pub use worktree::{Worktree, nested_in};
+pub use worktree::{Worktree, checkout_of, nested_in};
 
 use crate::model::{Failure, Result, text};
 use crate::sys::fault;

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
-use git2::{ErrorCode, Repository};
+use git2::{ErrorCode, Repository, RepositoryOpenFlags};
 
 use super::{Git, head_ref};
 
 /// The main checkout of the repository that `dir` is in, through any linked worktree.
 pub fn main_checkout(dir: &Path) -> Option<PathBuf> {
-    let common = Repository::open(Repository::discover(dir).ok()?.commondir()).ok()?;
-    common.workdir()?.canonicalize().ok()
+    let nearest = Repository::open_ext(dir, RepositoryOpenFlags::CROSS_FS, [""; 0]).ok()?;
+    let main = if nearest.is_worktree() { Repository::open(nearest.commondir()).ok()? } else { nearest };
+    main.workdir()?.canonicalize().ok()
 }
 
 pub struct Branches {

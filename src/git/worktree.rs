@@ -26,6 +26,10 @@ const UNFINISHED: [(&str, &str); 5] = [
     ("REVERT_HEAD", "revert"),
 ];
 
+pub fn checkout_of<'a>(worktrees: &'a [Worktree], branch: &str) -> Option<&'a Worktree> {
+    worktrees.iter().find(|worktree| worktree.branch.as_deref() == Some(branch))
+}
+
 /// The places of those worktrees that are inside `dir`, relative to it.
 pub fn nested_in(dir: &Path, worktrees: &[Worktree]) -> Vec<PathBuf> {
     let others = worktrees.iter().filter(|worktree| worktree.path != dir);
@@ -47,7 +51,16 @@ impl Git {
                 _ => {}
             }
         }
+        // For a submodule, or with --separate-git-dir, git gives its own directory in place of the checkout.
+        if let Some(main) = worktrees.first_mut().filter(|_| self.has_git_dir_apart()) {
+            main.path.clone_from(&self.dir);
+        }
         Ok(worktrees)
+    }
+
+    /// Whether this is a main checkout whose `.git` is only a link.
+    pub fn has_git_dir_apart(&self) -> bool {
+        self.dir.join(".git").is_file() && !self.git_dir().join("commondir").exists()
     }
 
     pub fn top_level(&self) -> Result<PathBuf> {
@@ -118,7 +131,7 @@ impl Git {
         self.repair_worktrees([to.to_owned()].into_iter().chain(inside))
     }
 
-    /// Puts a detached worktree on a branch, touching neither the index nor any file.
+    /// Puts this worktree on a branch, touching neither the index nor any file.
     pub fn attach_head(&self, branch: &str) -> Result<()> {
         self.run(["symbolic-ref", "HEAD", &head_ref(branch)]).map(drop)
     }

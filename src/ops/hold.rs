@@ -45,7 +45,14 @@ impl<'a> Hold<'a> {
 
     /// Records an intent and sees it through. After a failure the next command goes on with it.
     pub fn carry_out(&self, intent: &Intent) -> Result<()> {
-        self.intend(intent).and_then(|()| self.resume(intent))
+        self.intend(intent)?;
+        self.resume(intent).map_err(|failure| match self.project.intents().path.exists() {
+            true => Failure {
+                hint: format!("{}; this is half done, and any pm command finishes it", failure.hint),
+                ..failure
+            },
+            false => failure,
+        })
     }
 
     /// Puts what a new bin's entry names into it. The intent comes first, so that no empty bin is left on offer.

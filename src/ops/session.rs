@@ -72,6 +72,12 @@ pub fn own_command(cx: &Context, variables: &[String], args: &[&str]) -> Result<
     Ok([vec!["env".into()], locating_variables(), variables.into(), cx.pm_command(args)?].concat())
 }
 
+/// Whether this process may be running in the session that has `panes`.
+pub fn may_be_callers(panes: &[PaneInfo]) -> bool {
+    let own = tmux::own_pane();
+    panes.iter().any(|info| info.is_attached || Some(&info.pane) == own.as_ref())
+}
+
 /// Ends the session that has `panes`, first taking anyone who is attached to the session of `refuge`.
 pub fn close(cx: &Context, project: &Project, panes: &[PaneInfo], refuge: &str) -> Result<()> {
     let Some(info) = panes.first() else { return Ok(()) };

@@ -178,3 +178,25 @@ fn a_trash_that_cannot_be_written_or_a_damaged_record_is_named_and_loses_nothing
     assert!(!sandbox.pm("doctor").succeeded && sandbox.scope("login")["status"] == "wip");
     assert_eq!(sandbox.checkout_state(LOGIN), before);
 }
+
+#[test]
+fn a_rename_that_git_leaves_half_done_is_finished() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.write("app/.git/worktrees/login/HEAD.lock", "");
+    sandbox.pm("feat rename login entry").refused("any pm command finishes it");
+    sandbox.sh("app", "rm .git/worktrees/login/HEAD.lock").ok();
+    assert_eq!(sandbox.scope("entry")["branch"], "entry");
+    assert_eq!(sandbox.sh("app-pm/entry", "git status --short --branch").ok(), "## entry");
+}
+
+#[test]
+fn a_driver_whose_directory_was_removed_gives_way_to_the_next() {
+    let sandbox = Sandbox::with_commit();
+    until("a driver", || !sandbox.driver().is_empty());
+    let first = sandbox.driver();
+    sandbox
+        .sh("app", "rm -r \"$XDG_RUNTIME_DIR/pm/drivers\"; pm feat new other; pm feat status blocked Why --scope other")
+        .ok();
+    until("the first driver to leave", || !sandbox.is_alive(&first));
+    assert!(sandbox.driver().parse::<u32>().is_ok());
+}

@@ -40,6 +40,21 @@ fn a_repository_with_a_reftable_works() {
     );
 }
 
+#[test]
+fn a_git_directory_apart_from_the_checkout_works() {
+    let ways = [
+        "git clone -q --separate-git-dir apart.git app odd",
+        "mkdir store; git clone -q --separate-git-dir store/.git app odd",
+        "git init -q; git -c protocol.file.allow=always submodule add -q \"$PWD/app\" odd",
+    ];
+    for way in ways {
+        let sandbox = Sandbox::new();
+        sandbox.sh("", way).ok();
+        sandbox.pm_in("odd", "register --move").refused("without --move");
+        goes_through_its_life(&sandbox);
+    }
+}
+
 /// As `worktree.useRelativePaths` makes it, from git 2.48 on.
 #[test]
 fn a_worktree_with_a_relative_link_goes_into_the_trash_and_comes_back() {

@@ -90,6 +90,35 @@ fn an_undo_that_would_overwrite_anything_changes_nothing() {
 }
 
 #[test]
+fn an_undo_whose_branch_git_cannot_move_leaves_the_files_and_can_be_tried_again() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh("app", "echo edited > README.md; pm feat merge login; touch .git/refs/heads/main.lock").ok();
+    let before = sandbox.checkout_state("app");
+    sandbox.pm("undo").refused("main.lock");
+    assert_eq!(sandbox.checkout_state("app"), before);
+    assert_eq!(
+        sandbox.sh("app", "rm .git/refs/heads/main.lock; pm undo >&2; git status --short").ok().trim(),
+        "M README.md"
+    );
+}
+
+#[test]
+fn another_checkout_of_the_features_branch_is_named() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh("app", "git worktree add -qf ../else login; pm feat merge login").ok();
+    sandbox.pm("undo").refused("/else is in the way");
+    sandbox.sh("else", "git switch -q --detach; pm undo").ok();
+    assert_eq!(sandbox.sh(LOGIN, "git branch --show-current").ok(), "login");
+}
+
+#[test]
+fn a_stacked_feature_goes_back_on_its_parent_under_a_new_name() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh("app", "pm feat new child --base login; pm feat merge login; pm feat rename child heir; pm undo").ok();
+    assert_eq!(sandbox.scope("heir")["base"], "login");
+}
+
+#[test]
 fn a_deleted_agent_comes_back_with_its_mail() {
     let sandbox = Sandbox::with_commit();
     sandbox.sh(LOGIN, "pm msg send plain kept && pm agent delete plain && pm undo").ok();
@@ -196,10 +225,11 @@ fn a_worktree_inside_the_feature_and_a_read_only_directory_go_along() {
     let sandbox = Sandbox::with_commit();
     sandbox.sh(LOGIN, "echo .wt >> ../main/.git/info/exclude; git worktree add -q .wt/in -b inner").ok();
     sandbox.sh("app-pm/login/.wt/in", "echo staged > a; git add a; rm a; mkdir c; touch c/d; chmod a-w c").ok();
-    sandbox.pm("feat merge login").ok();
+    sandbox.pm("feat merge login").refused("uncommitted changes: .wt/in/a");
+    sandbox.pm("feat delete login --force").ok();
     sandbox.collect_git_garbage();
     sandbox.pm("undo").ok();
-    assert_eq!(sandbox.sh("app-pm/login/.wt/in", "git show :a").ok(), "staged");
+    assert_eq!(sandbox.sh("app-pm/login/.wt/in", "git show :a; git add -A; git commit -qm Inner").ok(), "staged");
     assert_eq!(sandbox.sh("app", "pm feat merge login; pm gc --empty-trash --yes").stderr, "");
     assert_eq!(sandbox.sh("app", "git worktree list | wc -l; ls ../app-pm/.pm/local/trash").ok().trim(), "1");
 }

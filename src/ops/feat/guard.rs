@@ -1,6 +1,6 @@
 //! The checks that keep a merge or a delete from losing work.
 
-use crate::git::{Git, Worktree};
+use crate::git::{Git, Worktree, checkout_of, nested_in};
 use crate::model::scope::{MAIN, Scope};
 use crate::model::{Failure, Result, text};
 use crate::ops::hold::Hold;
@@ -56,7 +56,15 @@ impl<'a> Standing<'a> {
             return project.check_is_not_elsewhere(self.scope);
         }
         self.check_on_its_branch()?;
-        match &changes?[..] {
+        let mut changes = changes?;
+        // A worktree inside its own goes with it, also where git is told to ignore that place.
+        for place in nested_in(&self.own.dir, &self.worktrees) {
+            let inner =
+                Some(self.own.beside(self.own.dir.join(&place))).filter(|inner| inner.dir.join(".git").is_file());
+            let paths = inner.map(|inner| inner.uncommitted()).transpose()?.unwrap_or_default();
+            changes.extend(paths.iter().map(|path| place.join(path).display().to_string()));
+        }
+        match &changes[..] {
             [] => Ok(()),
             paths => Err(Failure::conflict(
                 format!("`{}` has uncommitted changes: {}", self.scope.name, text::some_of(paths)),
@@ -179,8 +187,4 @@ pub fn check_can_take(checkout: &Git, tree: &str) -> Result<()> {
             "commit or unstage them, then retry",
         )),
     }
-}
-
-fn checkout_of<'a>(worktrees: &'a [Worktree], branch: &str) -> Option<&'a Worktree> {
-    worktrees.iter().find(|worktree| worktree.branch.as_deref() == Some(branch))
 }

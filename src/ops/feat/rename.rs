@@ -67,9 +67,10 @@ pub fn resume_rename(hold: &Hold, from: &str, to: &str, branch: &str) -> Result<
     let Hold { cx, project, .. } = *hold;
     if let Some(old) = project.scopes().find(from)? {
         let main = hold.git(MAIN);
-        // This is the one step that git may refuse, so nothing comes before it.
+        // This is the one step that git may refuse, so nothing comes before it. It may also fail half way.
         if main.tip(branch)?.is_none() {
-            main.rename_branch(&old.branch, branch).inspect_err(|_| drop(hold.done()))?;
+            let give_up_if_unchanged = |_: &Failure| drop((main.tip(branch) == Ok(None)).then(|| hold.done()));
+            main.rename_branch(&old.branch, branch).inspect_err(give_up_if_unchanged)?;
         }
         move_over(hold, &old, &Scope { name: to.into(), branch: branch.into(), ..old.clone() })?;
     }
@@ -84,7 +85,12 @@ fn move_over(hold: &Hold, old: &Scope, new: &Scope) -> Result<()> {
     let _in_hand = team::halt(project, old)?;
     let (main, from, to) = (hold.git(MAIN), project.worktree(&old.name), project.worktree(&new.name));
     file::relocate(&from, &to)?;
-    main.follow_move(&to, &git::nested_in(&from, &main.worktrees()?))?;
+    let worktrees = main.worktrees()?;
+    main.follow_move(&to, &git::nested_in(&from, &worktrees))?;
+    // git renames a branch first, and then tells the worktree.
+    if git::checkout_of(&worktrees, &old.branch).is_some_and(|worktree| worktree.head.is_none()) {
+        main.beside(&to).attach_head(&new.branch)?;
+    }
     file::relocate(&project.summary(&old.name)?.path, &project.summary(&new.name)?.path)?;
     for member in &old.team {
         let parts =

@@ -124,6 +124,10 @@ impl Register {
         let root =
             match [Some(path.as_path()), own_root, Some(&beside)].into_iter().flatten().find(|dir| is_its_root(dir)) {
                 Some(existing) => existing.to_owned(),
+                None if self.move_inside && Git::at(&checkout).has_git_dir_apart() => {
+                    let cause = format!("{} has its git directory elsewhere, as a submodule does", checkout.display());
+                    return Err(Failure::conflict(cause, "register it without --move"));
+                }
                 None if self.move_inside => checkout.clone(),
                 None if file::is_occupied(&beside) => {
                     return Err(Failure::conflict(

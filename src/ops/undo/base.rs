@@ -1,6 +1,6 @@
 //! Taking a merge off its base, by moving the base back or by a commit that reverts it.
 
-use crate::git::{Forecast, Git};
+use crate::git::{Forecast, Git, checkout_of};
 use crate::model::config::MergeStyle;
 use crate::model::intent::BaseUndo;
 use crate::model::scope::{MAIN, Scope};
@@ -46,13 +46,12 @@ pub fn plan_revert(hold: &Hold, Landing { base, before, after, .. }: &Landing) -
 pub fn undo(hold: &Hold, Landing { base, before, after, .. }: &Landing, undo: &BaseUndo) -> Result<()> {
     land::remove_scratch(hold)?;
     let main = hold.git(MAIN);
-    let (tip, checkout) =
-        (main.tip(base)?, main.worktrees()?.into_iter().find(|worktree| worktree.branch.as_ref() == Some(base)));
-    match (undo, checkout.map(|worktree| worktree.path)) {
+    let (tip, worktrees) = (main.tip(base)?, main.worktrees()?);
+    match (undo, checkout_of(&worktrees, base).map(|worktree| worktree.path.clone())) {
         (BaseUndo::MoveBack, None) if tip.as_ref() == Some(after) => main.move_branch(base, after, before),
         (BaseUndo::MoveBack, Some(dir)) if tip.as_ref() == Some(after) => {
             let checkout = main.beside(dir);
-            guard::check_can_take(&checkout, before).and_then(|()| checkout.reset_keeping_changes(before))
+            go_to(&checkout, before, || checkout.reset_keeping_changes(before))
         }
         (BaseUndo::Revert { onto, tree }, dir) if tip.as_ref() == Some(onto) => {
             let checkout = land::base_checkout(hold, dir, base)?;
@@ -75,7 +74,12 @@ pub fn reapply(own: &Git, scope: &Scope, with_the_work: &str) -> Result<()> {
 }
 
 fn commit_tree(checkout: &Git, tree: &str, message: &str) -> Result<()> {
+    go_to(checkout, tree, || checkout.commit_as(tree, message))
+}
+
+/// git changes the files before the branch, so a `step` that fails or was cut short has them put back.
+fn go_to(checkout: &Git, tree: &str, step: impl FnOnce() -> Result<()>) -> Result<()> {
     checkout.abandon(tree)?;
     guard::check_can_take(checkout, tree)?;
-    checkout.commit_as(tree, message).inspect_err(|_| drop(checkout.abandon(tree)))
+    step().inspect_err(|_| drop(checkout.abandon(tree)))
 }

@@ -1,6 +1,8 @@
 //! Both ways between a project and a bin of its trash. Each can start over from any of its steps.
 
-use super::{base, feature, gc};
+use super::shelve::shelve;
+use super::unshelve::unshelve;
+use super::{base, gc};
 use crate::model::intent::BaseUndo;
 use crate::model::journal::Change;
 use crate::model::scope::{MAIN, Scope};
@@ -18,7 +20,7 @@ use crate::store::trash::Bin;
 pub fn fill(hold: &Hold, bin: &Bin) -> Result<()> {
     let (Hold { cx, project, .. }, id) = (hold, &bin.entry.id);
     match &bin.entry.what {
-        What::Feature(shelved) => feature::shelve(hold, bin, shelved)?,
+        What::Feature(shelved) => shelve(hold, bin, shelved)?,
         What::Agent { scope: Which { name: scope, .. }, member } => {
             let _in_hand = project.agent(scope, &member.name).take_in_hand()?;
             project.scopes().update(scope, |scope| scope.team.retain(|other| other.name != member.name))?;
@@ -60,7 +62,7 @@ pub fn restore(hold: &Hold, id: &str, undo: &BaseUndo) -> Result<()> {
         }
     }
     let scope = match &bin.entry.what {
-        What::Feature(shelved) => feature::unshelve(hold, &bin, shelved, undo).map(|()| shelved.scope.name.clone())?,
+        What::Feature(shelved) => unshelve(hold, &bin, shelved, undo).map(|()| shelved.scope.name.clone())?,
         What::Agent { scope, member } => {
             let name = now(hold, scope)?.name;
             bin.return_agent(project, &name, &member.name)?;

@@ -2,9 +2,10 @@
 
 mod base;
 mod bins;
-mod feature;
 mod gc;
 mod project;
+mod shelve;
+mod unshelve;
 
 use clap::Args;
 use serde::{Deserialize, Serialize};
@@ -160,7 +161,7 @@ impl Undo {
     /// Checks everything first, so that a refusal changes nothing.
     pub(super) fn undo_in(&self, hold: &Hold, bin: &Bin) -> Result<()> {
         match &bin.entry.what {
-            What::Feature(shelved) => feature::check_has_room(hold, shelved)?,
+            What::Feature(shelved) => unshelve::check_has_room(hold, shelved)?,
             What::Agent { scope, member } if bins::now(hold, scope)?.member(&member.name).is_ok() => {
                 return Err(Failure::conflict(
                     format!("there is another agent `{}` by now", member.name),

@@ -78,7 +78,9 @@ impl Operation for Merge {
         };
         let (name, base) = (&scope.name, scope.base.as_deref().unwrap_or_default());
         let hint = match style {
-            MergeStyle::Rebase => "rebase it yourself, or merge it with --commit".into(),
+            MergeStyle::Rebase => {
+                format!("rebase it yourself, or run `pm feat update {name}` and then merge it with --commit")
+            }
             _ => format!("run `pm feat update {name}`, which hands the conflict to its team"),
         };
         Err(Failure::conflict(format!("`{name}` conflicts with `{base}` in {}", text::some_of(&files)), hint))

@@ -1,12 +1,13 @@
-//! A feature's way into the trash and back. Each step can be taken again.
+//! A feature's way into the trash. Each step can be taken again.
 //!
 //! Its worktree stays registered with git all along, or a prune would take its index and a gc its
 //! staged content.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
-use crate::git::{Git, Worktree};
-use crate::model::intent::{BaseUndo, Fate};
+use crate::git::Worktree;
+use crate::model::intent::Fate;
 use crate::model::journal::Change;
 use crate::model::scope::{MAIN, Scope};
 use crate::model::trash::Shelved;
@@ -18,7 +19,8 @@ use crate::ops::{feat, session, sideline};
 use crate::store::hooks::Hook;
 use crate::store::trash::Bin;
 use crate::store::{file, ports};
-use crate::sys::both;
+use crate::sys::in_parallel;
+use crate::tmux::PaneInfo;
 
 pub fn shelve(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
     let (Hold { cx, project, .. }, Shelved { scope, tip, .. }) = (hold, shelved);
@@ -32,19 +34,31 @@ pub fn shelve(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
     }
     // The repair may rewrite the link that this reads.
     let git_dir = shelved.has_worktree.then(|| hold.git(MAIN).git_dir_of(&shelf));
-    let follow = || if shelved.has_worktree { hold.git(MAIN).follow_move(&shelf, &shelved.nested) } else { Ok(()) };
-    // Only one of these writes refs, since a repository with a reftable takes one writer at a time.
-    let (retired, (panes, followed)) = both(
-        || free_branch(hold, bin, shelved, git_dir.as_deref()).and_then(|()| delete_branch(hold, shelved)),
-        || both(|| strike_off(hold, bin, shelved).map(|()| session::panes(cx, project, name)), follow),
-    );
-    let panes = followed.and(retired).and(panes)?;
     let parent = project.scopes().all()?.into_iter().flatten().find(|other| Some(&other.branch) == scope.base.as_ref());
+    let refuge = parent.as_ref().map_or(MAIN, |parent| &parent.name);
+    let close = |panes: &[PaneInfo]| _ = cx.or_warn(session::close(cx, project, panes, refuge));
+    let callers_panes = OnceLock::new();
+    let at_once: [&(dyn Fn() -> Result<()> + Sync); _] = [
+        // Only this one writes refs, since a repository with a reftable takes one writer at a time.
+        &|| free_branch(hold, bin, shelved, git_dir.as_deref()).and_then(|()| delete_branch(hold, shelved)),
+        &|| git_dir.as_ref().map_or(Ok(()), |_| hold.git(MAIN).follow_move(&shelf, &shelved.nested)),
+        &|| strike_off(hold, bin, shelved),
+        &|| {
+            let panes = cx.or_warn(session::panes(cx, project, name)).unwrap_or_default();
+            // The end of the caller's own session would hang up on git, so that comes last.
+            if session::may_be_callers(&panes) {
+                _ = callers_panes.set(panes)
+            } else {
+                close(&panes)
+            }
+            Ok(())
+        },
+    ];
+    in_parallel(at_once, |step| step()).into_iter().collect::<Result<()>>()?;
     if let Some(parent) = parent.as_ref().filter(|_| shelved.fate == Fate::Merged) {
         cx.or_warn(sideline::start_hook(cx, project, parent, Hook::PostMerge, Some(name)));
     }
-    let refuge = parent.as_ref().map_or(MAIN, |parent| &parent.name);
-    cx.or_warn(panes.and_then(|panes| session::close(cx, project, &panes, refuge)));
+    callers_panes.get().into_iter().for_each(|panes| close(panes));
     Ok(())
 }
 
@@ -135,69 +149,4 @@ fn farewell(bin: &Bin, Shelved { scope, fate, summary, .. }: &Shelved) -> String
         None => "It left no summary, so there is nothing to do.".into(),
     };
     format!("The feature `{feature}` was {fate} by {by}. {next}")
-}
-
-pub fn check_has_room(hold: &Hold, Shelved { scope, tip, has_worktree, .. }: &Shelved) -> Result<()> {
-    let (home, branch) = (hold.project.worktree(&scope.name), &scope.branch);
-    let in_the_way =
-        |what: String, how| Err(Failure::conflict(format!("{what} is in the way"), format!("{how}, then retry")));
-    if hold.project.scopes().exists(&scope.name) {
-        return in_the_way(format!("another feature `{}`", scope.name), "rename it with `pm feat rename`");
-    }
-    if *has_worktree && file::is_occupied(&home) {
-        return in_the_way(home.display().to_string(), "move it away");
-    }
-    let main = hold.git(MAIN);
-    let is_checked_out =
-        || Ok::<_, Failure>(main.worktrees()?.iter().any(|worktree| worktree.branch.as_ref() == Some(branch)));
-    match main.tip(branch)? {
-        Some(other) if Some(&other) != tip.as_ref() || is_checked_out()? => {
-            in_the_way(format!("another branch `{branch}`"), "rename it")
-        }
-        // git would refuse `a` beside `a/b` only once the base had been moved.
-        None if main.blocks_branch(branch)? => in_the_way(format!("a branch above or below `{branch}`"), "rename it"),
-        _ => Ok(()),
-    }
-}
-
-pub fn unshelve(hold: &Hold, bin: &Bin, shelved: &Shelved, undo: &BaseUndo) -> Result<()> {
-    let (Hold { cx, project, .. }, Shelved { scope, tip, .. }) = (hold, shelved);
-    let (main, own, name) = (hold.git(MAIN), hold.git(&scope.name), &scope.name);
-    if let Some(tip) = tip.as_ref().filter(|_| main.tip(&scope.branch) == Ok(None)) {
-        main.create_branch(&scope.branch, tip)?;
-    }
-    if shelved.has_worktree {
-        file::relocate(&bin.worktree(name), &own.dir)?;
-        main.follow_move(&own.dir, &shelved.nested)?;
-        reattach(&own, shelved.checked_out.as_deref())?;
-    } else if tip.is_some() && !file::is_occupied(&own.dir) {
-        main.add_worktree(&own.dir, &scope.branch, None).and_then(|()| feat::create::furnish(project, scope))?;
-    }
-    if let BaseUndo::Revert { onto, .. } = undo {
-        cx.or_warn(super::base::reapply(&own, scope, onto));
-    }
-    let stays_merged = *undo == BaseUndo::Leave && bin.entry.landing().is_some();
-    for child in shelved.children.iter().filter(|child| !stays_merged && project.scopes().exists(&child.name)) {
-        project.scopes().update(&child.name, |now| {
-            if (&now.id, &now.base) == (&child.id, &scope.base) {
-                (now.base, now.inherited) = (child.base.clone(), child.inherited.clone());
-            }
-        })?;
-    }
-    scope.team.iter().try_for_each(|member| bin.return_agent(project, name, &member.name))?;
-    let summary = project.summary(name)?;
-    shelved.summary.as_ref().filter(|_| !summary.path.exists()).map_or(Ok(()), |text| summary.write(text))?;
-    project.scopes().create(scope)?;
-    cx.or_warn(features::returned(cx, project, scope, *undo != BaseUndo::Leave));
-    let news =
-        format!("The feature `{name}` is open again: {} was undone. Leave its summary alone.", bin.entry.describe());
-    cx.or_warn(feat::tell_orchestrator(cx, project, name, &news));
-    Ok(())
-}
-
-/// Only onto a branch that has not moved meanwhile, or the files would look changed.
-fn reattach(own: &Git, branch: Option<&str>) -> Result<()> {
-    let Some(branch) = branch else { return Ok(()) };
-    let is_free = own.worktrees()?.iter().all(|worktree| worktree.branch.as_deref() != Some(branch));
-    if is_free && own.tip(branch)? == own.head().ok() { own.attach_head(branch) } else { Ok(()) }
 }
