@@ -53,6 +53,11 @@ impl Failure {
         Self { hint: hint.into(), ..self }
     }
 
+    /// Adds to the hint.
+    pub fn also(self, more: &str) -> Self {
+        Self { hint: format!("{}; {more}", self.hint), ..self }
+    }
+
     /// Puts what was being attempted in front of the cause.
     pub fn context(self, attempt: impl fmt::Display) -> Self {
         Self { cause: format!("{attempt}: {}", self.cause), ..self }

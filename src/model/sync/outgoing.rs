@@ -22,11 +22,18 @@ impl Local {
     pub fn outgoing(&self, remote: &Files, ledger: &Ledger, home: &Path) -> Outgoing {
         let withheld = self.unfit.iter().map(|(path, why)| format!("{path}: {why}")).collect();
         let mut outgoing = Outgoing { withheld, ..Outgoing::default() };
-        for (path, own) in self.standing(remote, ledger) {
+        for (mut path, own) in self.standing(remote, ledger) {
             let there = remote.get(&path).map(String::as_str);
             let mut text = match Sort::of(&path, self.tier) {
-                Some(Sort::Scope) if ledger.ended.contains(scopes::word(&scopes::shared(&own), "id")) => continue,
-                Some(Sort::Scope) => Some(scopes::shared(&own).to_string()),
+                Some(Sort::Scope) => {
+                    let record = scopes::shared(&own);
+                    let id = scopes::word(&record, "id");
+                    if ledger.ended.contains(id) {
+                        continue;
+                    }
+                    path = ledger.renames.get(id).map_or(path, |naming| scopes::path_of(&naming.name));
+                    Some(scopes::as_meant(record, ledger).to_string())
+                }
                 Some(Sort::Config) => Some(settings(&own, there, &mut outgoing.withheld)),
                 Some(Sort::Journal) if stem(&path) == self.machine => Some(own.lines().filter_map(entry).collect()),
                 Some(Sort::Registration) => registration(&own, there, home),

@@ -41,7 +41,8 @@ pub fn merge(sides: [&Files; 3], elsewhere: &BTreeSet<String>, ledger: &mut Ledg
             continue;
         };
         ledger.ended.remove(id);
-        let (mut record, clashes) = combine(base.get(id), own, other);
+        let (mut record, clashes) = combine(base.get(id), &as_meant(own.clone(), ledger), other);
+        ledger.renames.remove(id);
         if !clashes.is_empty() {
             merged.keep_aside(&path, &other.to_string(), clashes);
         }
@@ -71,6 +72,14 @@ pub fn merge(sides: [&Files; 3], elsewhere: &BTreeSet<String>, ledger: &mut Ledg
             merged.arrivals.push((word(&record, "id").into(), name.into()));
         }
     }
+}
+
+/// A record with the name that it is waiting to get here. Its old one would pass for a rename back.
+pub fn as_meant(mut record: Table, ledger: &Ledger) -> Table {
+    if let Some(naming) = ledger.renames.get(word(&record, "id")) {
+        rename(&mut record, naming.clone());
+    }
+    record
 }
 
 fn combine(base: Option<&Table>, ours: &Table, theirs: &Table) -> (Table, Vec<String>) {
@@ -104,6 +113,6 @@ fn rename(record: &mut Table, Naming { name, branch }: Naming) {
     record.extend([("name".into(), name.into()), ("branch".into(), branch.into())]);
 }
 
-fn path_of(name: &str) -> String {
+pub fn path_of(name: &str) -> String {
     format!("{FOLDER}{name}.toml")
 }

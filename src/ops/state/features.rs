@@ -1,17 +1,18 @@
 //! What a pull does to features that have a worktree here, once their records are merged.
 
 use super::{Replica, branches};
+use crate::git::Git;
 use crate::model::ask::Ask;
 use crate::model::failure::Kind;
 use crate::model::intent::{Fate, Retirement};
-use crate::model::scope::Scope;
+use crate::model::scope::{MAIN, Scope};
 use crate::model::sync::Naming;
 use crate::model::{Failure, Result};
 use crate::ops::agent::team;
 use crate::ops::ask::QUOTATION;
 use crate::ops::context::InScope;
 use crate::ops::feat::guard::Standing;
-use crate::ops::feat::{Rename, retire};
+use crate::ops::feat::{Rename, create, retire};
 use crate::ops::hold::Hold;
 use crate::ops::{Context, Operation, agent, msg, session, task};
 use crate::store::Project;
@@ -66,8 +67,8 @@ pub(super) fn end(replica: &Replica, project: &Project) -> Result<Vec<String>> {
             match retire_if_landed(&hold, &scope) {
                 Ok(()) => ended.push(scope.name),
                 Err(failure) if failure.kind == Kind::Conflict => {
-                    let hint = format!("{}; or discard it with `pm feat delete {} --force`", failure.hint, scope.name);
-                    cx.warn(has_ended(failure.context("it is kept here")).hint(hint));
+                    let discard = format!("or discard it with `pm feat delete {} --force`", scope.name);
+                    cx.warn(has_ended(failure.context("it is kept here")).also(&discard));
                     cx.or_warn(task::features::returned(cx, project, &scope, false));
                 }
                 Err(failure) => {
@@ -88,8 +89,8 @@ fn retire_if_landed(hold: &Hold, scope: &Scope) -> Result<()> {
     retire::retire_now(hold, scope, &Retirement { feature, fate: Fate::Deleted, by, landing: None }).map(drop)
 }
 
-/// Gives features the names that they have on the remote. Where that fails, the name here goes there instead.
-/// Returns each old name with the new one.
+/// Gives features the names that they have on the remote. Where a name is taken, the one here goes there instead;
+/// after any other failure the next pull tries again. Returns each old name with the new one.
 pub(super) fn rename(replica: &Replica, project: &Project) -> Result<Vec<[String; 2]>> {
     let (cx, store) = (replica.cx, replica.store());
     let (mut renames, mut done) = (Vec::from_iter(store.ledger()?.renames), Vec::new());
@@ -99,14 +100,24 @@ pub(super) fn rename(replica: &Replica, project: &Project) -> Result<Vec<[String
         let (id, naming) = renames.swap_remove(free.unwrap_or_default());
         if let Some(scope) = project.scopes().by_id(&id)? {
             let attempt = format!("another machine's `{}` is called `{}` here", naming.name, scope.name);
-            let hint = "`pm feat rename` gives it another name";
-            let renamed =
-                rename_one(cx, project, &scope, naming).map_err(|failure| failure.context(attempt).hint(hint));
-            done.extend(cx.or_warn(renamed).filter(|name| *name != scope.name).map(|name| [scope.name, name]));
+            let is_taken = is_taken(project, &scope, &naming);
+            match rename_one(cx, project, &scope, naming).map_err(|failure| failure.context(attempt)) {
+                Ok(name) => done.extend((name != scope.name).then_some([scope.name, name])),
+                Err(failure) if is_taken => cx.warn(failure.hint("`pm feat rename` gives it another name")),
+                Err(failure) => {
+                    cx.warn(failure.also("the next pull tries again"));
+                    continue;
+                }
+            }
         }
         store.update_ledger(|ledger| ledger.renames.remove(&id))?;
     }
     Ok(done)
+}
+
+fn is_taken(project: &Project, scope: &Scope, Naming { name, branch }: &Naming) -> bool {
+    let has_branch = || matches!(Git::at(project.worktree(MAIN)).tip(branch), Ok(Some(_)));
+    create::check_name_is_free(project, name).is_err() || (*branch != scope.branch && has_branch())
 }
 
 /// Returns the name that it has now.

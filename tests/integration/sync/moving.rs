@@ -168,6 +168,20 @@ fn a_rename_follows_and_two_features_of_one_name_both_survive() {
 }
 
 #[test]
+fn a_rename_that_git_refuses_waits_and_is_not_sent_back_reversed() {
+    let (first, second, _remotes) = pair(|first| first.feature("login", "", "echo form > login.txt"));
+    first.pm("feat rename login signin").ok();
+    second.write("app/.git/refs/heads/login.lock", "");
+    let said = carry(&first, &second);
+    assert!(said.contains("login.lock") && said.contains("the next pull tries again"), "{said}");
+    carry(&second, &first);
+    first.pm("feat rename signin entry").ok();
+    second.sh("app", "rm .git/refs/heads/login.lock").ok();
+    let said = carry(&first, &second);
+    assert!(said.contains("login is now entry") && !said.contains("onflict"), "{said}");
+}
+
+#[test]
 fn with_no_code_remote_the_commits_travel_with_the_state() {
     let (first, second, remotes) = (Sandbox::new(), empty_machine(), Remotes::new());
     let url = remotes.make(&first, "state");
