@@ -15,6 +15,7 @@ use crate::sys::lock::Lock;
 
 /// The version of everything under `.pm/`.
 const FORMAT: u32 = 1;
+const NAME_FILE: &str = ".pm/local/name";
 
 /// `.pm/pm.toml`. Other tools also keep a `.pm/`; only pm's has this file.
 #[derive(Serialize, Deserialize)]
@@ -60,6 +61,19 @@ impl Project {
         self.hooks().create_templates()?;
         self.docs().create_template()?;
         file::write_toml(&self.marker(), &Marker { format: FORMAT })
+    }
+
+    /// What the project at `root` was last registered as, wherever that root was then.
+    pub fn last_name(root: &Path) -> Option<String> {
+        Some(file::read_edited(&root.join(NAME_FILE)).ok()??.trim().into())
+    }
+
+    pub(super) fn keep_name(&self) -> Result<()> {
+        if Self::is_root(&self.root) {
+            file::write(&self.root.join(NAME_FILE), &format!("{}\n", self.name))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn ignore_what_is_local(&self) -> Result<()> {

@@ -40,6 +40,7 @@ impl Registry<'_> {
     }
 
     pub fn add(&self, project: &Project) -> Result<()> {
+        project.keep_name()?;
         // A project that has moved still has its remote.
         self.set_remote(project, self.remote_of(&project.name).unwrap_or_default())
     }

@@ -121,6 +121,40 @@ fn a_project_that_moved_is_registered_again_with_its_features() {
 }
 
 #[test]
+fn a_moved_root_keeps_its_name_and_stops_the_agents_that_it_left() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .sh("app", "pm register --no-main --name shop; pm feat new login --workflow solo; mv ../shop-pm ../roots")
+        .ok();
+    sandbox.pm("register --no-main").refused("`shop`, whose root is no longer at");
+    let registered = sandbox.pm_in("roots", "register --no-main");
+    assert!(registered.succeeded && registered.stderr.contains("old place: shop/main, shop/login"), "{registered:?}");
+    assert_eq!(sandbox.each("name", "list"), ["shop"]);
+    assert_eq!(sandbox.agent("plain@login")["state"], "dead");
+}
+
+#[test]
+fn a_repository_and_its_root_can_move_together() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .sh("", "mkdir old; mv app old; cd old/app; pm register --no-main --name shop; pm feat new login; pm close")
+        .ok();
+    sandbox.sh("", "mv old new").ok();
+    sandbox.pm_in("new/shop-pm", "register").refused("no longer at");
+    sandbox.sh("new/app", "pm register --no-main; cd ../shop-pm/login; pm feat merge").ok();
+}
+
+#[test]
+fn a_copy_never_takes_the_originals_worktrees() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh("", "pm init shop --no-main; pm feat new cart --project shop; cp -a shop shop2; cp -a app app2").ok();
+    let links = || sandbox.sh("", "cat shop/cart/.git app-pm/login/.git").ok();
+    let before = links();
+    ["shop2", "app2"].iter().for_each(|copy| sandbox.pm_in(copy, "register --name copy").refused("is a copy"));
+    assert_eq!(links(), before);
+}
+
+#[test]
 fn one_damaged_file_is_named_and_the_rest_works() {
     let sandbox = Sandbox::project();
     sandbox.sh("app", "pm feat new good && pm feat new bad").ok();

@@ -4,6 +4,7 @@ mod close;
 mod delete;
 mod init;
 mod list;
+mod moved;
 mod notes;
 mod open;
 mod register;

@@ -1,13 +1,11 @@
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::{Added, Profile};
+use super::{Added, Profile, moved};
 use crate::git::Git;
 use crate::model::scope::MAIN;
-use crate::model::trash::What;
 use crate::model::{Failure, IoContext, Result};
 use crate::ops::{Context, Operation, Unasked};
 use crate::store::{Project, file};
@@ -62,19 +60,7 @@ impl Operation for Register {
         }
         let Proposal { project, checkout, main_branch } = self.propose(cx)?;
         if Project::is_root(&project.root) {
-            project.is_newer().then(|| project.clone().checked()).transpose()?;
-            let link = project.root.join(MAIN);
-            if !link.exists() {
-                file::remove(&link)
-                    .and_then(|()| std::os::unix::fs::symlink(&checkout, &link).cannot_at("create", &link))?;
-            }
-            let worktrees = project.scopes().names()?.into_iter().map(|scope| project.worktree(&scope));
-            let shelved = project.trash().all()?.into_iter().flatten().filter_map(|bin| match &bin.entry.what {
-                What::Feature(shelved) => Some(bin.worktree(&shelved.scope.name)),
-                _ => None,
-            });
-            let worktrees = worktrees.chain(shelved);
-            Git::at(checkout).repair_worktrees(worktrees.filter(|dir| dir.exists()))?;
+            moved::take_in(cx, &project, &checkout)?;
             super::enrol(cx, &project, &main_branch)?;
         } else if self.move_inside {
             move_inside(&checkout)?;
@@ -104,52 +90,47 @@ impl Register {
     /// Checks everything and changes nothing.
     pub fn propose(&self, cx: &Context) -> Result<Proposal> {
         let path = self.path.canonicalize().cannot_at("find", &self.path)?;
-        let checkout = main_checkout(&if Project::is_root(&path) { path.join(MAIN) } else { path.clone() })?;
+        let checkout = main_checkout(&if Project::is_root(&path) { moved::link_of(&path)? } else { path.clone() })?;
         if let Some(known) = cx.registry().all()?.into_iter().flatten().find(|known| known.worktree(MAIN) == checkout) {
             return Err(Failure::conflict(
                 format!("{} is already the project `{}`", checkout.display(), known.name),
                 "run `pm` to open it",
             ));
         }
-        if let Some(project) = self.bereft_project(cx, &checkout)? {
+        let worktrees = Git::at(&checkout).worktrees()?;
+        moved::check_is_no_copy(&checkout, &worktrees)?;
+        if let Some(project) = moved::bereft_project(cx, self.name.as_deref(), &checkout, &worktrees)? {
             return Ok(Proposal { main_branch: project.scopes().get(MAIN)?.branch, project, checkout });
         }
         let is_its_root =
             |dir: &Path| Project::is_root(dir) && dir.join(MAIN).canonicalize().is_ok_and(|main| main == checkout);
         let own_root = checkout.parent().filter(|parent| is_its_root(parent));
-        let name = super::name_for(self.name.clone(), own_root.unwrap_or(&checkout))?;
+        let known_root = own_root.or(Some(path.as_path()).filter(|dir| is_its_root(dir)));
+        let given = self.name.clone().or_else(|| known_root.and_then(Project::last_name));
+        let name = super::name_for(given, own_root.unwrap_or(&checkout))?;
         super::check_name_is_free(cx, &name)?;
 
         let beside = checkout.with_file_name(format!("{name}-pm"));
-        let root =
-            match [Some(path.as_path()), own_root, Some(&beside)].into_iter().flatten().find(|dir| is_its_root(dir)) {
-                Some(existing) => existing.to_owned(),
-                None if self.move_inside && Git::at(&checkout).has_git_dir_apart() => {
-                    let cause = format!("{} has its git directory elsewhere, as a submodule does", checkout.display());
-                    return Err(Failure::conflict(cause, "register it without --move"));
-                }
-                None if self.move_inside => checkout.clone(),
-                None if file::is_occupied(&beside) => {
-                    return Err(Failure::conflict(
-                        format!("{} already exists", beside.display()),
-                        "pass --name with another name",
-                    ));
-                }
-                None => beside.clone(),
-            };
+        let root = match known_root.or(Some(beside.as_path()).filter(|dir| is_its_root(dir))) {
+            Some(existing) => existing.to_owned(),
+            None => moved::check_has_no_lost_root(cx, &worktrees).and_then(|()| self.new_root(&checkout, beside))?,
+        };
         Ok(Proposal { project: Project { name, root }, main_branch: super::main_branch(&checkout)?, checkout })
     }
 
-    /// The project whose link leads nowhere since this repository was moved or renamed.
-    fn bereft_project(&self, cx: &Context, checkout: &Path) -> Result<Option<Project>> {
-        let worktrees = Git::at(checkout).worktrees()?;
-        let name = self.name.as_deref().map(OsStr::new).or(checkout.file_name());
-        let was_its = |project: &Project| {
-            name == Some(project.name.as_ref())
-                || worktrees.iter().any(|worktree| worktree.path.starts_with(&project.root))
-        };
-        let is_bereft = |project: &Project| Project::is_root(&project.root) && !project.root.join(MAIN).exists();
-        Ok(cx.registry().all()?.into_iter().flatten().find(|project| is_bereft(project) && was_its(project)))
+    fn new_root(&self, checkout: &Path, beside: PathBuf) -> Result<PathBuf> {
+        match self.move_inside {
+            true if Git::at(checkout).has_git_dir_apart() => Err(Failure::conflict(
+                format!("{} has its git directory elsewhere, as a submodule does", checkout.display()),
+                "register it without --move",
+            )),
+            true => Ok(checkout.into()),
+            false if file::is_occupied(&beside) => Err(Failure::conflict(
+                format!("{} already exists", beside.display()),
+                "pass --name with another name; if a deleted project left it, `pm undo --project NAME` brings that back",
+            )),
+            false => Ok(beside),
+        }
     }
 }
 
