@@ -130,3 +130,11 @@ fn the_key_that_comes_back_can_be_another() {
         .await_text("Needs you");
     assert!(!sandbox.tmux(&["list-keys", "-T", "prefix", "a"]).succeeded);
 }
+
+#[test]
+fn a_small_screen_shows_the_list_or_the_detail() {
+    let sandbox = Sandbox::with_commit();
+    let terminal = Terminal::run(&sandbox, "app", "pm");
+    terminal.await_text("Conversation").resize(70, 12).await_gone("Conversation").await_text("login");
+    terminal.press("Tab").await_text("Conversation").await_gone("Projects");
+}

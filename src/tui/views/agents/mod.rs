@@ -26,6 +26,8 @@ pub const VIEW: Kind = Kind { title: TITLE, open: super::open::<Agents>, shows_r
 
 /// Below this width the detail goes under the list.
 const SIDE_BY_SIDE_FROM: u16 = 76;
+/// With fewer lines, half of them would leave the list no rows.
+const STACKED_FROM: u16 = 14;
 const WHEEL_LINES: isize = 3;
 
 pub struct Agents {
@@ -76,6 +78,11 @@ impl Agents {
             self.tab().hide();
             self.tab = (self.tab.cast_signed() + by).rem_euclid(self.tabs.len().cast_signed()).cast_unsigned();
         }
+    }
+
+    fn draw_list(&mut self, canvas: &mut Canvas, area: Rect, app: &App) {
+        canvas.spots.wheels.push((area, |app, lines| app.list.step(lines)));
+        self.rows.draw(canvas, area, !self.is_in_detail, app);
     }
 
     fn draw_detail(&mut self, canvas: &mut Canvas, area: Rect, app: &App) {
@@ -132,11 +139,15 @@ impl View for Agents {
             SIDE_BY_SIDE_FROM.. => {
                 Layout::horizontal([Constraint::Length((area.width / 20 * 9).clamp(40, 96)), Constraint::Fill(1)])
             }
-            _ => Layout::vertical([Constraint::Fill(1); 2]),
+            _ if area.height >= STACKED_FROM => Layout::vertical([Constraint::Fill(1); 2]),
+            _ if self.is_in_detail => return self.draw_detail(canvas, area, app),
+            _ => {
+                self.hide();
+                return self.draw_list(canvas, area, app);
+            }
         };
         let [list, detail] = area.layout(&halves);
-        canvas.spots.wheels.push((list, |app, lines| app.list.step(lines)));
-        self.rows.draw(canvas, list, !self.is_in_detail, app);
+        self.draw_list(canvas, list, app);
         self.draw_detail(canvas, detail, app);
     }
 
