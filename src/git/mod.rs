@@ -111,7 +111,7 @@ impl Git {
             format!(
                 "git failed in {}: {}",
                 self.dir.display(),
-                if said.trim().is_empty() { SILENT.into() } else { text::tail(&said, 12) }
+                if said.trim().is_empty() { SILENT.into() } else { text::tail(&said, 24) }
             ),
             "fix what git reports, then retry",
         )

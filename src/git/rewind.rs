@@ -30,9 +30,11 @@ impl Git {
     /// Makes the files, the index and the branch what they were.
     pub fn restore_checkpoint(&self, present: &str, checkpoint: &str) -> Result<()> {
         let (_scratch, copy) = self.with_index_of(present)?;
+        // A lock or a hook refuses one of these two, before any file has changed.
+        self.run(["update-index", "--force-write-index"])?;
+        self.run(["update-ref", "-m", "pm: rewind", "HEAD", &format!("{checkpoint}^1")])?;
         copy.run(["read-tree", "-m", "-u", "--no-recurse-submodules", present, checkpoint])?;
         self.put_back_newly_ignored(present)?;
-        self.run(["update-ref", "-m", "pm: rewind", "HEAD", &format!("{checkpoint}^1")])?;
         self.run(["read-tree", "--reset", &format!("{checkpoint}^2")])?;
         self.ask(["update-index", "-q", "--refresh"]).map(drop)
     }

@@ -39,6 +39,15 @@ pub struct Card {
 }
 
 impl Ask {
+    /// Its agent, by the name that the feature has now.
+    pub fn asker(&self) -> String {
+        if self.created.by.contains('@') {
+            format!("{}@{}", self.agent, self.scope.name)
+        } else {
+            self.created.by.clone()
+        }
+    }
+
     /// As a card shows it.
     pub fn dialog(&self) -> Dialog {
         let options =

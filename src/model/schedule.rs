@@ -36,7 +36,8 @@ pub struct Run {
     pub total: usize,
     /// A task whose feature was deleted is not dispatched again.
     pub dispatched: BTreeSet<String>,
-    /// Each feature's id with the time that it was ready, so that one which the person takes out stays out.
+    /// Each feature's id with the time that it was ready, so that one which the person takes out, or whose
+    /// landing they undo, stays out.
     pub queued: BTreeSet<String>,
 }
 

@@ -103,6 +103,9 @@ impl Entry {
         let project = &self.project;
         match &self.what {
             What::Feature(shelved) => match &shelved.landing {
+                Some(Landing { base, before, after, .. }) if before == after => {
+                    format!("the removal of {project}/{}, whose work {base} had already", shelved.scope.name)
+                }
                 Some(landing) => format!("the merge of {project}/{} into {}", shelved.scope.name, landing.base),
                 None => format!("the delete of {project}/{}", shelved.scope.name),
             },
@@ -116,6 +119,22 @@ impl Entry {
             What::Records { label, .. } => format!("the removal of {label} from {project}"),
             What::Project(_) => format!("the delete of the project {project}"),
         }
+    }
+
+    /// Whether it had the branch `from` as a base.
+    pub fn rename_base(&mut self, from: &str, to: &str) -> bool {
+        let bases = match &mut self.what {
+            What::Feature(shelved) => {
+                [shelved.scope.base.as_mut(), shelved.landing.as_mut().map(|landing| &mut landing.base)]
+            }
+            What::Merge { landing, .. } => [Some(&mut landing.base), None],
+            _ => [None, None],
+        };
+        let mut had_it = false;
+        for base in bases.into_iter().flatten().filter(|base| *base == from) {
+            (*base, had_it) = (to.into(), true);
+        }
+        had_it
     }
 
     /// The merge of the scope with that id, even one that had nothing to bring.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::{Context, chores, feat, state, undo};
 use crate::git::Git;
+use crate::model::Result;
 use crate::model::intent::Intent;
-use crate::model::{Failure, Result};
 use crate::store::Project;
 use crate::store::intents::Intents;
 use crate::store::trash::Bin;
@@ -47,10 +47,7 @@ impl<'a> Hold<'a> {
     pub fn carry_out(&self, intent: &Intent) -> Result<()> {
         self.intend(intent)?;
         self.resume(intent).map_err(|failure| match self.project.intents().path.exists() {
-            true => Failure {
-                hint: format!("{}; this is half done, and any pm command finishes it", failure.hint),
-                ..failure
-            },
+            true => failure.also("this is half done, and any pm command finishes it"),
             false => failure,
         })
     }
@@ -126,10 +123,7 @@ fn settle(cx: &Context, intents: &Intents, resume: impl FnOnce(&Intent) -> Resul
         cx.warn(failure);
         return Ok(());
     }
-    Err(Failure {
-        hint: format!("{}; to give that operation up, delete {}", failure.hint, intents.path.display()),
-        ..failure
-    })
+    Err(failure.also(&format!("to give that operation up, delete {}", intents.path.display())))
 }
 
 /// Does `work` while no operation of several steps is under way in a project, or with none in the registry.

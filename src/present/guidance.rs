@@ -25,14 +25,14 @@ impl Present for Asked {
 
 impl Present for Ask {
     fn present(&self) -> String {
-        format!("Answered {}: {}", self.created.by, self.answer.as_deref().unwrap_or_default())
+        format!("Answered {}: {}", self.asker(), self.answer.as_deref().unwrap_or_default())
     }
 }
 
 impl Present for Vec<Ask> {
     fn present(&self) -> String {
         let of = |ask: &Ask| {
-            let heading = format!("{}  {}  {} from {}", ask.id, local_time(ask.created.at), ask.topic, ask.created.by);
+            let heading = format!("{}  {}  {} from {}", ask.id, local_time(ask.created.at), ask.topic, ask.asker());
             let options = (1..).zip(&ask.options).map(|(number, option)| format!("{number}. {option}"));
             let outcome = ask.closed.as_ref().map(|closed| match &ask.answer {
                 Some(answer) => format!("{} answered: {answer}", closed.by),

@@ -75,3 +75,16 @@ fn what_is_written_after_a_rewind_was_killed_is_kept() {
         assert!(kept.contains(&format!("before {step}")) && kept.contains(&format!("after {step}")), "{step}");
     }
 }
+
+#[test]
+fn a_rewind_that_a_lock_refuses_changes_nothing() {
+    let sandbox = with_checkpoint("true");
+    sandbox.sh(LOGIN, "echo later > login.txt; git commit -qam Later; echo new > new.txt").ok();
+    let before = sandbox.checkout_state(LOGIN);
+    for lock in ["refs/heads/login.lock", "worktrees/login/index.lock"] {
+        sandbox.write(&format!("app/.git/{lock}"), "");
+        sandbox.pm("feat rewind 1 login").refused(lock);
+        sandbox.sh("app", &format!("rm .git/{lock}")).ok();
+        assert_eq!(sandbox.checkout_state(LOGIN), before, "{lock}");
+    }
+}

@@ -34,6 +34,7 @@ mod opencode;
 mod plugin;
 mod projects;
 mod releases;
+mod renames;
 mod restarts;
 mod serve;
 mod story;

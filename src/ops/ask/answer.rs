@@ -4,10 +4,13 @@ use crate::model::ask::Ask;
 use crate::model::memory::Stamp;
 use crate::model::memory::lifecycle::Actor;
 use crate::model::message::Envelope;
+use crate::model::trash::What;
 use crate::model::{Failure, Result, dialog, message};
 use crate::ops::context::InProject;
 use crate::ops::memory::Memory;
 use crate::ops::{Context, Operation, Unasked, msg};
+use crate::store::Project;
+use crate::store::trash::Bin;
 
 /// What comes after this in an answer is the agent's own words.
 pub const QUOTATION: &str = "\n\nYou had asked: ";
@@ -62,6 +65,7 @@ impl Answer {
             let body = format!("The answer to your ask {}: {answer}{QUOTATION}{}", ask.id, ask.question);
             ask.answer = Some(answer);
             let Some(scope) = project.scopes().by_id(&ask.scope.id)? else {
+                check_cannot_come_back(project, ask)?;
                 cx.warn(Failure::not_found(
                     format!("`{}` is gone, so nobody gets the answer", ask.scope.name),
                     "it is on record",
@@ -90,13 +94,22 @@ impl Answer {
     }
 }
 
+/// An agent that an undo brings back would wait for ever for an answer that went nowhere.
+fn check_cannot_come_back(project: &Project, ask: &Ask) -> Result<()> {
+    let holds_it = |bin: &Bin| matches!(&bin.entry.what, What::Feature(shelved) if shelved.scope.id == ask.scope.id);
+    let Some(bin) = project.trash().all()?.into_iter().flatten().find(holds_it) else { return Ok(()) };
+    Err(Failure::conflict(
+        format!("that is an ask of {}, whose feature is in the trash", ask.asker()),
+        format!("bring it back with `pm undo {}`, or run `pm ask --withdraw {}`", bin.entry.id, ask.id),
+    ))
+}
+
 pub(super) fn withdraw(memory: &Memory, written: &str, actor: &Actor) -> Result<Ask> {
     close(memory, &find(memory, written)?.id, &actor.stamp, |ask| {
         let is_own =
             ask.agent == memory.cx.caller.name && actor.scope.as_ref().is_none_or(|scope| scope.id == ask.scope.id);
-        let refusal = || {
-            Failure::conflict(format!("that is an ask of {}", ask.created.by), "only it or the person can withdraw it")
-        };
+        let refusal =
+            || Failure::conflict(format!("that is an ask of {}", ask.asker()), "only it or the person can withdraw it");
         (is_own || !actor.is_agent()).ok_or_else(refusal)
     })
 }
@@ -121,7 +134,7 @@ fn close(memory: &Memory, id: &str, stamp: &Stamp, settle: impl FnOnce(&mut Ask)
     let what = ask
         .answer
         .as_ref()
-        .map_or_else(|| "withdrew".into(), |answer| format!("answered {}: {answer}, to", ask.created.by));
+        .map_or_else(|| "withdrew".into(), |answer| format!("answered {}: {answer}, to", ask.asker()));
     memory.tell(stamp, format!("{what} \"{}\"", ask.question));
     Ok(ask)
 }

@@ -92,10 +92,7 @@ impl Operation for Unset {
 }
 
 fn writing(cx: &Context, file: &InFile) -> Result<Option<Project>> {
-    let in_project = || {
-        cx.project(&file.within)
-            .map_err(|failure| Failure { hint: format!("{}; or add --global", failure.hint), ..failure })
-    };
+    let in_project = || cx.project(&file.within).map_err(|failure| failure.also("or add --global"));
     (!file.global).then(in_project).transpose()
 }
 

@@ -32,8 +32,11 @@ impl Operation for Delete {
         if !self.force {
             Standing::committed(&hold, &scope).and_then(|standing| standing.check_landed(&project)).map_err(
                 |refusal| {
-                    let hint = format!("{}; or discard the work with --force", refusal.hint);
-                    if refusal.kind == Kind::Conflict { refusal.hint(hint) } else { refusal }
+                    if refusal.kind == Kind::Conflict {
+                        refusal.also("or discard the work with --force")
+                    } else {
+                        refusal
+                    }
                 },
             )?;
         }

@@ -14,6 +14,7 @@ use crate::model::trash::{Shelved, What};
 use crate::model::{Failure, Result, text};
 use crate::ops::agent::team;
 use crate::ops::hold::Hold;
+use crate::ops::task::features;
 use crate::ops::{Context, chores, sideline};
 use crate::store::Project;
 use crate::store::trash::Bin;
@@ -89,6 +90,9 @@ fn inspect(hold: &Hold, scope: &Scope, retirement: &Retirement) -> Result<Shelve
     let standing = if is_forced { Standing::of(hold, scope) } else { Standing::committed(hold, scope) }?;
     if !is_forced && retirement.landing.as_ref().map(|landing| &landing.tip) != standing.tip.as_ref() {
         standing.check_landed(project)?;
+    }
+    if !is_forced {
+        features::check_are_readable(project, scope)?;
     }
     let has_landed = retirement.fate == Fate::Merged || scope.pr.as_ref().is_some_and(|pr| pr.state == State::Merged);
     let mut children = cx.readable(project.scopes().all()?);

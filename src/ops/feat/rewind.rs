@@ -54,7 +54,7 @@ impl Operation for Rewind {
             from,
             to,
         });
-        hold.fill(&bin)?;
+        hold.fill(&bin).map_err(|failure| failure.also("`pm undo` takes back whatever was rewound"))?;
         Ok(Rewound { name: scope.name, checkpoint: self.checkpoint })
     }
 }

@@ -184,7 +184,6 @@ impl<'a> Progress<'a> {
         (self.run.done, self.run.total) = progress(tasks);
         let held = tasks.iter().filter(|card| !card.features.is_empty());
         self.run.dispatched.extend(held.map(|card| card.id.clone()));
-        self.run.queued.retain(|mark| self.scopes.iter().any(|scope| mark.starts_with(&scope.id)));
         let Run { title, done, total, .. } = &self.run;
         let is_unread = self.backlog.has_unreadable();
         project.landing().update_schedule(|all| {

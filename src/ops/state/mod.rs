@@ -43,7 +43,7 @@ impl OnState {
         let project = (!self.global).then(|| cx.project(&self.within)).transpose();
         let or_global = |failure: Failure| match self.within.project {
             Some(_) => failure,
-            None => Failure { hint: format!("{}; or add --global", failure.hint), ..failure },
+            None => failure.also("or add --global"),
         };
         Ok(Replica::of(cx, project.map_err(or_global)?))
     }

@@ -59,6 +59,17 @@ pub fn opened(cx: &Context, project: &Project, scope: &Scope, brief: Option<&str
     )
 }
 
+pub fn renamed(cx: &Context, project: &Project, scope: &Scope) -> Result<()> {
+    change_each(&Memory::of(cx, project)?, scope, |task| {
+        task.features.iter_mut().filter(|held| held.is_of(scope)).for_each(|held| held.name.clone_from(&scope.name));
+    })
+}
+
+/// A task that cannot be told of the feature's end would later pass for abandoned.
+pub fn check_are_readable(project: &Project, scope: &Scope) -> Result<()> {
+    scope.tasks.iter().try_for_each(|id| project.shelf::<Task>().find(id).map(drop))
+}
+
 /// The feature is about to go, with its branch at `tip`.
 pub fn ending(
     cx: &Context,

@@ -220,3 +220,16 @@ fn a_landing_skips_neither_a_review_nor_the_open_tasks_in_an_epic() {
     sandbox.pm(&format!("task done {story}")).ok();
     assert_eq!(sandbox.status_of(&epic), "done");
 }
+
+#[test]
+fn a_task_that_was_damaged_when_its_feature_merged_closes_once_it_is_mended() {
+    let (sandbox, id) = dispatched();
+    let path = format!("app-pm/.pm/tasks/{id}.toml");
+    let whole = sandbox.read(&path);
+    sandbox.write(&path, &format!("{whole}oops = [\n"));
+    sandbox.pm("feat merge login").refused("merged into `main`, but kept the feature");
+    sandbox.write(&path, &whole);
+    sandbox.sh("app", "pm feat merge login; pm task sweep").ok();
+    assert_eq!(sandbox.status_of(&id), "done");
+    assert_eq!(sandbox.each("what", "undo --list")[0], "the removal of app/login, whose work main had already");
+}

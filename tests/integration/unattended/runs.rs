@@ -157,3 +157,18 @@ fn a_run_that_cannot_dispatch_stops_and_says_why() {
     sandbox.pm(&format!("run {epic} --stop")).ok();
     assert_eq!(sandbox.scope("main")["attention"], json!(null));
 }
+
+#[test]
+fn a_landing_that_was_undone_is_left_to_the_person() {
+    let sandbox = with_workers();
+    let epic = plan(&sandbox, [json!({ "title": "One" }), json!({ "title": "Asks" })]);
+    sandbox.pm(&format!("run {epic} --land --parallel 2")).ok();
+    until("the landing", || sandbox.pm("run --json").json()["runs"][0]["done"] == 1);
+    sandbox.await_scope("asks", "attention", "blocked");
+    sandbox.pm("undo").ok();
+    sandbox.await_scope("one", "attention", "ready");
+    // By the time that the other has landed, the run has had its turn at this one.
+    sandbox.pm(&format!("answer {} Left", sandbox.each("id", "asks")[0])).ok();
+    until("the other landing", || sandbox.path("app/asks.txt").exists());
+    assert!(!sandbox.path("app/one.txt").exists() && sandbox.scope("one")["queued"].is_null());
+}

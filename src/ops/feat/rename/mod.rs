@@ -1,10 +1,11 @@
+mod mentions;
+
 use clap::Args;
 use serde::Serialize;
 
 use super::guard::Standing;
 use super::{OnFeature, create};
 use crate::git::{self, Git};
-use crate::model::chore::Chore;
 use crate::model::intent::Intent;
 use crate::model::journal::Change;
 use crate::model::scope::{MAIN, Scope};
@@ -52,6 +53,9 @@ impl Operation for Rename {
         }
         let hold = Hold::take(cx, &project)?;
         create::check_name_is_free(&project, &to)?;
+        if project.landing().schedule()?.waiting.iter().any(|other| other.name == to && other.fault.is_none()) {
+            return Err(create::taken(format!("a waiting feature `{to}`")));
+        }
         super::check_team_is_quiet(&project, &scope)?;
         let standing = Standing::of(&hold, &scope)?;
         standing.check_on_its_branch()?;
@@ -98,16 +102,6 @@ fn move_over(hold: &Hold, old: &Scope, new: &Scope) -> Result<()> {
         parts.into_iter().try_for_each(|((_, from), (_, to))| file::relocate(&from, &to))?;
         project.agent(&old.name, &member.name).remove_lock()?;
     }
-    for child in cx.readable(project.scopes().all()?).iter().filter(|other| other.base.as_ref() == Some(&old.branch)) {
-        project.scopes().update(&child.name, |child| child.base = Some(new.branch.clone()))?;
-    }
-    for chore in project.chores().all()?.into_iter().flatten() {
-        if let Chore::Deliver(mut held) = chore
-            && held.to.scope == old.name
-        {
-            held.to.scope.clone_from(&new.name);
-            project.chores().add(&Chore::Deliver(held))?;
-        }
-    }
+    mentions::follow(cx, project, old, new)?;
     project.scopes().create(new).and_then(|()| project.scopes().remove(&old.name))
 }
