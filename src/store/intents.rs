@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::{Dirs, Project, file};
+use super::{Dirs, Project, file, latest};
 use crate::model::intent::Intent;
 use crate::model::{IoContext, Result};
 use crate::sys::lock::Lock;
@@ -45,11 +45,11 @@ impl Intents {
     }
 
     pub fn pending(&self) -> Result<Option<Intent>> {
-        file::read_json(&self.path)
+        latest::read(&self.path)
     }
 
     pub fn record(&self, intent: &Intent) -> Result<()> {
-        file::write_json(&self.path, intent)
+        latest::write(&self.path, intent)
     }
 
     pub fn clear(&self) -> Result<()> {

@@ -21,6 +21,7 @@ pub mod intents;
 pub mod jobs;
 pub mod journal;
 pub mod landing;
+mod latest;
 pub mod ledger;
 pub mod library;
 pub mod lines;

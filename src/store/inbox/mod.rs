@@ -5,16 +5,15 @@
 //! a queue is found by probing from its cursor, so nothing ever lists the history.
 
 mod bundles;
-mod cursors;
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use self::cursors::Cursors;
-use super::{Project, file};
+use super::{Project, file, latest};
 use crate::model::message::{Envelope, Message, Tally};
 use crate::model::{Failure, IoContext, Result};
 use crate::sys::bell::{self, Bell};
@@ -31,6 +30,20 @@ pub struct Queue {
     pub sender: String,
     #[serde(flatten)]
     pub tally: Tally,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Cursors {
+    /// How many of each sender's messages were read.
+    read: BTreeMap<String, u64>,
+    /// The sender whose message was read last.
+    last: Option<String>,
+}
+
+impl Cursors {
+    fn of(&self, sender: &str) -> u64 {
+        self.read.get(sender).copied().unwrap_or_default()
+    }
 }
 
 impl Project {
@@ -96,14 +109,18 @@ impl Inbox {
             return Ok(None);
         }
         let _lock = Lock::acquire(&self.dir.join("lock"), 0).cannot_at("lock", &self.dir)?;
-        let cursors = self.cursors()?;
+        let mut cursors = self.cursors()?;
         let mut pending = self.pending_from(&cursors)?.into_iter();
         let Some(queue) = pending.find(|queue| sender.is_none_or(|sender| queue.sender == sender)) else {
             return Ok(None);
         };
-        let message = self.load(&queue.sender, queue.tally.read + 1);
+        let index = queue.tally.read + 1;
+        let message = self.load(&queue.sender, index);
         // A damaged message is reported and passed, or it would hold up all behind it.
-        cursors.advance(queue.sender, &self.cursors_path())?;
+        cursors.read.insert(queue.sender.clone(), index);
+        cursors.last = Some(queue.sender);
+        // After a power cut a few messages may be unread again, which suits a reader whose turn was lost too.
+        latest::write_unflushed(&self.cursors_path(), &cursors)?;
         self.announce();
         message.map(Some)
     }
@@ -176,7 +193,7 @@ impl Inbox {
     }
 
     fn cursors(&self) -> Result<Cursors> {
-        Cursors::load(&self.cursors_path())
+        Ok(latest::read(&self.cursors_path())?.unwrap_or_default())
     }
 
     fn cursors_path(&self) -> PathBuf {

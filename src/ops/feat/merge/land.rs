@@ -15,28 +15,45 @@ use crate::store::file;
 pub struct Plan {
     pub tip: String,
     pub tree: String,
+    /// Whether the base's checkout was just found able to take them.
+    is_cleared: bool,
 }
 
-/// Changes nothing. Gives the files that conflict, if any do. `as_it_is` holds unless the feature is replayed.
+/// A plan, or the files that conflict.
+pub type Prospect = Result<Plan, Vec<String>>;
+
+/// For the feature's commits as they are. It only reads.
+pub fn prospect(standing: &Standing) -> Result<Prospect> {
+    let (tip, before) = standing.tips()?;
+    let checkout = standing.checkout_of(standing.base).map(|worktree| standing.main.beside(&worktree.path));
+    let can_take = |tree: &str| checkout.is_some_and(|checkout| guard::check_can_take(&checkout, tree).is_ok());
+    Ok(forecast(&standing.main, &before, tip)?.map(|plan| Plan { is_cleared: can_take(&plan.tree), ..plan }))
+}
+
+/// Changes nothing. `as_it_is` holds unless the feature has to be replayed.
 pub fn plan(
     hold: &Hold,
     scope: &Scope,
     merging: &Merging,
     style: MergeStyle,
-    as_it_is: Result<Forecast>,
-) -> Result<Result<Plan, Vec<String>>> {
+    as_it_is: Result<Prospect>,
+) -> Result<Prospect> {
     let (main, before) = (hold.git(MAIN), &merging.before);
     if style == MergeStyle::Squash || (style == MergeStyle::Rebase && !main.is_ancestor(before, &merging.tip)?) {
         check_base_is_pulled(&main, scope, merging)?;
     }
-    let (forecast, tip) = match replayed(hold, scope, merging, style)? {
-        Some(Ok(tip)) => (main.forecast(before, &tip), tip),
-        Some(Err(files)) if style == MergeStyle::Rebase => return Ok(Err(files)),
+    match replayed(hold, scope, merging, style)? {
+        None => as_it_is,
+        Some(Ok(tip)) => forecast(&main, before, tip),
+        Some(Err(files)) if style == MergeStyle::Rebase => Ok(Err(files)),
         // Its team may have merged the base in since, which a replay cannot follow.
-        Some(Err(_)) | None => (as_it_is, merging.tip.clone()),
-    };
-    Ok(match forecast? {
-        Forecast::Clean { tree } => Ok(Plan { tip, tree }),
+        Some(Err(_)) => forecast(&main, before, merging.tip.clone()),
+    }
+}
+
+fn forecast(main: &Git, before: &str, tip: String) -> Result<Prospect> {
+    Ok(match main.forecast(before, &tip)? {
+        Forecast::Clean { tree } => Ok(Plan { tip, tree, is_cleared: false }),
         Forecast::Conflicts(files) => Err(files),
     })
 }
@@ -46,7 +63,7 @@ pub fn land(
     hold: &Hold,
     (scope, standing): (&Scope, &Standing),
     merging: &mut Merging,
-    (Plan { tip, tree }, style): (Plan, MergeStyle),
+    (Plan { tip, tree, is_cleared }, style): (Plan, MergeStyle),
 ) -> Result<String> {
     let (main, Merging { base, before, .. }) = (&standing.main, merging.clone());
     if style == MergeStyle::Squash && main.holds(&before, &tip)? {
@@ -57,7 +74,9 @@ pub fn land(
         intend(hold, merging)?;
     }
     let checkout = base_checkout(hold, existing, &base)?;
-    guard::check_can_take(&checkout, &tree)?;
+    if !is_cleared {
+        guard::check_can_take(&checkout, &tree)?;
+    }
     check_submodules(&standing.own, &checkout, &before, &tree)?;
 
     merging.staging = Some((checkout.dir.clone(), tree));

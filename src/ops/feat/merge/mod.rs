@@ -104,9 +104,7 @@ pub fn attempt_merge(
     vet: impl FnOnce(&str) -> Result<()>,
     may_have: impl FnOnce(&str) -> bool,
 ) -> Result<Attempt> {
-    let forecast =
-        |standing: &Standing| standing.tips().and_then(|(tip, before)| standing.main.forecast(&before, &tip));
-    let (standing, as_it_is) = Standing::committed_while(hold, scope, forecast)?;
+    let (standing, as_it_is) = Standing::committed_while(hold, scope, land::prospect)?;
     let (tip, before) = standing.tips()?;
     vet(&tip)?;
     let (feature, by, base) = (scope.name.clone(), hold.cx.actor(hold.project), standing.base.into());
