@@ -13,7 +13,9 @@ use crate::store::hooks::Hook;
 use crate::sys::env::Environment;
 use crate::sys::socket::Listener;
 use crate::sys::{handoff, process};
+use crate::tmux::Tag;
 
+const HOOK_WINDOW: &str = "hook";
 /// How long a removal waits for `pre-delete.sh`.
 const PRE_DELETE_LIMIT: Duration = Duration::from_secs(10 * 60);
 
@@ -24,6 +26,23 @@ pub fn start_hook(cx: &Context, project: &Project, scope: &Scope, hook: Hook, me
         return note_hook(project, &scope.name, &hook.to_string(), None).map(|()| false);
     };
     start(cx, project, scope, (Some(hook), &script), merged).map(|()| true)
+}
+
+/// For what ends the scope's session but keeps its worktree, which the hook would leave half set up.
+pub fn check_no_hook_runs(cx: &Context, project: &Project, scope: &Scope) -> Result<()> {
+    let panes = cx.tmux.panes_of(&[&Tag::agent(&project.root, &scope.name, &tag_of(HOOK_WINDOW))])?;
+    if panes.iter().all(|info| info.is_dead) {
+        return Ok(());
+    }
+    Err(Failure::conflict(
+        format!("a hook of `{}` is still running", scope.name),
+        "wait for it, or close its hook window",
+    ))
+}
+
+/// No agent's name starts with `@`.
+fn tag_of(window: &str) -> String {
+    format!("@{window}")
 }
 
 /// Runs `post-create.sh` once in a worktree that `pm restore` has made, as soon as that is accepted.
@@ -122,12 +141,12 @@ fn start(
     (hook, script): (Option<Hook>, &str),
     merged: Option<&str>,
 ) -> Result<()> {
-    let (window, worktree) = (if hook.is_some() { "hook" } else { "run" }, project.worktree(&scope.name));
+    let (window, worktree) = (if hook.is_some() { HOOK_WINDOW } else { "run" }, project.worktree(&scope.name));
     let listener = Listener::open_in(&cx.dirs.sockets()).cannot_at("listen in", &cx.dirs.sockets())?;
     let argv = cx.pm_command(&["sideline", &listener.path().to_string_lossy()])?;
-    // No agent's name starts with `@`. A hook that is still running is left to finish.
-    let name = format!("@{window}");
+    let name = tag_of(window);
     let (session, panes) = session::open_for(cx, project, &scope.name, &name)?;
+    // A hook that is still running is left to finish.
     match panes.iter().find(|info| info.is_dead || hook.is_none()) {
         Some(old) => cx.tmux.respawn(&old.pane.id, &worktree, &argv)?,
         None => cx.tmux.new_window(&session.session, window, &worktree, &argv)?,

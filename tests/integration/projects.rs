@@ -145,6 +145,16 @@ fn a_repository_and_its_root_can_move_together() {
 }
 
 #[test]
+fn a_moved_repository_does_not_take_a_name_that_another_has_by_now() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .sh("", "mkdir old; git clone -q app old/app; pm register old/app --no-main; mv old archive; pm delete app")
+        .ok();
+    sandbox.pm("register --no-main").ok();
+    sandbox.pm_in("archive/app", "register --no-main").refused("named `app` is already at");
+}
+
+#[test]
 fn a_copy_never_takes_the_originals_worktrees() {
     let sandbox = Sandbox::with_commit();
     sandbox.sh("", "pm init shop --no-main; pm feat new cart --project shop; cp -a shop shop2; cp -a app app2").ok();

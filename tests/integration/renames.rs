@@ -1,6 +1,6 @@
 //! What follows a feature through a rename, although another takes its old name.
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, until};
 
 const RENAME: &str = "pm feat rename login entry; pm feat new login";
 
@@ -48,4 +48,14 @@ fn the_queue_reports_the_new_name() {
     sandbox.configure("checks.command", "until [ -e ~/go ]; do sleep 0.1; done");
     sandbox.sh("app", &format!("pm queue add login; {RENAME}; touch ~/go")).ok();
     assert_eq!(sandbox.pm("queue wait --json").json()["finished"][0]["name"], "entry");
+}
+
+#[test]
+fn a_running_hook_is_not_cut_short() {
+    let sandbox = Sandbox::project();
+    sandbox.write("app-pm/.pm/hooks/post-create.sh", "until [ -e ~/go ]; do sleep 0.1; done");
+    sandbox.pm("feat new login").ok();
+    sandbox.pm("feat rename login entry").refused("a hook of `login` is still running");
+    sandbox.write("go", "");
+    until("the hook's end", || sandbox.pm("feat rename login entry").succeeded);
 }

@@ -263,13 +263,18 @@ pub fn check_room(cx: &Context, project: &Project, wanted: usize) -> Result<()> 
     ))
 }
 
-pub fn check_name_is_free(project: &Project, name: &str) -> Result<()> {
+pub fn check_place_is_free(project: &Project, name: &str) -> Result<()> {
     if project.scopes().exists(name) {
         return Err(taken(format!("the feature `{name}`")));
     }
     if file::is_occupied(&project.worktree(name)) {
         return Err(taken(project.worktree(name).display()));
     }
+    Ok(())
+}
+
+pub fn check_name_is_free(project: &Project, name: &str) -> Result<()> {
+    check_place_is_free(project, name)?;
     if project.summary(name)?.text()?.is_some() {
         return Err(Failure::conflict(
             format!("the summary of an earlier `{name}` has not been triaged"),

@@ -38,7 +38,7 @@ impl<'a> Standing<'a> {
         let look = || Self::of(hold, scope).map(|standing| (meanwhile(&standing), standing));
         let (looked, changes) = both(look, || own.uncommitted());
         let (done, standing) = looked?;
-        standing.judge_changes(hold.project, changes).map(|()| (standing, done))
+        standing.judge_changes(hold.project, standing.with_nested(changes)).map(|()| (standing, done))
     }
 
     /// Like [`Self::committed`], for a look that holds no lock and so may be out of date at once.
@@ -48,7 +48,24 @@ impl<'a> Standing<'a> {
     }
 
     pub fn check_committed(&self, project: &Project) -> Result<()> {
+        self.judge_changes(project, self.with_nested(self.own.uncommitted()))
+    }
+
+    /// For what leaves any worktrees inside its own alone.
+    pub fn check_own_files_are_committed(&self, project: &Project) -> Result<()> {
         self.judge_changes(project, self.own.uncommitted())
+    }
+
+    /// A worktree inside its own goes wherever that goes, also if git is told to ignore the place.
+    fn with_nested(&self, changes: Result<Vec<String>>) -> Result<Vec<String>> {
+        let mut changes = changes?;
+        for place in nested_in(&self.own.dir, &self.worktrees) {
+            let inner = self.own.beside(self.own.dir.join(&place));
+            if inner.dir.join(".git").is_file() {
+                changes.extend(inner.uncommitted()?.iter().map(|path| place.join(path).display().to_string()));
+            }
+        }
+        Ok(changes)
     }
 
     fn judge_changes(&self, project: &Project, changes: Result<Vec<String>>) -> Result<()> {
@@ -56,15 +73,7 @@ impl<'a> Standing<'a> {
             return project.check_is_not_elsewhere(self.scope);
         }
         self.check_on_its_branch()?;
-        let mut changes = changes?;
-        // A worktree inside its own goes with it, also where git is told to ignore that place.
-        for place in nested_in(&self.own.dir, &self.worktrees) {
-            let inner =
-                Some(self.own.beside(self.own.dir.join(&place))).filter(|inner| inner.dir.join(".git").is_file());
-            let paths = inner.map(|inner| inner.uncommitted()).transpose()?.unwrap_or_default();
-            changes.extend(paths.iter().map(|path| place.join(path).display().to_string()));
-        }
-        match &changes[..] {
+        match &changes?[..] {
             [] => Ok(()),
             paths => Err(Failure::conflict(
                 format!("`{}` has uncommitted changes: {}", self.scope.name, text::some_of(paths)),

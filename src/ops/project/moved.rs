@@ -62,7 +62,8 @@ pub fn bereft_project(
 ) -> Result<Option<Project>> {
     let is_bereft = |root: &PathBuf| Project::is_root(root) && !root.join(MAIN).exists();
     let as_it_is_now = |was: Project| {
-        let beside = was.root.file_name().map(|root| checkout.with_file_name(root));
+        let beside =
+            was.root.file_name().filter(|_| !Project::is_root(&was.root)).map(|root| checkout.with_file_name(root));
         let root = [Some(was.root.clone()), beside].into_iter().flatten().find(is_bereft)?;
         let is_named = name.map(AsRef::as_ref).or(checkout.file_name()) == Some(was.name.as_ref());
         let went_along =

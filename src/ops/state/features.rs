@@ -117,7 +117,7 @@ pub(super) fn rename(replica: &Replica, project: &Project) -> Result<Vec<[String
 
 fn is_taken(project: &Project, scope: &Scope, Naming { name, branch }: &Naming) -> bool {
     let has_branch = || matches!(Git::at(project.worktree(MAIN)).tip(branch), Ok(Some(_)));
-    create::check_name_is_free(project, name).is_err() || (*branch != scope.branch && has_branch())
+    create::check_place_is_free(project, name).is_err() || (*branch != scope.branch && has_branch())
 }
 
 /// Returns the name that it has now.
@@ -128,9 +128,13 @@ fn rename_one(cx: &Context, project: &Project, scope: &Scope, Naming { name, bra
         project.scopes().rename(&scope.name, &name, &branch)?;
         return project.set_closed(&scope.name, false).and_then(|()| project.set_closed(&name, true)).map(|()| name);
     }
-    let name = Rename { names: vec![scope.name.clone(), branch], place: InScope::named(&project.name, &scope.name) }
-        .run(cx)?
-        .name;
+    let name = Rename {
+        names: vec![scope.name.clone(), branch],
+        place: InScope::named(&project.name, &scope.name),
+        is_pulled: true,
+    }
+    .run(cx)?
+    .name;
     if was_closed {
         project.set_closed(&scope.name, false).and_then(|()| project.set_closed(&name, true))?;
         team::halt(project, &project.scopes().get(&name)?)?;

@@ -170,6 +170,8 @@ fn a_rename_follows_and_two_features_of_one_name_both_survive() {
 #[test]
 fn a_rename_that_git_refuses_waits_and_is_not_sent_back_reversed() {
     let (first, second, _remotes) = pair(|first| first.feature("login", "", "echo form > login.txt"));
+    first.sh(LOGIN, "pm feat summary write Half").ok();
+    carry(&first, &second);
     first.pm("feat rename login signin").ok();
     second.write("app/.git/refs/heads/login.lock", "");
     let said = carry(&first, &second);
@@ -179,6 +181,13 @@ fn a_rename_that_git_refuses_waits_and_is_not_sent_back_reversed() {
     second.sh("app", "rm .git/refs/heads/login.lock").ok();
     let said = carry(&first, &second);
     assert!(said.contains("login is now entry") && !said.contains("onflict"), "{said}");
+    assert!(second.pm("feat summary show entry").ok().contains("Half"));
+
+    first.pm("feat rename entry door").ok();
+    second.write("app/.git/refs/heads/entry.lock", "");
+    carry(&first, &second);
+    second.sh("app", "rm .git/refs/heads/entry.lock; pm feat rename entry gate").ok();
+    assert!(carry(&second, &first).contains("door is now gate"));
 }
 
 #[test]

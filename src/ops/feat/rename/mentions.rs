@@ -17,6 +17,8 @@ pub fn follow(cx: &Context, project: &Project, old: &Scope, new: &Scope) -> Resu
     // A damaged file among these holds up no rename.
     cx.or_warn(waiting_features(project, old, new));
     cx.or_warn(queue_and_jobs(project, new));
+    // A name from another machine that it was yet to get would replace this one.
+    cx.or_warn(cx.dirs.synced(Some(project)).update_ledger(|ledger| ledger.renames.remove(&new.id)));
     cx.or_warn(asks(cx, project, new));
     cx.or_warn(features::renamed(cx, project, new));
     Ok(())

@@ -13,7 +13,7 @@ use crate::model::{Failure, Result, name};
 use crate::ops::agent::team;
 use crate::ops::context::InScope;
 use crate::ops::hold::Hold;
-use crate::ops::{Context, Operation, Unasked, session};
+use crate::ops::{Context, Operation, Unasked, session, sideline};
 use crate::store::file;
 
 /// Rename a feature with its branch, worktree and session. Its agents restart on their conversations
@@ -24,6 +24,9 @@ pub struct Rename {
     pub names: Vec<String>,
     #[command(flatten)]
     pub place: InScope,
+    /// Whether it follows another machine, whose pull has brought the summary under the new name already.
+    #[arg(skip)]
+    pub is_pulled: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -52,11 +55,12 @@ impl Operation for Rename {
             ));
         }
         let hold = Hold::take(cx, &project)?;
-        create::check_name_is_free(&project, &to)?;
+        (if self.is_pulled { create::check_place_is_free } else { create::check_name_is_free })(&project, &to)?;
         if project.landing().schedule()?.waiting.iter().any(|other| other.name == to && other.fault.is_none()) {
             return Err(create::taken(format!("a waiting feature `{to}`")));
         }
         super::check_team_is_quiet(&project, &scope)?;
+        sideline::check_no_hook_runs(cx, &project, &scope)?;
         let standing = Standing::of(&hold, &scope)?;
         standing.check_on_its_branch()?;
         if branch != scope.branch && standing.main.tip(&branch)?.is_some() {
