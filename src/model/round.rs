@@ -8,6 +8,7 @@ use super::memory::words;
 
 pub const MIN_ROUNDS: usize = 3;
 pub const MAX_ROUNDS: usize = 10;
+pub const USUAL_TARGET: f64 = 8.5;
 /// A document passes only if no dimension is further below the target than this.
 const WEAKEST: f64 = 2.0;
 /// Smaller differences between means are noise.

@@ -26,9 +26,9 @@ pub struct Record {
     /// One for each agent, with commas between
     #[arg(long, value_delimiter = ',', ignore_case = true)]
     pub votes: Vec<Vote>,
-    /// The mean at which it passes
-    #[arg(long, default_value_t = 8.5, value_name = "SCORE")]
-    pub target: f64,
+    /// The mean at which it passes [default: that of the round before, or 8.5]
+    #[arg(long, value_name = "SCORE")]
+    pub target: Option<f64>,
 }
 
 #[derive(Debug, Serialize)]
@@ -62,7 +62,7 @@ impl Operation for Record {
     type Output = Judged;
 
     fn run(self, cx: &Context) -> Result<Judged> {
-        if let Some(score) = self.scores.iter().chain([&self.target]).find(|score| !(1.0..=10.0).contains(*score)) {
+        if let Some(score) = self.scores.iter().chain(&self.target).find(|score| !(1.0..=10.0).contains(*score)) {
             return Err(Failure::invalid(format!("{score} is not a score"), "give numbers from 1 to 10"));
         }
         let (project, scope) = cx.scope(&InScope::default())?;
@@ -73,23 +73,19 @@ impl Operation for Record {
         };
         let document = real.strip_prefix(project.worktree(&scope.name)).map_err(outside)?.into();
         file::check_named(&real, 1)?;
-        let dimensions = self.scores.len();
-        let round = Round {
-            at: cx.now(),
-            scores: self.scores,
-            votes: self.votes,
-            target: self.target,
-            // The best one is written back, so it keeps its own ends of lines.
-            text: file::read(&real)?.unwrap_or_default(),
-        };
-        let check = |earlier: &[Round]| match earlier.first().map(|first| first.scores.len()) {
-            Some(first) if first != dimensions => Err(Failure::invalid(
+        // The best one is written back, so it keeps its own ends of lines.
+        let text = file::read(&real)?.unwrap_or_default();
+        let next = |earlier: &[Round]| match earlier.first().map(|first| first.scores.len()) {
+            Some(first) if first != self.scores.len() => Err(Failure::invalid(
                 format!("its first round had {}", text::count(first, "score")),
                 "score the same dimensions in each round, so that they can be compared",
             )),
-            _ => Ok(()),
+            _ => {
+                let target = self.target.or(earlier.last().map(|last| last.target)).unwrap_or(round::USUAL_TARGET);
+                Ok(Round { at: cx.now(), scores: self.scores, votes: self.votes, target, text })
+            }
         };
-        project.rounds(&scope).add(document, round, check).map(Into::into)
+        project.rounds(&scope).add(document, next).map(Into::into)
     }
 }
 

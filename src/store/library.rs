@@ -165,6 +165,19 @@ impl Library<'_> {
 
     /// All that can be used, from any tier.
     pub fn names(&self, kind: Kind) -> Result<Vec<String>> {
+        Ok(self.all_names(kind)?.into_iter().filter(|name| name::check_word("", name).is_ok()).collect())
+    }
+
+    /// Those that are passed over because of their names, each with its path.
+    pub fn misnamed(&self, kind: Kind) -> Vec<Failure> {
+        let fault = |name: String| {
+            let path = self.path(kind, self.tier(kind, &name)?, &name);
+            Some(name::check_word(&kind.to_string(), &name).err()?.context(format!("{} is not used", path.display())))
+        };
+        self.all_names(kind).unwrap_or_default().into_iter().filter_map(fault).collect()
+    }
+
+    fn all_names(&self, kind: Kind) -> Result<Vec<String>> {
         let mut names: BTreeSet<String> = kind.bundled_names().map(Into::into).collect();
         for dir in [Tier::Project, Tier::Global].into_iter().filter_map(|tier| self.dir(kind, tier)) {
             names.extend(file::names(&dir, if kind.file("") == ".md" { ".md" } else { "" })?);

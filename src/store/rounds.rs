@@ -29,13 +29,12 @@ impl Project {
 }
 
 impl Rounds<'_> {
-    /// `check` may refuse the round, given those before it.
-    pub fn add(&self, document: PathBuf, round: Round, check: impl FnOnce(&[Round]) -> Result<()>) -> Result<Series> {
+    /// `next` is given the rounds so far.
+    pub fn add(&self, document: PathBuf, next: impl FnOnce(&[Round]) -> Result<Round>) -> Result<Series> {
         let (_lock, path) =
             (self.project.lock(Guarded::Records)?, self.dir.join(text::digest(&document.to_string_lossy()) + ".json"));
         let mut series = file::read_json(&path)?.unwrap_or(Series { file: document, rounds: Vec::new() });
-        check(&series.rounds)?;
-        series.rounds.push(round);
+        series.rounds.push(next(&series.rounds)?);
         file::write_json(&path, &series).map(|()| series)
     }
 

@@ -217,3 +217,11 @@ fn the_doctor_names_files_that_are_of_no_use() {
         assert!(said.contains(fault), "{fault}: {said}");
     }
 }
+
+#[test]
+fn a_misnamed_file_is_named_by_the_doctor_and_holds_nothing_up() {
+    let sandbox = Sandbox::project();
+    sandbox.write("app-pm/.pm/doctrines/My Rule.md", "Be kind.");
+    assert!(sandbox.pm("doctrine").ok().contains("planning"));
+    assert!(sandbox.pm("doctor").stdout.contains("doctrines/My Rule.md is not used"));
+}

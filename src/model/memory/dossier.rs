@@ -91,7 +91,7 @@ impl Dossier {
         page.list("Tasks in it", self.children.iter().take(LISTED_TASKS).map(line).chain(more));
         let is_lost = |id: &&String| self.dependencies.iter().all(|card| card.id != **id);
         let lost = task.depends_on.iter().filter(is_lost).map(|id| {
-            format!("{id} ({})", if self.waits_for.contains(id) { "its file cannot be read" } else { "removed" })
+            format!("{id} ({})", if self.waits_for.contains(id) { "its file cannot be read" } else { "no such task" })
         });
         page.list("Depends on", self.dependencies.iter().map(line).chain(lost));
         page

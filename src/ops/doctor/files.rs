@@ -20,6 +20,11 @@ pub fn check(cx: &Context, project: Option<&Project>) -> Vec<Finding> {
     let mut findings = if project.is_none() { exposed_secrets(cx) } else { Vec::new() };
     if let Ok(library) = cx.library(project) {
         faults.extend(library.baseline().err());
+        faults.extend(
+            [Kind::Agent, Kind::Skill, Kind::Doctrine, Kind::Command, Kind::Workflow]
+                .into_iter()
+                .flat_map(|kind| library.misnamed(kind)),
+        );
         for kind in [Kind::Agent, Kind::Skill, Kind::Doctrine, Kind::Command] {
             for name in library.names(kind).unwrap_or_default() {
                 match library.shortcoming(kind, &name) {

@@ -26,12 +26,16 @@ pub fn read(path: &Path) -> Result<Haul> {
                 let item = ticked.or(item.strip_prefix("[ ]")).unwrap_or(item).trim();
                 let (first, rest) = item.split_once('\n').unwrap_or((item, ""));
                 let (title, whole) = Entry::of(first.into(), "title", "an empty item").title(&["title"], &mut haul);
+                let description = paragraphs([whole, textwrap::dedent(rest).trim().into()]);
+                // A title such as "Write tests" does not tell an item from every other.
+                let identity =
+                    paragraphs([title.clone(), description.clone(), if is_of_bugs { "bug" } else { "" }.into()]);
                 let task = Task {
-                    id: haul.id_for(&title),
+                    id: haul.id_for(&identity),
                     title,
                     kind: if is_of_bugs { Kind::Bug } else { Kind::Story },
                     status: if ticked.is_some() { Status::Done } else { Status::Todo },
-                    description: paragraphs([whole, textwrap::dedent(rest).trim().into()]),
+                    description,
                     created: Stamp::new("", just_after(now, haul.tasks.len())),
                     ..Task::default()
                 };

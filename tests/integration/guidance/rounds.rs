@@ -16,6 +16,10 @@ fn a_loop_keeps_its_best_version_and_ends_by_its_rules() {
     assert!(last.contains("stop: regression") && last.contains("Round 1 was the best"), "{last}");
     assert_eq!(sandbox.pm_in(LOGIN, "round best --json").json()["text"], "the\r\nfirst");
 
+    for flags in ["--scores 9 --target 9.9", "--scores 9", "--scores 9"] {
+        assert!(!record("strict.md", "same", flags).ok().contains("passed"));
+    }
+
     let round = |text, flags| record("plan.yaml", text, flags);
     assert!(round("anew", "--scores 5 --votes approve,revise").ok().contains("not all approve"));
     assert!(round("agreed", "--scores 4 --votes approve,approve").ok().contains("stop: approved"));

@@ -94,3 +94,15 @@ fn all_of_piotrjura_comes_over_or_is_listed() {
     sandbox.pm("import ../old").refused("data.json:2");
     sandbox.pm("import ../app-pm/.pm").refused("is no store");
 }
+
+#[test]
+fn list_items_that_share_only_their_title_all_arrive() {
+    let sandbox = Sandbox::project();
+    for (file, text) in
+        [("todo.md", "- Test"), ("api.md", "- Test\n  the API"), ("bugs.md", "- Test"), ("again.md", "- Test")]
+    {
+        sandbox.write(file, text);
+        sandbox.pm(&format!("import ../{file}")).ok();
+    }
+    assert_eq!(sandbox.each("title", "task list"), ["Test"; 3]);
+}
