@@ -1,12 +1,12 @@
 //! What an edit by hand or a pull can do to tasks and decisions.
 
 use super::Finding;
-use crate::model::Failure;
 use crate::model::memory::backlog::Backlog;
 use crate::model::memory::decision::Decision;
 use crate::model::memory::note::{Comment, Report};
 use crate::model::memory::task::Task;
 use crate::model::memory::{Record, cycle};
+use crate::model::{Failure, text};
 use crate::store::Project;
 
 pub fn check(project: &Project) -> Vec<Finding> {
@@ -18,7 +18,18 @@ pub fn check(project: &Project) -> Vec<Finding> {
         cards::<Report>(project, &mut faults),
     ));
     faults.extend(cycle::check(&[], backlog.cards()).err());
-    faults.into_iter().map(|failure| Finding::error(&project.name, failure)).collect()
+    let errors = faults.into_iter().map(|failure| Finding::error(&project.name, failure));
+    errors.chain(misspelt_keys(project, &backlog)).collect()
+}
+
+/// With one, an open task can lose a dependency or its priority unnoticed.
+fn misspelt_keys(project: &Project, backlog: &Backlog) -> impl Iterator<Item = Finding> {
+    let (shelf, open) = (project.shelf::<Task>(), backlog.cards().iter().filter(|card| card.status.is_open()));
+    open.filter_map(move |card| {
+        let keys = Some(shelf.unknown_keys(&card.id)).filter(|keys| !keys.is_empty())?;
+        let text = format!("{} has keys that pm passes over: {}", shelf.path(&card.id).display(), text::some_of(&keys));
+        Some(Finding::warning(&project.name, text, "correct their spelling, or make comments of them"))
+    })
 }
 
 fn cards<R: Record>(project: &Project, faults: &mut Vec<Failure>) -> Vec<R::Card> {

@@ -75,6 +75,16 @@ impl<R: Record> Shelf<'_, R> {
         Ok(file::names(&self.dir(), SUFFIX)?.iter().filter_map(|id| self.find(id).transpose()).collect())
     }
 
+    /// The keys in a record's file that mean nothing to pm.
+    pub fn unknown_keys(&self, id: &str) -> Vec<String> {
+        let (text, mut keys) = (file::read_edited(&self.path(id)).ok().flatten().unwrap_or_default(), Vec::new());
+        if let Ok(document) = toml::Deserializer::parse(&text) {
+            let _: Result<R, _> = serde_ignored::deserialize(document, |key| keys.push(key.to_string()));
+        }
+        keys.retain(|key| key != "id");
+        keys
+    }
+
     pub fn get(&self, id: &str) -> Result<R> {
         self.find(id)?.ok_or_else(|| id::missing(R::NOUN, id))
     }

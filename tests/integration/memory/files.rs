@@ -59,3 +59,13 @@ fn a_broken_file_is_named_and_left_alone_and_a_broken_index_is_made_anew() {
     assert_eq!(sandbox.titles("task list").len(), 4);
     assert!(sandbox.pm("doctor").stdout.contains("cycle"));
 }
+
+#[test]
+fn the_doctor_names_a_misspelt_key() {
+    let sandbox = Sandbox::project();
+    let first = sandbox.make("task add First --criteria Works");
+    sandbox.feature("login", &format!("--task {first}"), "echo x > x.txt");
+    sandbox.write("app-pm/.pm/tasks/second.toml", &format!("title = 'Second'\ndepends-on = ['{first}']\n"));
+    let said = sandbox.pm("doctor").stdout;
+    assert!(said.contains("second.toml has keys that pm passes over: depends-on") && !said.contains(&first), "{said}");
+}
