@@ -25,20 +25,10 @@ impl<'a> Standing<'a> {
 
     /// Refuses while the worktree holds anything that its branch does not.
     pub fn committed(hold: &Hold<'a>, scope: &'a Scope) -> Result<Self> {
-        Ok(Self::committed_while(hold, scope, |_| ())?.0)
-    }
-
-    /// Like [`Self::committed`], and does `meanwhile` as git goes through the files. That must change nothing.
-    pub fn committed_while<T>(
-        hold: &Hold<'a>,
-        scope: &'a Scope,
-        meanwhile: impl FnOnce(&Self) -> T,
-    ) -> Result<(Self, T)> {
         let own = hold.git(&scope.name);
-        let look = || Self::of(hold, scope).map(|standing| (meanwhile(&standing), standing));
-        let (looked, changes) = both(look, || own.uncommitted());
-        let (done, standing) = looked?;
-        standing.judge_changes(hold.project, standing.with_nested(changes)).map(|()| (standing, done))
+        let (standing, changes) = both(|| Self::of(hold, scope), || own.uncommitted());
+        let standing = standing?;
+        standing.judge_changes(hold.project, standing.with_nested(changes)).map(|()| standing)
     }
 
     /// Like [`Self::committed`], for a look that holds no lock and so may be out of date at once.

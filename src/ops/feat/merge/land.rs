@@ -15,45 +15,57 @@ use crate::store::file;
 pub struct Plan {
     pub tip: String,
     pub tree: String,
-    /// Whether the base's checkout was just found able to take them.
-    is_cleared: bool,
+    /// A checkout that was just found able to take them.
+    cleared: Option<PathBuf>,
 }
 
 /// A plan, or the files that conflict.
 pub type Prospect = Result<Plan, Vec<String>>;
 
-/// For the feature's commits as they are. It only reads.
-pub fn prospect(standing: &Standing) -> Result<Prospect> {
-    let (tip, before) = standing.tips()?;
-    let checkout = standing.checkout_of(standing.base).map(|worktree| standing.main.beside(&worktree.path));
-    let can_take = |tree: &str| checkout.is_some_and(|checkout| guard::check_can_take(&checkout, tree).is_ok());
-    Ok(forecast(&standing.main, &before, tip)?.map(|plan| Plan { is_cleared: can_take(&plan.tree), ..plan }))
+/// The usual case, worked out while the feature is still being looked at: no replay, and the base in `main`.
+pub struct HeadStart {
+    /// The base's and the feature's.
+    tips: [String; 2],
+    prospect: Prospect,
 }
 
-/// Changes nothing. `as_it_is` holds unless the feature has to be replayed.
+impl HeadStart {
+    /// It only reads. After any failure, the usual steps meet that again and report it.
+    pub fn of(hold: &Hold, scope: &Scope) -> Option<Self> {
+        let main = hold.git(MAIN);
+        let (before, tip) = (main.tip(scope.base.as_ref()?).ok()??, main.tip(&scope.branch).ok()??);
+        let clear = |plan: Plan| Plan {
+            cleared: guard::check_can_take(&main, &plan.tree).ok().map(|()| main.dir.clone()),
+            ..plan
+        };
+        Some(Self { prospect: forecast(&main, &before, tip.clone()).ok()?.map(clear), tips: [before, tip] })
+    }
+}
+
+/// Changes nothing.
 pub fn plan(
     hold: &Hold,
     scope: &Scope,
     merging: &Merging,
     style: MergeStyle,
-    as_it_is: Result<Prospect>,
+    head_start: Option<HeadStart>,
 ) -> Result<Prospect> {
-    let (main, before) = (hold.git(MAIN), &merging.before);
-    if style == MergeStyle::Squash || (style == MergeStyle::Rebase && !main.is_ancestor(before, &merging.tip)?) {
+    let (main, Merging { before, tip, .. }) = (hold.git(MAIN), merging);
+    if style == MergeStyle::Squash || (style == MergeStyle::Rebase && !main.is_ancestor(before, tip)?) {
         check_base_is_pulled(&main, scope, merging)?;
     }
-    match replayed(hold, scope, merging, style)? {
-        None => as_it_is,
-        Some(Ok(tip)) => forecast(&main, before, tip),
-        Some(Err(files)) if style == MergeStyle::Rebase => Ok(Err(files)),
+    match (replayed(hold, scope, merging, style)?, head_start) {
+        (None, Some(HeadStart { tips, prospect })) if tips.each_ref() == [before, tip] => Ok(prospect),
+        (Some(Ok(replayed)), _) => forecast(&main, before, replayed),
+        (Some(Err(files)), _) if style == MergeStyle::Rebase => Ok(Err(files)),
         // Its team may have merged the base in since, which a replay cannot follow.
-        Some(Err(_)) => forecast(&main, before, merging.tip.clone()),
+        (Some(Err(_)) | None, _) => forecast(&main, before, tip.clone()),
     }
 }
 
 fn forecast(main: &Git, before: &str, tip: String) -> Result<Prospect> {
     Ok(match main.forecast(before, &tip)? {
-        Forecast::Clean { tree } => Ok(Plan { tip, tree, is_cleared: false }),
+        Forecast::Clean { tree } => Ok(Plan { tip, tree, cleared: None }),
         Forecast::Conflicts(files) => Err(files),
     })
 }
@@ -63,7 +75,7 @@ pub fn land(
     hold: &Hold,
     (scope, standing): (&Scope, &Standing),
     merging: &mut Merging,
-    (Plan { tip, tree, is_cleared }, style): (Plan, MergeStyle),
+    (Plan { tip, tree, cleared }, style): (Plan, MergeStyle),
 ) -> Result<String> {
     let (main, Merging { base, before, .. }) = (&standing.main, merging.clone());
     if style == MergeStyle::Squash && main.holds(&before, &tip)? {
@@ -74,7 +86,7 @@ pub fn land(
         intend(hold, merging)?;
     }
     let checkout = base_checkout(hold, existing, &base)?;
-    if !is_cleared {
+    if cleared.as_ref() != Some(&checkout.dir) {
         guard::check_can_take(&checkout, &tree)?;
     }
     check_submodules(&standing.own, &checkout, &before, &tree)?;
