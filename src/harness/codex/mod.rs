@@ -30,7 +30,7 @@ impl Harness for Codex {
         Facts {
             name: "codex",
             program: "codex",
-            tested_version: "0.182.0",
+            tested_version: "0.183.0",
             session_variables: &[
                 "CODEX_CI",
                 "CODEX_SANDBOX",
