@@ -1,10 +1,12 @@
 //! Whether a branch's work has reached another, however it was brought there.
 
+use super::advance::LANDED;
 use super::{Git, fields, head_ref};
 use crate::model::Result;
 
-/// How the reflog's entries begin for the commits that were made on a branch, and not merged into it.
-const OWN_WORK: [&str; 6] = ["commit:", "commit (amend)", "commit (cherry-pick)", "cherry-pick", "revert", "am:"];
+/// How the reflog's entries begin for the commits that were made on a branch or for it, and not just merged into it.
+const OWN_WORK: [&str; 7] =
+    ["commit:", "commit (amend)", "commit (cherry-pick)", "cherry-pick", "revert", "am:", LANDED];
 /// Enough of a branch's files to know its squash by, and few enough for a command line.
 const MAX_FILES: usize = 100;
 

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use super::quiet::{FETCH, NO_HOOKS, PUSH};
-use super::{Git, head_ref, not_installed};
+use super::{Git, head_ref};
 use crate::model::Result;
 
 /// By this in its reflog, a later merge by hand is known to have brought work.
@@ -52,13 +52,9 @@ impl Git {
         self.run(add.map(OsStr::new).chain([path.as_ref(), branch.as_ref()])).map(drop)
     }
 
-    /// Refuses to overwrite any file that the person has changed or that git ignores.
-    pub fn fast_forward(&self, commit: &str) -> Result<()> {
-        let merge =
-            ["merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures"];
-        let mut command = self.command([&NO_HOOKS[..], &merge, &[commit]].concat());
-        let output = command.env("GIT_REFLOG_ACTION", PULLED).output().map_err(not_installed)?;
-        if output.status.success() { Ok(()) } else { Err(self.failure(&output)) }
+    /// Follows another machine, whose commits have been through the hooks there.
+    pub fn catch_up(&self, commit: &str) -> Result<()> {
+        self.fast_forward_with(&NO_HOOKS, &["--no-verify-signatures", commit], PULLED)
     }
 
     pub fn set_branch(&self, branch: &str, commit: &str) -> Result<()> {

@@ -33,8 +33,7 @@ impl Git {
     }
 
     pub fn content(&self, object: &str) -> Result<Vec<u8>> {
-        let output = self.output(["cat-file", "blob", object])?;
-        if output.status.success() { Ok(output.stdout) } else { Err(self.failure(&output)) }
+        Ok(self.finish(&mut self.command(["cat-file", "blob", object]))?.stdout)
     }
 
     pub fn size_of(&self, object: &str) -> Result<u64> {

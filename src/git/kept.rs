@@ -1,11 +1,10 @@
 //! Commits that are kept from garbage collection, under refs that no branch listing shows.
 
-use std::io::Write;
 use std::path::Path;
-use std::process::Stdio;
 
-use super::{Git, not_installed};
+use super::Git;
 use crate::model::Result;
+use crate::sys::process;
 
 impl Git {
     pub fn keep(&self, name: &str, commit: &str) -> Result<()> {
@@ -37,12 +36,8 @@ impl Git {
         let mut command = self.command(["update-ref", "--no-deref", "--stdin"]);
         command.envs(git_dir.map(|dir| ("GIT_DIR", dir)));
         // Its input is taken and it prints nothing, so the lock goes along as its output.
-        command.stdin(Stdio::piped()).stdout(self.lock_as_stream()).stderr(Stdio::piped());
-        let mut git = command.spawn().map_err(not_installed)?;
-        // If git stops reading it has failed, and says why below.
-        let _ = git.stdin.take().map(|mut input| input.write_all(format!("{orders}\n").as_bytes()));
-        let output = git.wait_with_output().map_err(not_installed)?;
-        if output.status.success() { Ok(()) } else { Err(self.failure(&output)) }
+        command.stdout(self.lock_as_stream());
+        self.checked(process::output_given(&mut command, &format!("{orders}\n"))).map(drop)
     }
 }
 

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use super::{Git, fields, stdout};
 use crate::model::Result;
-use crate::model::config::MergeStyle;
 use crate::model::diff::{FileChange, Version};
 
 #[derive(Debug, PartialEq)]
@@ -164,54 +163,6 @@ impl Git {
 
     pub fn head(&self) -> Result<String> {
         self.run(["rev-parse", "HEAD"])
-    }
-
-    /// Brings `commit` into the branch that is checked out. For a rebase it is on top of that already.
-    pub fn merge(&self, commit: &str, style: MergeStyle, message: &str) -> Result<()> {
-        let merge = |how: &[&str]| {
-            // Any commit of an agent's starts the maintenance that is due, and nobody waits for that.
-            let merge = ["-c", "maintenance.auto=false", "merge", "--quiet", "--no-autostash", "--no-overwrite-ignore"];
-            self.run(merge.iter().chain(how).chain([&commit]))
-        };
-        match style {
-            MergeStyle::Commit => merge(&["--no-ff", "--no-edit", "--no-squash", "--commit", "--message", message]),
-            MergeStyle::Rebase => merge(&["--ff-only", "--no-squash"]),
-            MergeStyle::Squash => merge(&["--ff", "--squash"]).and_then(|_| self.commit(message)),
-        }
-        .map(drop)
-    }
-
-    /// Commits a change of the checkout's files to `tree`, as a person would, with hooks and signing.
-    pub fn commit_as(&self, tree: &str, message: &str) -> Result<()> {
-        self.run(["update-index", "-q", "--refresh"])
-            .and_then(|_| self.run(["read-tree", "-m", "-u", "HEAD", tree]))?;
-        self.commit(message).map(drop)
-    }
-
-    fn commit(&self, message: &str) -> Result<String> {
-        self.run(["commit", "--quiet", "--allow-empty", "--message", message])
-    }
-
-    /// Takes back a commit of `tree` that was staged and never made. Anything else that is staged is
-    /// the person's, and stays.
-    pub fn abandon(&self, tree: &str) -> Result<()> {
-        if self.ask(["diff-index", "--cached", "--quiet", tree])?.is_some() {
-            self.run(["reset", "--quiet", "--merge"])?;
-        }
-        Ok(())
-    }
-
-    /// git clears its record of a merge only after the `post-merge` hook, which may have been cut short.
-    pub fn forget_finished_merge(&self) -> Result<()> {
-        if self.unfinished() == Some("merge") && self.is_ancestor("MERGE_HEAD", "HEAD")? {
-            self.run(["merge", "--quit"])?;
-        }
-        Ok(())
-    }
-
-    /// Moves the branch that is checked out to `commit`, keeping local changes or else failing.
-    pub fn reset_keeping_changes(&self, commit: &str) -> Result<()> {
-        self.run(["reset", "--quiet", "--keep", commit]).map(drop)
     }
 
     /// Replays a detached HEAD's commits since `upstream` on `onto`. Gives the files that conflict, if any do.

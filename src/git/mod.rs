@@ -3,6 +3,7 @@
 //! Every change, and every check that guards work, runs the `git` command, which honours hooks,
 //! signing, filters and sparse checkouts. git2 serves the reads that must start no process.
 
+mod advance;
 pub mod arrival;
 mod carry;
 mod checkpoint;
@@ -20,6 +21,7 @@ mod work;
 mod worktree;
 
 use std::ffi::OsStr;
+use std::io;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 use std::sync::Arc;
@@ -69,8 +71,17 @@ impl Git {
 
     /// What the command printed, without the final newline.
     fn run<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<String> {
-        let output = self.output(args)?;
-        if output.status.success() { Ok(stdout(&output)) } else { Err(self.failure(&output)) }
+        self.finish(&mut self.command(args)).map(|output| stdout(&output))
+    }
+
+    /// Runs a command that has to succeed.
+    fn finish(&self, command: &mut Command) -> Result<Output> {
+        self.checked(command.output())
+    }
+
+    fn checked(&self, output: io::Result<Output>) -> Result<Output> {
+        let output = output.map_err(not_installed)?;
+        if output.status.success() { Ok(output) } else { Err(self.failure(&output)) }
     }
 
     /// For a command whose exit code 1 means "no".
@@ -118,7 +129,7 @@ impl Git {
     }
 }
 
-fn not_installed(error: std::io::Error) -> Failure {
+fn not_installed(error: io::Error) -> Failure {
     Failure::system(format!("cannot run git: {error}"), "install git 2.38 or later")
 }
 

@@ -1,13 +1,15 @@
 //! The repository through which state syncs. git never touches the files themselves: it is given
 //! texts and asked for texts, so no hook, filter, signature or conflict marker comes into it.
 
-use std::io::{BufRead, Read, Seek, Write};
+use std::io::{BufRead, Read};
 use std::path::PathBuf;
+use std::process::Stdio;
 
 use super::quiet::{FETCH, NO_HOOKS, PUSH};
-use super::{Git, fields, head_ref, not_installed};
+use super::{Git, fields, head_ref};
 use crate::model::sync::{Files, changed_paths};
 use crate::model::{IoContext, Result};
+use crate::sys::process;
 
 const REMOTE: &str = "origin";
 /// Named outright, so that git never goes up to a repository around it.
@@ -156,13 +158,8 @@ impl StateRepository {
     }
 
     fn feed(&self, args: &[&str], input: &str) -> Result<Vec<u8>> {
-        let stage = || {
-            let mut file = tempfile::tempfile_in(&self.git.dir)?;
-            file.write_all(input.as_bytes()).and_then(|()| file.rewind()).map(|()| file)
-        };
-        let input = stage().cannot_at("write in", &self.git.dir)?;
-        let output = self.git.command(aimed(args)).stdin(input).output().map_err(not_installed)?;
-        if output.status.success() { Ok(output.stdout) } else { Err(self.git.failure(&output)) }
+        let output = process::output_given(self.git.command(aimed(args)).stdout(Stdio::piped()), input);
+        Ok(self.git.checked(output)?.stdout)
     }
 }
 

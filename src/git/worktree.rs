@@ -178,6 +178,12 @@ impl Git {
         self.dir.join(link.trim_end().strip_prefix("gitdir: ").unwrap_or(".git"))
     }
 
+    /// The git directory that all worktrees share.
+    pub(super) fn common_dir(&self) -> PathBuf {
+        let own = self.git_dir();
+        own.join(std::fs::read_to_string(own.join("commondir")).unwrap_or_default().trim_end())
+    }
+
     /// The git directory of a linked worktree, also if it has been moved and its link is relative.
     pub fn git_dir_of(&self, worktree: &Path) -> PathBuf {
         self.git_dir().join("worktrees").join(self.beside(worktree).git_dir().file_name().unwrap_or_default())

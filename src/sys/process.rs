@@ -132,6 +132,16 @@ pub fn output_within(command: &mut Command, input: &str, limit: Duration) -> io:
     Ok(Output { status, stdout: stdout.into(), stderr: stderr.into() })
 }
 
+/// Runs `command` with `input`. If it stops reading it has failed, and its output says why.
+pub fn output_given(command: &mut Command, input: &str) -> io::Result<Output> {
+    let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let stdin = child.stdin.take().filter(|_| !input.is_empty());
+    std::thread::scope(|threads| {
+        stdin.map(|mut stdin| threads.spawn(move || stdin.write_all(input.as_bytes())));
+        child.wait_with_output()
+    })
+}
+
 /// What a program prints. If it fails, the error is what it had to say.
 pub fn printed_within(program: &str, args: &[&str], limit: Duration) -> io::Result<String> {
     let Output { status, stdout, stderr } = output_within(Command::new(program).args(args), "", limit)?;

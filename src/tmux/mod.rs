@@ -12,7 +12,6 @@ mod pane;
 mod plugin;
 mod session;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -26,7 +25,7 @@ use tmux_interface::{RunShell, TmuxCommand, WaitFor};
 
 use crate::model::agent::Pane;
 use crate::model::{Failure, Result};
-use crate::sys::env;
+use crate::sys::{env, process};
 
 pub const SERVER_VARIABLE: &str = "PM_TMUX_SERVER";
 
@@ -93,14 +92,8 @@ impl Tmux {
 
     fn run_with_input<'a>(&self, commands: impl IntoIterator<Item = TmuxCommand<'a>>, input: &str) -> Result<String> {
         crate::sys::fault::step();
-        let mut command = self.command(commands);
-        let mut run = || {
-            let mut tmux = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-            // If tmux stops reading it has failed, and says why below.
-            let _ = tmux.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
-            tmux.wait_with_output()
-        };
-        let output = run().map_err(not_installed)?;
+        let output =
+            process::output_given(self.command(commands).stdout(Stdio::piped()), input).map_err(not_installed)?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
             return Err(Failure::system(format!("tmux failed: {}", said.trim()), "check that tmux 3.2 or later works"));

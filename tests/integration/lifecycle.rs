@@ -33,6 +33,37 @@ fn each_style_shapes_the_history_and_runs_the_repositorys_hooks() {
 }
 
 #[test]
+fn a_merge_makes_the_same_commit_whether_or_not_a_hook_has_a_say() {
+    let sandbox = Sandbox::project();
+    sandbox.feature("login", "", "git mv README.md README; echo x > x.txt");
+    sandbox.commit(LOGIN, "more.txt", "More");
+    sandbox.sh("app", "echo again >> README.md; git commit -qam Again").ok();
+    let outcome = |style: &str| {
+        sandbox.pm(&format!("feat merge login {style}")).ok();
+        let seen =
+            sandbox.sh("app", "git log -1 --format='%T %P %an %cn%n%B.'; git status --porcelain; cat README").ok();
+        sandbox.pm("undo").ok();
+        seen
+    };
+    let without = ["--commit", "--squash"].map(outcome);
+    sandbox.write("hooks/commit-msg", "#!/bin/sh\necho ran >> ~/log");
+    sandbox.sh("app", "git config core.hooksPath ~/hooks").ok();
+    assert_eq!(["--commit", "--squash"].map(outcome), without);
+    assert_eq!(sandbox.read("log"), "ran\nran\n");
+}
+
+#[test]
+fn a_merge_obeys_the_settings_and_the_shared_hooks_in_any_checkout() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh("app", "git config merge.log true; pm feat merge login; git config --unset merge.log").ok();
+    assert!(sandbox.sh("app", "git log -1 --format=%b").ok().contains("Log in"));
+
+    sandbox.sh("app", "pm undo; git switch -qc elsewhere").ok();
+    sandbox.write("app/.git/hooks/commit-msg", "#!/bin/sh\necho not today >&2; exit 1");
+    sandbox.pm("feat merge login").refused("not today");
+}
+
+#[test]
 fn each_style_signs_where_git_is_set_to() {
     let sandbox = Sandbox::with_commit();
     sandbox.commit("app", "other.txt", "Other");

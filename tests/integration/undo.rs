@@ -226,6 +226,8 @@ fn a_worktree_inside_the_feature_and_a_read_only_directory_go_along() {
     sandbox.sh(LOGIN, "echo .wt >> ../main/.git/info/exclude; git worktree add -q .wt/in -b inner").ok();
     sandbox.sh("app-pm/login/.wt/in", "echo staged > a; git add a; rm a; mkdir c; touch c/d; chmod a-w c").ok();
     sandbox.pm("feat merge login").refused("uncommitted changes: .wt/in/a");
+    sandbox.commit("app", "other.txt", "Other");
+    assert_eq!(sandbox.pm("feat update login").ok(), "Merged main into login.");
     sandbox.pm("feat delete login --force").ok();
     sandbox.collect_git_garbage();
     sandbox.pm("undo").ok();

@@ -25,30 +25,33 @@ impl<'a> Standing<'a> {
 
     /// Refuses while the worktree holds anything that its branch does not.
     pub fn committed(hold: &Hold<'a>, scope: &'a Scope) -> Result<Self> {
-        let own = hold.git(&scope.name);
-        let (standing, changes) = both(|| Self::of(hold, scope), || own.uncommitted());
-        let standing = standing?;
-        standing.judge_changes(hold.project, standing.with_nested(changes)).map(|()| standing)
+        Self::committed_in(hold.project, hold.git(MAIN), scope)
     }
 
     /// Like [`Self::committed`], for a look that holds no lock and so may be out of date at once.
     pub fn seems_committed(project: &Project, scope: &'a Scope) -> Result<Self> {
-        let standing = Self::with(Git::at(project.worktree(MAIN)), Git::at(project.worktree(&scope.name)), scope)?;
-        standing.check_committed(project).map(|()| standing)
+        Self::committed_in(project, Git::at(project.worktree(MAIN)), scope)
+    }
+
+    fn committed_in(project: &Project, main: Git, scope: &'a Scope) -> Result<Self> {
+        let own = main.beside(project.worktree(&scope.name));
+        let (standing, changes) = both(|| Self::with(main, own.clone(), scope), || own.uncommitted());
+        let standing = standing?;
+        standing.judge_changes(project, changes).map(|()| standing)
     }
 
     pub fn check_committed(&self, project: &Project) -> Result<()> {
-        self.judge_changes(project, self.with_nested(self.own.uncommitted()))
-    }
-
-    /// For what leaves any worktrees inside its own alone.
-    pub fn check_own_files_are_committed(&self, project: &Project) -> Result<()> {
         self.judge_changes(project, self.own.uncommitted())
     }
 
+    /// For what works in its worktree, and leaves any worktrees inside that alone.
+    pub fn check_can_be_changed(&self) -> Result<()> {
+        self.check_on_its_branch()?;
+        self.check_none(&self.own.uncommitted()?)
+    }
+
     /// A worktree inside its own goes wherever that goes, also if git is told to ignore the place.
-    fn with_nested(&self, changes: Result<Vec<String>>) -> Result<Vec<String>> {
-        let mut changes = changes?;
+    fn with_nested(&self, mut changes: Vec<String>) -> Result<Vec<String>> {
         for place in nested_in(&self.own.dir, &self.worktrees) {
             let inner = self.own.beside(self.own.dir.join(&place));
             if inner.dir.join(".git").is_file() {
@@ -63,7 +66,11 @@ impl<'a> Standing<'a> {
             return project.check_is_not_elsewhere(self.scope);
         }
         self.check_on_its_branch()?;
-        match &changes?[..] {
+        self.check_none(&self.with_nested(changes?)?)
+    }
+
+    fn check_none(&self, changes: &[String]) -> Result<()> {
+        match changes {
             [] => Ok(()),
             paths => Err(Failure::conflict(
                 format!("`{}` has uncommitted changes: {}", self.scope.name, text::some_of(paths)),

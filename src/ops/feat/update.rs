@@ -46,7 +46,7 @@ impl Operation for Update {
         if standing.main.is_ancestor(&base_tip, &tip)? {
             return Ok(Updated { name, base, was_behind: false, conflicts: Vec::new(), told: None });
         }
-        standing.check_on_its_branch().and_then(|()| standing.check_own_files_are_committed(&project))?;
+        standing.check_can_be_changed()?;
         if !cx.is_agent_of(&project, &name) {
             check_team_is_quiet(&project, &scope)?;
         }

@@ -179,7 +179,7 @@ fn advance(hold: &Hold, scope: &Scope, machine: &str, theirs: &str) -> Result<bo
         check_is_quiet(hold.project, scope)?;
     }
     let retry = |failure: Failure| failure.hint("commit or move what is in the way, then pull again");
-    checkout.fast_forward(theirs).map_err(retry)?;
+    checkout.catch_up(theirs).map_err(retry)?;
     hold.cx.or_warn(tell_absent_team(hold, scope, &ours, theirs));
     Ok(true)
 }

@@ -1,7 +1,6 @@
 //! Taking a merge off its base, by moving the base back or by a commit that reverts it.
 
 use crate::git::{Forecast, Git, checkout_of};
-use crate::model::config::MergeStyle;
 use crate::model::intent::BaseUndo;
 use crate::model::scope::{MAIN, Scope};
 use crate::model::trash::Landing;
@@ -69,7 +68,7 @@ pub fn reapply(own: &Git, scope: &Scope, with_the_work: &str) -> Result<()> {
     if !own.is_ancestor(&own.head()?, &base)? {
         return Ok(());
     }
-    own.merge(&base, MergeStyle::Rebase, "")?;
+    own.fast_forward(&base, "pm undo")?;
     commit_tree(own, with_the_work, &format!("Reapply '{}'", scope.branch))
 }
 

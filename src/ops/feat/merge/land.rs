@@ -10,62 +10,34 @@ use crate::model::{Failure, Result};
 use crate::ops::feat::guard::{self, Standing};
 use crate::ops::hold::Hold;
 use crate::store::file;
+use crate::sys::both;
 
 /// What a merge will bring in, and the files that the base will have afterwards.
 pub struct Plan {
     pub tip: String,
     pub tree: String,
-    /// A checkout that was just found able to take them.
-    cleared: Option<PathBuf>,
+    /// Whether the base has those files already.
+    changes_nothing: bool,
 }
 
 /// A plan, or the files that conflict.
 pub type Prospect = Result<Plan, Vec<String>>;
 
-/// The usual case, worked out while the feature is still being looked at: no replay, and the base in `main`.
-pub struct HeadStart {
-    /// The base's and the feature's.
-    tips: [String; 2],
-    prospect: Prospect,
-}
-
-impl HeadStart {
-    /// It only reads. After any failure, the usual steps meet that again and report it.
-    pub fn of(hold: &Hold, scope: &Scope) -> Option<Self> {
-        let main = hold.git(MAIN);
-        let (before, tip) = (main.tip(scope.base.as_ref()?).ok()??, main.tip(&scope.branch).ok()??);
-        let clear = |plan: Plan| Plan {
-            cleared: guard::check_can_take(&main, &plan.tree).ok().map(|()| main.dir.clone()),
-            ..plan
-        };
-        Some(Self { prospect: forecast(&main, &before, tip.clone()).ok()?.map(clear), tips: [before, tip] })
-    }
-}
-
 /// Changes nothing.
-pub fn plan(
-    hold: &Hold,
-    scope: &Scope,
-    merging: &Merging,
-    style: MergeStyle,
-    head_start: Option<HeadStart>,
-) -> Result<Prospect> {
+pub fn plan(hold: &Hold, scope: &Scope, merging: &Merging, style: MergeStyle) -> Result<Prospect> {
     let (main, Merging { before, tip, .. }) = (hold.git(MAIN), merging);
     if style == MergeStyle::Squash || (style == MergeStyle::Rebase && !main.is_ancestor(before, tip)?) {
         check_base_is_pulled(&main, scope, merging)?;
     }
-    match (replayed(hold, scope, merging, style)?, head_start) {
-        (None, Some(HeadStart { tips, prospect })) if tips.each_ref() == [before, tip] => Ok(prospect),
-        (Some(Ok(replayed)), _) => forecast(&main, before, replayed),
-        (Some(Err(files)), _) if style == MergeStyle::Rebase => Ok(Err(files)),
+    let tip = match replayed(hold, scope, merging, style)? {
+        Some(Ok(replayed)) => replayed,
+        Some(Err(files)) if style == MergeStyle::Rebase => return Ok(Err(files)),
         // Its team may have merged the base in since, which a replay cannot follow.
-        (Some(Err(_)) | None, _) => forecast(&main, before, tip.clone()),
-    }
-}
-
-fn forecast(main: &Git, before: &str, tip: String) -> Result<Prospect> {
-    Ok(match main.forecast(before, &tip)? {
-        Forecast::Clean { tree } => Ok(Plan { tip, tree, cleared: None }),
+        Some(Err(_)) | None => tip.clone(),
+    };
+    let (forecast, present) = both(|| main.forecast(before, &tip), || main.tree_of(before));
+    Ok(match forecast? {
+        Forecast::Clean { tree } => Ok(Plan { changes_nothing: tree == present?, tip, tree }),
         Forecast::Conflicts(files) => Err(files),
     })
 }
@@ -75,10 +47,10 @@ pub fn land(
     hold: &Hold,
     (scope, standing): (&Scope, &Standing),
     merging: &mut Merging,
-    (Plan { tip, tree, cleared }, style): (Plan, MergeStyle),
+    (Plan { tip, tree, changes_nothing }, style): (Plan, MergeStyle),
 ) -> Result<String> {
     let (main, Merging { base, before, .. }) = (&standing.main, merging.clone());
-    if style == MergeStyle::Squash && main.holds(&before, &tip)? {
+    if changes_nothing && (style == MergeStyle::Squash || main.is_ancestor(&tip, &before)?) {
         return remove_scratch(hold).map(|()| before);
     }
     let existing = standing.checkout_of(&base).map(|worktree| worktree.path.clone());
@@ -86,18 +58,21 @@ pub fn land(
         intend(hold, merging)?;
     }
     let checkout = base_checkout(hold, existing, &base)?;
-    if cleared.as_ref() != Some(&checkout.dir) {
-        guard::check_can_take(&checkout, &tree)?;
-    }
-    check_submodules(&standing.own, &checkout, &before, &tree)?;
+    let (message, parents) = match style {
+        MergeStyle::Squash => (squash_message(scope, &main.subjects(&before, &tip)?), &[before.as_str()][..]),
+        _ => (format!("Merge branch '{}'", scope.branch), &[before.as_str(), &tip][..]),
+    };
+    let ready_made =
+        || if style == MergeStyle::Rebase { Ok(None) } else { checkout.ready_made(&tree, parents, &message) };
+    let (can_take, ready_made) = both(|| guard::check_can_take(&checkout, &tree), ready_made);
+    can_take.and_then(|()| check_submodules(&standing.own, &checkout, &before, &tree))?;
 
     merging.staging = Some((checkout.dir.clone(), tree));
     intend(hold, merging)?;
-    let message = match style {
-        MergeStyle::Squash => squash_message(scope, &main.subjects(&before, &tip)?),
-        _ => format!("Merge branch '{}'", scope.branch),
-    };
-    checkout.merge(&tip, style, &message)?;
+    match ready_made? {
+        Some(commit) => checkout.merge(&commit, MergeStyle::Rebase, &message)?,
+        None => checkout.merge(&tip, style, &message)?,
+    }
     let after = main.tip(&base)?.ok_or_else(|| guard::lost_base(scope))?;
     remove_scratch(hold).map(|()| after)
 }

@@ -13,7 +13,6 @@ use crate::model::trash::Landing;
 use crate::model::{Failure, Result, text};
 use crate::ops::hold::Hold;
 use crate::ops::{Context, Operation, Unasked, checks};
-use crate::sys::both;
 
 /// Merge a feature into its base, then remove its agents, session, worktree and branch
 ///
@@ -105,13 +104,12 @@ pub fn attempt_merge(
     vet: impl FnOnce(&str) -> Result<()>,
     may_have: impl FnOnce(&str) -> bool,
 ) -> Result<Attempt> {
-    let (head_start, standing) = both(|| land::HeadStart::of(hold, scope), || Standing::committed(hold, scope));
-    let standing = standing?;
+    let standing = Standing::committed(hold, scope)?;
     let (tip, before) = standing.tips()?;
     vet(&tip)?;
     let (feature, by, base) = (scope.name.clone(), hold.cx.actor(hold.project), standing.base.into());
     let mut merging = Merging { feature, by, tip, base, before: before.clone(), staging: None };
-    let after = land::plan(hold, scope, &merging, style, head_start).and_then(|plan| match plan {
+    let after = land::plan(hold, scope, &merging, style).and_then(|plan| match plan {
         Ok(plan) if may_have(&plan.tree) => land::land(hold, (scope, &standing), &mut merging, (plan, style)).map(Ok),
         Ok(plan) => Ok(Err(Attempt::Withheld { before, plan })),
         Err(files) => Ok(Err(Attempt::Conflicts(files))),
