@@ -39,13 +39,13 @@ pub struct Card {
 }
 
 impl Ask {
-    /// Its agent, by the name that the feature has now.
+    /// Its agent, by the name that the feature has now. None if it came from a session that pm did not start.
+    pub fn member(&self) -> Option<String> {
+        self.created.by.contains('@').then(|| format!("{}@{}", self.agent, self.scope.name))
+    }
+
     pub fn asker(&self) -> String {
-        if self.created.by.contains('@') {
-            format!("{}@{}", self.agent, self.scope.name)
-        } else {
-            self.created.by.clone()
-        }
+        self.member().unwrap_or_else(|| self.created.by.clone())
     }
 
     /// As a card shows it.

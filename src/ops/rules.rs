@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use pulldown_cmark::{Event, Parser, Tag};
 use serde::Serialize;
 
 use super::context::InScope;
@@ -63,11 +64,7 @@ fn set(cx: &Context, place: &InScope, rules: Option<&str>) -> Result<Ruled> {
     let before = file::read(&path)?.unwrap_or_default();
     let end_of_line = if before.contains("\r\n") { "\r\n" } else { "\n" };
     let block = rules.map(|rules| format!("{BEGIN}\n{}\n{END}\n", rules.trim()).replace('\n', end_of_line));
-    let (above, below) = match [BEGIN, END]
-        .map(|mark| before.match_indices(mark).map(|(at, _)| at).collect::<Vec<_>>())
-        .each_ref()
-        .map(Vec::as_slice)
-    {
+    let (above, below) = match [BEGIN, END].map(|mark| places_of(mark, &before)).each_ref().map(Vec::as_slice) {
         [[], []] => (&*before, None),
         [&[begin], &[end]] if begin < end => (&before[..begin], Some(&before[end + END.len()..])),
         _ => {
@@ -93,4 +90,12 @@ fn set(cx: &Context, place: &InScope, rules: Option<&str>) -> Result<Ruled> {
         false => {}
     }
     Ok(Ruled { path, has_rules: block.is_some(), changed: after != before })
+}
+
+/// A mark that is quoted as code is the person's own text.
+fn places_of(mark: &str, markdown: &str) -> Vec<usize> {
+    let is_code = |event: &Event| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)));
+    let code = Vec::from_iter(Parser::new(markdown).into_offset_iter().filter(|(event, _)| is_code(event)));
+    let places = markdown.match_indices(mark).map(|(at, _)| at);
+    places.filter(|at| code.iter().all(|(_, range)| !range.contains(at))).collect()
 }

@@ -21,8 +21,8 @@ const COMMANDS: &str = "list; status; status --all; search zebra; activity; acti
     agent list --scope f01; agent why plain@f01; agent log plain@f01; auto log; job list; cost; digest; msg scheduled; \
     task list; task next; task show t0000042; task log; task sweep --dry-run; comment list; report view; why storage; \
     decision show d0000042; recap; docs; asks; doctrine; workflow list; config list; serve devices; machine list; \
-    task update t0000042 --points 3; comment add t0000042 Noted; feat snooze f01 --off; open";
-const AGENTS_COMMANDS: &str = "msg send plain@f02 Hello; msg read; msg list; agent report working Busy; workflow show; \
+    task update t0000042 --points 3; comment add t0000042 Noted; feat snooze f01 --off; open; doctor";
+const AGENTS_COMMANDS: &str = "msg send plain@f02 Hello; msg read; msg reply Thanks; msg list; agent report working Busy; workflow show; \
     feat status wip; feat summary write Done; ask Which?; task add Checkpoint";
 const ROUTES: &str = "snapshot; trash; device; transcript?scope=f01&agent=plain; pane?scope=f01&agent=plain; feature?scope=f01; \
     summary?scope=f01; diff?scope=f01; patch?scope=f01&file=work.txt; workflows; tasks; tasks?search=storage; task?id=t0000042; docs; notes";
@@ -63,7 +63,7 @@ fn large() -> Sandbox {
     for n in 0..100_000 {
         let (to, from, index) = (n % 20, n / 20 % 5, n / 100 + 1);
         let text = format!(
-            "+++\nfrom = 'peer{from}@main'\nsent = '2026-01-01T00:00:00Z'\n+++\nMessage {n} is about the work at hand."
+            "+++\nfrom = 'peer{from}@main'\nreply_to = {{ name = 'plain', scope = 'f02', project = 'app' }}\nsent = '2026-01-01T00:00:00Z'\n+++\nMessage {n} is about the work at hand."
         );
         sandbox.write(&format!("app-pm/.pm/local/mail/plain@f{to:02}/peer{from}@main/{index:06}.md"), &text);
     }

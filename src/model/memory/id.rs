@@ -33,6 +33,11 @@ pub fn of(uuid: Uuid) -> String {
     [bytes[0] % LETTERS].into_iter().chain(places).map(|place| char::from(ALPHABET[usize::from(place)])).collect()
 }
 
+/// Whether it could be one that pm gave out.
+pub fn has_own_form(written: &str) -> bool {
+    written.len() == 8 && written.bytes().all(|byte| ALPHABET.contains(&byte))
+}
+
 /// The same on every machine, so that importing one thing twice makes one record.
 pub fn derived(key: &str) -> String {
     of(Uuid::new_v5(&Uuid::nil(), key.as_bytes()))

@@ -79,8 +79,7 @@ impl Answer {
                 reply_to: None,
                 held_as: None,
             };
-            if ask.created.by.contains('@') && !scope.member(&ask.agent).is_ok_and(|member| member.active) {
-                let agent = format!("{}@{}", ask.agent, scope.name);
+            if let Some(agent) = ask.member().filter(|_| !scope.member(&ask.agent).is_ok_and(|member| member.active)) {
                 cx.warn(Failure::conflict(
                     format!("{agent} is not running, so the answer waits"),
                     format!("start it: pm agent spawn {agent}"),

@@ -274,7 +274,10 @@ pub fn check_place_is_free(project: &Project, name: &str) -> Result<()> {
 }
 
 pub fn check_name_is_free(project: &Project, name: &str) -> Result<()> {
-    check_place_is_free(project, name)?;
+    check_place_is_free(project, name).and_then(|()| check_no_summary_is_left(project, name))
+}
+
+pub fn check_no_summary_is_left(project: &Project, name: &str) -> Result<()> {
     if project.summary(name)?.text()?.is_some() {
         return Err(Failure::conflict(
             format!("the summary of an earlier `{name}` has not been triaged"),

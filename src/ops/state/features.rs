@@ -1,18 +1,17 @@
 //! What a pull does to features that have a worktree here, once their records are merged.
 
 use super::{Replica, branches};
-use crate::git::Git;
 use crate::model::ask::Ask;
 use crate::model::failure::Kind;
 use crate::model::intent::{Fate, Retirement};
-use crate::model::scope::{MAIN, Scope};
+use crate::model::scope::Scope;
 use crate::model::sync::Naming;
 use crate::model::{Failure, Result};
 use crate::ops::agent::team;
 use crate::ops::ask::QUOTATION;
 use crate::ops::context::InScope;
 use crate::ops::feat::guard::Standing;
-use crate::ops::feat::{Rename, create, retire};
+use crate::ops::feat::{Rename, retire};
 use crate::ops::hold::Hold;
 use crate::ops::{Context, Operation, agent, msg, session, task};
 use crate::store::Project;
@@ -100,7 +99,8 @@ pub(super) fn rename(replica: &Replica, project: &Project) -> Result<Vec<[String
         let (id, naming) = renames.swap_remove(free.unwrap_or_default());
         if let Some(scope) = project.scopes().by_id(&id)? {
             let attempt = format!("another machine's `{}` is called `{}` here", naming.name, scope.name);
-            let is_taken = is_taken(project, &scope, &naming);
+            let is_taken = Rename::check_is_free(cx, project, &scope, (&naming.name, &naming.branch))
+                .is_err_and(|failure| failure.kind == Kind::Conflict);
             match rename_one(cx, project, &scope, naming).map_err(|failure| failure.context(attempt)) {
                 Ok(name) => done.extend((name != scope.name).then_some([scope.name, name])),
                 Err(failure) if is_taken => cx.warn(failure.hint("`pm feat rename` gives it another name")),
@@ -113,11 +113,6 @@ pub(super) fn rename(replica: &Replica, project: &Project) -> Result<Vec<[String
         store.update_ledger(|ledger| ledger.renames.remove(&id))?;
     }
     Ok(done)
-}
-
-fn is_taken(project: &Project, scope: &Scope, Naming { name, branch }: &Naming) -> bool {
-    let has_branch = || matches!(Git::at(project.worktree(MAIN)).tip(branch), Ok(Some(_)));
-    create::check_place_is_free(project, name).is_err() || (*branch != scope.branch && has_branch())
 }
 
 /// Returns the name that it has now.

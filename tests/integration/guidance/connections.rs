@@ -79,7 +79,8 @@ fn a_file_that_cannot_be_read_stops_a_connection_before_any_change() {
 #[test]
 fn the_rules_are_one_block_that_leaves_the_rest_alone() {
     let sandbox = Sandbox::project();
-    for own in ["# Mine\n", "\u{feff}# Mine\r\n\r\nMore\r\n"] {
+    let quoted = "Keep `<!-- pm:rules:end -->`.\n\n```\n<!-- pm:rules:begin -->\nMine\n<!-- pm:rules:end -->\n```\n";
+    for own in [quoted, "# Mine\n", "\u{feff}# Mine\r\n\r\nMore\r\n"] {
         sandbox.write("app/AGENTS.md", own);
         sandbox.pm("rules init").ok();
         let with_rules = sandbox.read("app/AGENTS.md");

@@ -61,11 +61,19 @@ fn a_broken_file_is_named_and_left_alone_and_a_broken_index_is_made_anew() {
 }
 
 #[test]
-fn the_doctor_names_a_misspelt_key() {
+fn the_doctor_names_a_misspelt_key_or_task() {
     let sandbox = Sandbox::project();
     let first = sandbox.make("task add First --criteria Works");
     sandbox.feature("login", &format!("--task {first}"), "echo x > x.txt");
     sandbox.write("app-pm/.pm/tasks/second.toml", &format!("title = 'Second'\ndepends-on = ['{first}']\n"));
     let said = sandbox.pm("doctor").stdout;
     assert!(said.contains("second.toml has keys that pm passes over: depends-on") && !said.contains(&first), "{said}");
+
+    let removed = sandbox.make("task add Removed");
+    sandbox.write(
+        "app-pm/.pm/tasks/third.toml",
+        &format!("title = 'Third'\ndepends_on = ['second', 'secnod', '{removed}']\n"),
+    );
+    let said = sandbox.sh("app", &format!("pm task rm {removed}; pm doctor")).stdout;
+    assert!(said.contains("third.toml names tasks that do not exist: secnod\n"), "{said}");
 }

@@ -14,7 +14,7 @@ use crate::ops::agent::team;
 use crate::ops::context::InScope;
 use crate::ops::hold::Hold;
 use crate::ops::{Context, Operation, Unasked, session, sideline};
-use crate::store::file;
+use crate::store::{Project, file};
 
 /// Rename a feature with its branch, worktree and session. Its agents restart on their conversations
 #[derive(Args)]
@@ -55,19 +55,30 @@ impl Operation for Rename {
             ));
         }
         let hold = Hold::take(cx, &project)?;
-        (if self.is_pulled { create::check_place_is_free } else { create::check_name_is_free })(&project, &to)?;
-        if project.landing().schedule()?.waiting.iter().any(|other| other.name == to && other.fault.is_none()) {
-            return Err(create::taken(format!("a waiting feature `{to}`")));
+        Self::check_is_free(cx, &project, &scope, (&to, &branch))?;
+        if !self.is_pulled {
+            create::check_no_summary_is_left(&project, &to)?;
         }
         super::check_team_is_quiet(&project, &scope)?;
         sideline::check_no_hook_runs(cx, &project, &scope)?;
-        let standing = Standing::of(&hold, &scope)?;
-        standing.check_on_its_branch()?;
-        if branch != scope.branch && standing.main.tip(&branch)?.is_some() {
-            return Err(create::taken(format!("the branch `{branch}`")));
-        }
+        Standing::of(&hold, &scope)?.check_on_its_branch()?;
         hold.carry_out(&Intent::Rename { from: scope.name.clone(), to: to.clone(), branch })?;
         Ok(Renamed { from: scope.name, name: to })
+    }
+}
+
+impl Rename {
+    /// Refuses a name or a branch that something else has.
+    pub fn check_is_free(cx: &Context, project: &Project, scope: &Scope, (name, branch): (&str, &str)) -> Result<()> {
+        create::check_place_is_free(project, name)?;
+        let waiting = cx.or_warn(project.landing().schedule()).unwrap_or_default().waiting;
+        if waiting.iter().any(|other| other.name == name && other.fault.is_none()) {
+            return Err(create::taken(format!("a waiting feature `{name}`")));
+        }
+        if branch != scope.branch && Git::at(project.worktree(MAIN)).tip(branch)?.is_some() {
+            return Err(create::taken(format!("the branch `{branch}`")));
+        }
+        Ok(())
     }
 }
 
