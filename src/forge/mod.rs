@@ -74,10 +74,10 @@ impl GitHub {
         self.json(&["pr", "view", "--json", PR_FIELDS, "--", which])
     }
 
-    /// Only an open one counts: a branch's name may have been used before, or in a fork.
-    pub fn open_pull_of(&self, branch: &str) -> Result<Option<Pull>> {
-        let pulls: Vec<Pull> = self.json(&["pr", "list", "--head", branch, "--state", "open", "--json", PR_FIELDS])?;
-        Ok(pulls.into_iter().find(|pull| !pull.is_cross_repository))
+    /// All that a branch of that name has had, the latest first. Those from forks are left out.
+    pub fn pulls_of(&self, branch: &str) -> Result<Vec<PullRequest>> {
+        let pulls: Vec<Pull> = self.json(&["pr", "list", "--head", branch, "--state", "all", "--json", PR_FIELDS])?;
+        Ok(pulls.iter().filter(|pull| !pull.is_cross_repository).map(Pull::standing).collect())
     }
 
     pub fn create_pull(&self, (branch, base): (&str, &str), title: &str, body: &str, is_draft: bool) -> Result<Pull> {

@@ -74,6 +74,12 @@ impl Git {
         Ok(has_gathered && self.line_of(target.end, &[target.start], &[])?.iter().all(|step| step != tip))
     }
 
+    /// Whether `branch` has `commit`, or had it before its history was rewritten.
+    pub fn has_had(&self, branch: &str, commit: &str) -> Result<bool> {
+        Ok(self.is_ancestor(commit, &head_ref(branch)) == Ok(true)
+            || self.reflog(branch)?.iter().any(|(at, _)| at == commit))
+    }
+
     /// Each commit that `branch` has been at and how it came there, the last first.
     fn reflog(&self, branch: &str) -> Result<Vec<(String, String)>> {
         let log = ["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", &head_ref(branch), "--"];

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Git, fields, stdout};
-use crate::model::Result;
 use crate::model::diff::{FileChange, Version};
+use crate::model::{Failure, Result, text};
 
 #[derive(Debug, PartialEq)]
 pub enum Forecast {
@@ -89,10 +89,13 @@ impl Git {
     /// Commits all that is here to `branch`. No hook runs, since whoever worked here may have written one.
     pub fn commit_everything(&self, branch: &str, message: &str) -> Result<()> {
         if self.ask(["symbolic-ref", "--quiet", "HEAD"])? != Some(super::head_ref(branch)) {
-            return Err(crate::model::Failure::conflict(
-                format!("it has left the branch {branch}"),
-                "look through its worktree",
-            ));
+            return Err(Failure::conflict(format!("it has left the branch {branch}"), "look through its worktree"));
+        }
+        let mut repositories = self.repositories_inside()?;
+        repositories.retain(|path| self.dir.join(path).join(".git").is_dir());
+        if !repositories.is_empty() {
+            let cause = format!("it has made repositories of their own in {}", text::some_of(&repositories));
+            return Err(Failure::conflict(cause, "look through its worktree"));
         }
         let without_hooks = |args: &[&str]| self.run(["-c", "core.hooksPath=/dev/null"].iter().chain(args));
         without_hooks(&["add", "--all"])?;

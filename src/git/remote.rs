@@ -1,7 +1,7 @@
 //! Fetching and pushing.
 
 use super::{Git, head_ref};
-use crate::model::Result;
+use crate::model::{Failure, Result};
 
 const DEFAULT_REMOTE: &str = "origin";
 
@@ -10,6 +10,18 @@ impl Git {
     pub fn remote_of(&self, branch: &str) -> Result<String> {
         let remote = self.ask(["config", &format!("branch.{branch}.remote")])?;
         Ok(remote.filter(|remote| remote != ".").unwrap_or_else(|| DEFAULT_REMOTE.into()))
+    }
+
+    /// The remote that git is told to push `branch` to, whatever that follows.
+    pub fn push_remote_of(&self, branch: &str) -> Result<Option<String>> {
+        let own = self.ask(["config", &format!("branch.{branch}.pushRemote")])?;
+        own.map_or_else(|| self.ask(["config", "remote.pushDefault"]), |own| Ok(Some(own)))
+    }
+
+    /// Whether a remote's `branch` had `commit` when git last heard of it.
+    pub fn is_on_remote(&self, commit: &str, branch: &str) -> Result<bool> {
+        let is_it = |name: &String| name.starts_with("refs/remotes/") && name.ends_with(&format!("/{branch}"));
+        Ok(self.holders_of(commit)?.iter().any(is_it))
     }
 
     /// Fetches what `branch` follows, else its namesake, and returns the commit.
@@ -62,6 +74,14 @@ impl Git {
     }
 
     pub fn push(&self, remote: &str, branch: &str) -> Result<()> {
-        self.run(["push", "--quiet", "--set-upstream", "--", remote, &format!("{0}:{0}", head_ref(branch))]).map(drop)
+        let pushed =
+            self.run(["push", "--quiet", "--set-upstream", "--", remote, &format!("{0}:{0}", head_ref(branch))]);
+        pushed.map(drop).map_err(|failure| match failure.cause.contains("! [rejected]") {
+            true => Failure::conflict(
+                format!("`{branch}` on {remote} has commits that it lacks here"),
+                format!("pull them; or if they are obsolete, run `git push --force-with-lease {remote} {branch}`"),
+            ),
+            false => failure,
+        })
     }
 }

@@ -102,9 +102,12 @@ impl Git {
 
     /// The subjects of the commits that `tip` has and `base` lacks, oldest first.
     pub fn subjects(&self, base: &str, tip: &str) -> Result<Vec<String>> {
-        let log =
-            ["log", "--no-show-signature", "--no-merges", "--reverse", "--format=%s", &format!("{base}..{tip}"), "--"];
-        Ok(self.run(log)?.lines().map(Into::into).collect())
+        self.subjects_besides(&[base], tip)
+    }
+
+    pub fn subjects_besides(&self, others: &[&str], tip: &str) -> Result<Vec<String>> {
+        let log = ["log", "--no-show-signature", "--no-merges", "--reverse", "--format=%s", tip, "--not"];
+        Ok(self.run([&log, others, &["--"]].concat())?.lines().map(Into::into).collect())
     }
 
     pub fn subject_of(&self, commit: &str) -> Result<String> {

@@ -151,6 +151,20 @@ impl Git {
         Ok(fields(&self.run(status)?).filter_map(|line| line.get(3..)).map(Into::into).collect())
     }
 
+    /// The ignored files, with a directory standing for all in it.
+    pub fn ignored(&self) -> Result<Vec<String>> {
+        let status =
+            self.run(["status", "--porcelain", "-z", "--no-renames", "--ignored", "--untracked-files=normal"])?;
+        Ok(fields(&status).filter_map(|line| line.strip_prefix("!! ")).map(Into::into).collect())
+    }
+
+    /// The repositories in this worktree that are not ignored. A commit here holds none of their files.
+    pub fn repositories_inside(&self) -> Result<Vec<String>> {
+        let all = self.run(["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
+        let paths = fields(&all).map(|path| path.trim_suffix('/'));
+        Ok(paths.filter(|path| self.dir.join(path).join(".git").exists()).map(Into::into).collect())
+    }
+
     /// The files under `dirs` that this branch tracks, or tracked when it left `base`.
     pub fn ever_tracked(&self, base: &str, dirs: &[&str]) -> Result<Vec<String>> {
         let fork = self

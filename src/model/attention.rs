@@ -93,7 +93,13 @@ pub fn need(
     };
     let is_with_pm = queued.is_some() || scope.checked.as_ref().is_some_and(|run| run.verdict == Verdict::Running);
     let ready = || {
-        let approved = scope.pr.as_ref().filter(|pr| pr.is_approved).map(|pr| format!("PR #{} is approved", pr.number));
+        // Mail that is yet to be read may be rework.
+        let is_settled = agents.iter().all(|agent| !agent.has_work());
+        let approved = scope
+            .pr
+            .as_ref()
+            .filter(|pr| pr.is_approved && is_settled)
+            .map(|pr| format!("PR #{} is approved", pr.number));
         let reason = approved.or_else(|| (scope.status == Status::Ready).then(|| "waiting for your merge".into()))?;
         let is_quiet = agents.iter().all(|agent| agent.state != State::Busy && agent.resumes_at().is_none());
         (is_quiet && !is_with_pm && scope.setback.is_none()).then(|| of_scope(Attention::Ready, &reason))

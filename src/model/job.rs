@@ -33,6 +33,9 @@ pub struct Job {
     pub result: Option<String>,
     /// The size of its change, if it has made one.
     pub change: Option<String>,
+    /// Says where its work is that is not on its branch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outside: Option<String>,
 }
 
 impl Job {
@@ -47,10 +50,11 @@ impl Job {
     /// For its parent, once it has ended.
     pub fn message(&self) -> String {
         let (Self { id, title, state, .. }, branch) = (self, self.branch());
-        let work = self.change.as_ref().map_or_else(
-            || "It changed nothing.".into(),
-            |size| format!("Its work ({size}) is on the branch {branch}, and not yet in your checkout. Read it with `git diff HEAD...{branch}`. `pm job apply {id}` merges it."),
-        );
+        let on_branch = self.change.as_ref().map(|size| {
+            format!("Its work ({size}) is on the branch {branch}, and not yet in your checkout. Read it with `git diff HEAD...{branch}`. `pm job apply {id}` merges it.")
+        });
+        let work = on_branch.into_iter().chain(self.outside.clone()).reduce(|one, other| format!("{one}\n\n{other}"));
+        let work = work.as_deref().unwrap_or("It changed nothing.");
         format!("Job {id}, {title}: {state}.\n\n{}\n\n{work}", self.result.as_deref().unwrap_or_default())
     }
 }

@@ -69,6 +69,9 @@ pub enum Change {
     },
     Undone {
         what: String,
+        /// The commit of a merge that was taken off its base.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        merge: Option<String>,
     },
     PullRequestLinked {
         url: String,
@@ -160,6 +163,10 @@ pub enum Deed {
 }
 
 impl Change {
+    pub fn undone_merge(&self) -> Option<&String> {
+        if let Self::Undone { merge, .. } = self { merge.as_ref() } else { None }
+    }
+
     /// What was done, in one line that goes on from the name of whoever did it.
     pub fn describe(&self) -> String {
         text::summary(&match self {
@@ -182,7 +189,7 @@ impl Change {
             Self::Queued { commit } => format!("queued {} for merging", text::short_id(commit)),
             Self::Dequeued => "took it out of the queue".into(),
             Self::SentBack { reason } => format!("sent it back: {reason}"),
-            Self::Undone { what } => format!("undid {what}"),
+            Self::Undone { what, .. } => format!("undid {what}"),
             Self::PullRequestLinked { url } => format!("linked {url}"),
             Self::BaseMoved { from, to } => format!("moved its base from {from} to {to}"),
             Self::StatusSet { to, reason: Some(reason), .. } => format!("set it {to}: {reason}"),

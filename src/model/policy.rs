@@ -4,7 +4,7 @@
 use super::ask::{Ask, Topic};
 use super::memory::relevance;
 
-/// Each word stands for all that start with it, unless it ends in a full stop. `_` is a space.
+/// Each word stands for all that start with it, also after a prefix, unless it ends in a full stop. `_` is a space.
 const RESERVED: [(&str, &str); 8] = [
     ("publishing", "publi releas push ship upload tag. tags. tagg pull_request pr. prs. go_live announc"),
     ("merging", "merg land. lands. landed landing rebas cherry squash"),
@@ -29,11 +29,15 @@ const RESERVED: [(&str, &str); 8] = [
     ),
 ];
 
+const PREFIXES: [&str; 8] = ["", "re", "un", "de", "dis", "pre", "auto", "force"];
+
 /// Why only the person may answer, if that is so. What the agent called its ask can only add a reason.
 pub fn reservation(ask: &Ask) -> Option<String> {
     let said = format!("{} {}", ask.question, ask.options.join(" "));
     let words = format!(" {} ", relevance::words(&said).join(" "));
-    let is_there = |stem: &str| words.contains(&format!(" {}", stem.replace(['_', '.'], " ")));
+    let is_there = |stem: &str| {
+        PREFIXES.iter().any(|prefix| words.contains(&format!(" {prefix}{}", stem.replace(['_', '.'], " "))))
+    };
     let subject = RESERVED.iter().find(|(_, stems)| stems.split_whitespace().any(is_there));
     let is_foreign = |c: char| c.is_alphabetic() && !c.is_ascii();
     match subject {
@@ -62,6 +66,8 @@ mod tests {
             ("Use the API_KEY from there?", "Yes"),
             ("Is the goal reached?", "Yes"),
             ("Open a PR?", "Yes"),
+            ("Shall I unpublish it?", "Yes"),
+            ("What next?", "Redeploy"),
             ("Alles löschen?", "Ja"),
         ] {
             assert!(is_reserved(question, option), "{question}");

@@ -34,6 +34,11 @@ impl PullRequest {
         (self.state != State::Open).then(|| format!("PR #{} was {}", self.number, self.state))
     }
 
+    /// Where GitHub keeps its head.
+    pub fn reference(&self) -> String {
+        format!("refs/pull/{}/head", self.number)
+    }
+
     /// Such as `#12 open, draft`.
     pub fn standing(&self) -> String {
         let flags = [(self.is_draft, ", draft"), (self.is_approved, ", approved")];

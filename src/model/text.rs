@@ -64,8 +64,8 @@ pub fn tail(text: &str, count: usize) -> String {
 }
 
 /// A short stand-in for `text`, to tell later whether it has changed.
-pub fn digest(text: &str) -> String {
-    uuid::Uuid::new_v5(&uuid::Uuid::nil(), text.as_bytes()).to_string()
+pub fn digest(content: &(impl AsRef<[u8]> + ?Sized)) -> String {
+    uuid::Uuid::new_v5(&uuid::Uuid::nil(), content.as_ref()).to_string()
 }
 
 /// `path` with `home` written as `~`.

@@ -43,6 +43,11 @@ pub enum What {
         label: String,
         places: Vec<PathBuf>,
     },
+    /// The ignored files of a job's worktree, by their places below `.pm/`.
+    Leftovers {
+        job: String,
+        places: Vec<PathBuf>,
+    },
     Project(Removal),
 }
 
@@ -117,6 +122,7 @@ impl Entry {
             }
             What::Rewind { feature, .. } => format!("the rewind of {project}/{}", feature.name),
             What::Records { label, .. } => format!("the removal of {label} from {project}"),
+            What::Leftovers { job, .. } => format!("the removal of the ignored files of job {job} from {project}"),
             What::Project(_) => format!("the delete of the project {project}"),
         }
     }

@@ -54,9 +54,13 @@ impl Operation for Digest {
         for project in cx.one_or_all(&self.within, self.within.project.is_none())? {
             let sums = cx.or_warn(cost::tally(cx, &project)).unwrap_or_default();
             digest.cost = sums.iter().filter(|sum| sum.at >= since).map(|sum| sum.usage).chain([digest.cost]).sum();
-            for entry in project.journal_since(since)? {
+            let journal = project.journal_since(since)?;
+            let undone = Vec::from_iter(journal.iter().filter_map(|entry| entry.change.undone_merge()));
+            for entry in &journal {
                 let list = match &entry.change {
-                    Change::FeatureMerged { .. } => &mut digest.landed,
+                    Change::FeatureMerged { before, after, .. } if before != after && !undone.contains(&after) => {
+                        &mut digest.landed
+                    }
                     Change::Checked { verdict: Verdict::Failed | Verdict::BaseFails, .. }
                     | Change::SentBack { .. }
                     | Change::Scheduled { is_failure: true, .. }
@@ -65,7 +69,7 @@ impl Operation for Digest {
                     Change::Piloted { deed: Deed::Decided, .. } => &mut digest.decided,
                     _ => continue,
                 };
-                list.push(Happening::of(&project, &entry));
+                list.push(Happening::of(&project, entry));
             }
             let (now, name) = (snapshot::of_project(&project, None), &project.name);
             needs.extend(now.needs().into_iter().map(|(_, scope)| (scope.attention, scope.headline(name))));
@@ -79,8 +83,8 @@ impl Operation for Digest {
                     run.total
                 )
             }));
-            planned
-                .extend(schedule.waiting.iter().map(|feature| format!("{name}/{} · waits for a place", feature.name)));
+            let waiting = schedule.waiting.iter().filter(|feature| feature.fault.is_none());
+            planned.extend(waiting.map(|feature| format!("{name}/{} · waits for a place", feature.name)));
             planned.extend(
                 schedule
                     .jobs

@@ -9,6 +9,7 @@ pub mod conduct;
 pub mod config;
 pub mod confined;
 pub mod connection;
+pub mod copies;
 pub mod dirs;
 pub mod docs;
 pub mod drafts;

@@ -31,8 +31,10 @@ impl Project {
 impl Rounds<'_> {
     /// `next` is given the rounds so far.
     pub fn add(&self, document: PathBuf, next: impl FnOnce(&[Round]) -> Result<Round>) -> Result<Series> {
-        let (_lock, path) =
-            (self.project.lock(Guarded::Records)?, self.dir.join(text::digest(&document.to_string_lossy()) + ".json"));
+        let (_lock, path) = (
+            self.project.lock(Guarded::Records)?,
+            self.dir.join(text::digest(document.as_os_str().as_encoded_bytes()) + ".json"),
+        );
         let mut series = file::read_json(&path)?.unwrap_or(Series { file: document, rounds: Vec::new() });
         series.rounds.push(next(&series.rounds)?);
         file::write_json(&path, &series).map(|()| series)

@@ -75,6 +75,11 @@ impl Bin {
         self.dir.join("worktree").join(feature)
     }
 
+    /// By their places below `.pm/`.
+    pub fn take_files(&self, project: &Project, places: &[PathBuf]) -> Result<()> {
+        places.iter().try_for_each(|place| file::relocate(&project.state().join(place), &self.dir.join(place)))
+    }
+
     pub fn take_agent(&self, project: &Project, scope: &str, name: &str) -> Result<()> {
         project
             .belongings(scope, name)

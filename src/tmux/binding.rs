@@ -16,14 +16,16 @@ pub enum Binding {
 }
 
 impl Tmux {
-    /// Makes `key` run `argv`, with the client's name and process id added. No other key keeps that note.
+    /// Makes `key` run `argv`, with the client's name and process id added. Once it does, no other key keeps that note.
     pub fn bind_program(&self, key: &str, note: &str, argv: &[String]) -> Result<Binding> {
-        for old in self.keys_noted(note)?.iter().filter(|old| *old != key) {
-            self.run([UnbindKey::new().key_table(TABLE).key(old).build()])?;
-        }
         let script =
             format!("{} #{{q:client_name}} #{{client_pid}} >/dev/null 2>&1 || true", literal(&shell_words::join(argv)));
-        self.bind_unless_taken(key, note, &["run-shell", "-b", &script], None)
+        let before = self.keys_noted(note)?;
+        let binding = self.bind_unless_taken(key, note, &["run-shell", "-b", &script], None)?;
+        for old in before.iter().filter(|old| *old != key && binding != Binding::Taken) {
+            self.run([UnbindKey::new().key_table(TABLE).key(old).build()])?;
+        }
+        Ok(binding)
     }
 
     /// A key counts as free while it still runs `stock`, as tmux itself binds it.
@@ -40,7 +42,8 @@ impl Tmux {
             Ok(line) if stock.is_some_and(|stock| line.ends_with(&format!(" {key} {stock}"))) => Binding::New,
             Ok(_) => return Ok(Binding::Taken),
         };
-        self.run([bind(key, note, words)]).map(|_| binding)
+        let hint = "name a key as tmux does, such as g, C-g or F5, in tmux.next_key and dashboard.tmux_key";
+        self.run([bind(key, note, words)]).map(|_| binding).map_err(|failure| failure.hint(hint))
     }
 
     pub(super) fn keys_noted(&self, note: &str) -> Result<Vec<String>> {

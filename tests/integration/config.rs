@@ -188,6 +188,20 @@ fn customs_follow_a_feature_without_becoming_its_work() {
 }
 
 #[test]
+fn a_copy_gives_way_to_mains_file_only_if_it_was_not_edited() {
+    let sandbox = Sandbox::project();
+    ["kept", "plain"].iter().for_each(|name| sandbox.write(&format!("app/.agents/skills/{name}.md"), "old\n"));
+    sandbox.sh("app", "pm feat new login; echo mine > ../app-pm/login/.agents/skills/kept.md").ok();
+    sandbox.sh("app/.agents/skills", "echo new | tee kept.md > plain.md").ok();
+    assert!(sandbox.pm("harness pull login").stderr.contains("so they stay: .agents/skills/kept.md"));
+    assert_eq!(sandbox.sh("app-pm/login", "cat .agents/skills/*").ok(), "mine\nnew");
+
+    sandbox.sh("app", "git add .agents/skills/plain.md; git commit -qm Plain; pm feat update login").ok();
+    sandbox.sh("app", "git add .; git commit -qm Kept; pm feat update login").refused("would overwrite");
+    assert_eq!(sandbox.sh("app-pm/login", "cat .agents/skills/*").ok(), "mine\nnew");
+}
+
+#[test]
 fn a_misspelt_key_can_be_unset_and_a_new_one_goes_below_lone_comments() {
     let sandbox = Sandbox::project();
     sandbox.write("app-pm/.pm/config.toml", "# About this file.\n");

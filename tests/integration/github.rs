@@ -25,6 +25,8 @@ fn a_pull_request_goes_from_draft_to_merged_and_feeds_attention() {
     assert_eq!(sandbox.subjects("origin/login"), "More, Log in, start");
     sandbox.sh("app", "echo APPROVED > ~/github/decision; pm feat sync").ok();
     assert_eq!(sandbox.scope("login")["attention"], "ready");
+    sandbox.pm("msg send plain@login Rework").ok();
+    assert!(sandbox.scope("login")["attention"].is_null());
     sandbox.sh("app", "echo MERGED > ~/github/state; pm feat sync").ok();
     assert_eq!(sandbox.scope("login")["attention"], "cleanup");
 
@@ -135,4 +137,104 @@ fn failed_ci_and_new_review_comments_reach_the_team_once_as_outside_text() {
     assert_eq!(sandbox.await_scope("login", "attention", "failing")["reason"], "CI failed on PR #7");
     sandbox.sh("app", "rm ~/github/overview; pm feat sync").ok();
     assert!(sandbox.scope("login")["setback"].is_null());
+}
+
+/// Adds a commit to the branch `login` of the remote alone.
+fn commit_on_github(sandbox: &Sandbox) {
+    let commit = "echo Suggested > login.txt; git commit -qam Suggestion";
+    sandbox.sh("", &format!("git clone -qb login remote.git other; cd other; {commit}; git push -q origin login login:refs/pull/7/head")).ok();
+}
+
+#[test]
+fn commits_that_only_github_has_stop_a_merge_and_a_push_but_not_the_clean_up() {
+    let sandbox = on_github();
+    sandbox.pm("feat pr create login").ok();
+    commit_on_github(&sandbox);
+    sandbox.pm("feat sync").ok();
+    sandbox.pm("feat merge login").refused("PR #7 has commits that `login` lacks");
+    sandbox.pm("feat pr ready login").refused("on origin has commits that it lacks here");
+
+    sandbox.sh("app", "echo MERGED > ~/github/state; pm feat sync; pm feat delete login").ok();
+}
+
+#[test]
+fn a_feature_that_was_amended_after_its_push_merges() {
+    let sandbox = on_github();
+    sandbox.sh(LOGIN, "pm feat pr create; git commit -q --amend -m Amended; pm feat merge").ok();
+}
+
+#[test]
+fn a_child_that_was_merged_on_github_says_that_its_parent_lacks_it() {
+    let sandbox = on_github();
+    sandbox.feature("child", "--base login", "echo x > x.txt");
+    sandbox.sh("app", "pm feat pr create child; echo MERGED > ~/github/state; pm feat sync").ok();
+    assert!(sandbox.pm("feat delete child").stderr.contains("run `git pull` in the worktree of `login`"));
+}
+
+#[test]
+fn a_pull_request_and_a_diff_have_only_the_features_own_commits() {
+    let sandbox = on_github();
+    sandbox.commit("app", "theirs.txt", "Theirs");
+    sandbox.sh("app", "git push -q; git reset -q --hard HEAD^; pm feat new fresh --fresh").ok();
+    sandbox.pm("feat pr create fresh").refused("has no commit");
+    sandbox.commit("app-pm/fresh", "own.txt", "Own");
+    assert!(!sandbox.pm("feat diff fresh").ok().contains("theirs.txt"));
+    assert_eq!(sandbox.pm("feat pr create fresh").stderr, "");
+    assert_eq!(sandbox.read("github/body"), "- Own\n");
+
+    sandbox.feature("child", "--base login", "echo x > x.txt");
+    sandbox.sh("app", "git pull -q; pm feat merge login --squash; pm feat pr create child").ok();
+    assert_eq!(sandbox.read("github/body"), "- child\n");
+
+    sandbox.feature("later", "", "echo y > y.txt");
+    assert!(sandbox.pm("feat pr create later").stderr.contains("commits of `main` that were never pushed"));
+}
+
+#[test]
+fn no_second_pull_request_is_opened_for_work_that_has_one() {
+    let sandbox = on_github();
+    sandbox
+        .sh(
+            LOGIN,
+            "git push -q origin login login:refs/pull/7/head; cd ~/github; echo login > head; echo MERGED > state",
+        )
+        .ok();
+    sandbox.pm("feat pr create login").refused("PR #7 was merged with all of its commits");
+    sandbox.sh("app", "pm feat sync; pm feat new child --base login").ok();
+    assert_eq!(sandbox.scope("login")["attention"], "cleanup");
+    sandbox.commit("app-pm/child", "child.txt", "Child");
+    sandbox.pm("feat pr create child").refused("its base `login` was merged as PR #7");
+
+    sandbox.pm("feat review 7").ok();
+    sandbox.pm("feat review 7").refused("run `pm feat delete pr-7` first");
+    sandbox.pm("feat pr create pr-7").refused("someone else's pull request");
+    assert!(!sandbox.read("github/calls").contains("pr create"));
+}
+
+#[test]
+fn nothing_is_pushed_past_a_fork_or_reviewed_in_place_of_another_commit() {
+    let sandbox = on_github();
+    sandbox
+        .sh("app", "git config remote.pushDefault fork; pm feat pr create login")
+        .refused("git is set to push to fork");
+    sandbox.sh("app", "git config branch.login.pushRemote origin; pm feat pr create login").ok();
+    assert!(sandbox.sh(LOGIN, "git branch next; pm feat base next").stderr.contains("PR #7 still goes into `main`"));
+
+    sandbox.sh("app", "git push -q origin main:refs/pull/7/head").ok();
+    sandbox.pm("feat review 7").refused("is not the commit that");
+}
+
+#[test]
+fn a_comment_with_nobody_to_tell_sends_a_feature_back_only_once() {
+    let sandbox = on_github();
+    sandbox.configure("checks.poll_github", "off");
+    sandbox.configure("checks.command", "until [ -e ~/go ]; do sleep 0.1; done");
+    let review = r#"{"author":{"login":"owner"},"authorAssociation":"OWNER","body":"Nit.","state":"COMMENTED","submittedAt":"1"}"#;
+    sandbox.write("github/overview", &format!(r#"{{"statusCheckRollup":[],"reviews":[{review}]}}"#));
+    sandbox.sh(LOGIN, "pm agent stop plain; pm feat pr create; pm queue add login").ok();
+    assert!(sandbox.pm("feat sync").stderr.contains("left the queue: there is news on PR #7"));
+    assert!(sandbox.sh("app", "! pm queue wait").ok().contains("there is news"));
+    assert!(
+        sandbox.sh("app", "pm queue add login; pm feat sync; touch ~/go; pm queue wait; ls").ok().contains("login.txt")
+    );
 }

@@ -204,3 +204,21 @@ fn a_held_message_outlives_the_tmux_server_and_fails_if_its_reader_is_gone() {
         sandbox.pm("msg scheduled").ok().contains("failed: `login` has no agent `implementer`")
     });
 }
+
+#[test]
+fn a_held_message_waits_for_a_stopped_agent_and_never_reaches_a_namesake() {
+    let sandbox = team();
+    sandbox.pm("feat new other --workflow solo").ok();
+    sandbox.sh("app", "pm msg send --in 1h reviewer@login kept; pm msg send --in 1h plain@other stale").ok();
+    sandbox.sh("app", "pm agent stop reviewer@login; pm feat delete other; pm feat new other --workflow solo").ok();
+    sandbox
+        .sh(
+            "app-pm/.pm/local/chores",
+            r#"sed -i 's/"due":"..../"due":"2020/' deliver@*; pm msg send --in 0 plain@other fresh"#,
+        )
+        .ok();
+    until("the stale one to fail", || {
+        sandbox.pm("msg scheduled").ok().contains("failed: the `other` that it was for is gone")
+    });
+    sandbox.await_agent(REVIEWER, |agent| agent["unread"] == 1);
+}

@@ -115,3 +115,15 @@ fn each_new_need_is_told_once_unless_its_pane_is_being_looked_at() {
     block(&sandbox, "plain@login", "Another?");
     await_told(&[first, "blocked plain@login Another?"]);
 }
+
+#[test]
+fn a_key_that_cannot_be_bound_leaves_the_one_before() {
+    Sandbox::on_each_tmux(|sandbox| {
+        start(sandbox, "");
+        sandbox.pm("tmux init").ok();
+        for (key, warning) in [("ctrl+g", "name a key as tmux does"), ("c", "that key is taken")] {
+            assert!(sandbox.pm(&format!("config set --global tmux.next_key {key}")).stderr.contains(warning), "{key}");
+            assert!(sandbox.tmux(&["list-keys", "-T", "prefix", "A"]).ok().contains("jump"), "{key}");
+        }
+    });
+}

@@ -52,18 +52,12 @@ fn the_queue_reports_the_new_name() {
 
 #[test]
 fn a_job_follows_and_a_damaged_schedule_holds_up_no_rename() {
-    const SCHEDULE: &str = "app-pm/.pm/local/landing/schedule.json";
     let sandbox = Sandbox::with_commit();
-    let id = sandbox.sh("app", r#"sed -n 's/^id = "\(.*\)"/\1/p' ../app-pm/.pm/scopes/login.toml"#).ok();
-    let job = serde_json::json!({
-        "id": "j1", "state": "done", "request_id": "1", "title": "Part", "parent": "plain", "harness": "claude-code",
-        "scope": { "id": id, "name": "login" }, "start": "HEAD", "created": "2026-01-01T00:00:00Z",
-    });
-    sandbox.write(SCHEDULE, &serde_json::json!({ "jobs": [job] }).to_string());
+    sandbox.schedule_job("done");
     sandbox.sh("app", RENAME).ok();
     assert_eq!(sandbox.pm("job list --json").json()[0]["scope"]["name"], "entry");
 
-    sandbox.write(SCHEDULE, "{");
+    sandbox.write("app-pm/.pm/local/landing/schedule.json", "{");
     assert!(sandbox.pm("feat rename entry door").stderr.contains("schedule.json:1"));
     assert!(sandbox.path("app-pm/door").is_dir());
 }

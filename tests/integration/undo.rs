@@ -244,3 +244,11 @@ fn a_deleted_project_is_not_restored_by_accident_or_without_its_repository() {
     sandbox.pm("undo --project shop").refused("its repository is no longer at");
     sandbox.sh("app", "mv ~/moved ~/shop; pm undo --project shop; pm feat new login --project shop").ok();
 }
+
+#[test]
+fn one_projects_bad_config_keeps_no_other_from_emptying_its_trash() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh("app", "pm feat merge login; cd; pm init aaa --no-main; echo 'bogus = 1' > aaa/.pm/config.toml").ok();
+    assert!(sandbox.pm("gc --empty-trash --yes").stderr.contains("bogus") && sandbox.undoable().is_empty());
+    sandbox.pm("cost --all").ok();
+}

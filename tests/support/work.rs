@@ -25,6 +25,15 @@ impl Sandbox {
         self.sh(&format!("app-pm/{name}"), &format!("{script}; git add -A; git commit -qm {name}")).ok();
     }
 
+    /// Puts the job `j1` of `plain@login` on the schedule, with no worker.
+    pub fn schedule_job(&self, state: &str) {
+        let job = serde_json::json!({
+            "id": "j1", "state": state, "request_id": "1", "title": "Part", "parent": "plain", "harness": "claude-code",
+            "scope": { "id": self.scope("login")["id"], "name": "login" }, "start": "main", "created": "2026-01-01T00:00:00Z",
+        });
+        self.write("app-pm/.pm/local/landing/schedule.json", &serde_json::json!({ "jobs": [job] }).to_string());
+    }
+
     pub fn set_ready(&self, feature: &str) {
         self.pm_as(&format!("plain@{feature}"), "feat summary write Done").ok();
         self.pm_as(&format!("plain@{feature}"), "feat status ready").ok();

@@ -121,8 +121,7 @@ impl Backlog {
     /// The same for someone in `scope`. What is in a task that a feature holds is only for that feature.
     pub fn next_in(&self, scope: Option<&str>) -> Vec<usize> {
         let is_taken = |card: &Card| !card.features.is_empty() && card.features.iter().all(|by| Some(&**by) != scope);
-        let is_on_hold =
-            |at: usize| matches!(self.cards[at].status, Status::Triage | Status::Dropped) || is_taken(&self.cards[at]);
+        let is_on_hold = |at: usize| self.cards[at].status.is_on_hold() || is_taken(&self.cards[at]);
         let is_free = |&place: &usize| {
             let card = &self.cards[place];
             card.status == Status::Todo

@@ -6,8 +6,18 @@ use super::note::{Comment, Report};
 use super::{has_tags, one_line, relevance, words};
 
 /// One word of these more or less turns a sentence round.
-const TURNING: [&str; 12] =
-    ["no", "not", "never", "without", "avoid", "stop", "only", "except", "unless", "cannot", "remove", "drop"];
+const TURNING: &str = "no not never without avoid stop only except unless cannot remove drop disable skip forbid disallow \
+    deny reject ignore omit prevent deprecate revert can could may might optionally";
+/// Signs that change a statement, and the words that stand for them.
+const SIGNS: [(&str, &str); 7] = [
+    ("n't", " not"),
+    ("n’t", " not"),
+    (">=", " not under "),
+    ("<=", " not over "),
+    ("!=", " not equal "),
+    ("<", " under "),
+    (">", " over "),
+];
 /// Shorter words that differ by a letter are other words.
 const SHORTEST_WITH_TYPO: usize = 7;
 
@@ -47,9 +57,10 @@ pub struct Wording(Vec<String>);
 
 impl Wording {
     pub fn of(text: &str) -> Self {
-        let text = text.replace("n't", " not").replace("n’t", " not");
-        let is_idle =
-            |word: &String| relevance::is_filler(word) && !["and", "or", "to", "from"].contains(&word.as_str());
+        let text = SIGNS.iter().fold(text.to_owned(), |text, (sign, words)| text.replace(sign, words));
+        let is_idle = |word: &String| {
+            relevance::is_filler(word) && !["and", "or", "to", "from"].contains(&word.as_str()) && !is_turning(word)
+        };
         let singular = |word: String| {
             word.strip_suffix('s').filter(|stem| stem.len() > 2 && *stem != "http").map_or(word.clone(), Into::into)
         };
@@ -60,15 +71,20 @@ impl Wording {
     pub fn is_near(&self, other: &Self) -> bool {
         let (short, long) = if self.0.len() <= other.0.len() { (&self.0, &other.0) } else { (&other.0, &self.0) };
         let (mut spare, mut rest) = (long.len() - short.len(), short.iter().peekable());
-        if short.is_empty() || spare * 4 > long.len() {
+        // A word before the first is mostly another verb.
+        if short.is_empty() || spare * 4 > long.len() || !is_same_word(&short[0], &long[0]) {
             return false;
         }
         long.iter().all(|word| {
-            let may_be_added = || !TURNING.contains(&word.as_str()) && !word.contains(|c: char| c.is_ascii_digit());
+            let may_be_added = || !is_turning(word) && !word.contains(|c: char| c.is_ascii_digit());
             rest.next_if(|next| is_same_word(next, word)).is_some()
                 || (spare.checked_sub(1).inspect(|&left| spare = left).is_some() && may_be_added())
         })
     }
+}
+
+fn is_turning(word: &str) -> bool {
+    TURNING.split_whitespace().any(|turning| turning == word)
 }
 
 fn is_same_word(one: &str, other: &str) -> bool {
@@ -165,5 +181,8 @@ mod tests {
         assert!(!is_near("Cache the search results per user", "Don't cache the search results per user"));
         assert!(!is_near("Prefer Postgres over SQLite here", "Prefer SQLite over Postgres here"));
         assert!(!is_near("Serve the app over https", "Serve the app over http"));
+        assert!(!is_near("Retry when the status is >= 500", "Retry when the status is < 500"));
+        assert!(!is_near("Log request bodies in production", "Halt log request bodies in production"));
+        assert!(!is_near("Large replies should be compressed", "Large replies could be compressed"));
     }
 }

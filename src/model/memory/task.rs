@@ -43,6 +43,11 @@ impl Status {
         !matches!(self, Self::Done | Self::Dropped)
     }
 
+    /// Whether nothing in such a task is to be started.
+    pub fn is_on_hold(self) -> bool {
+        matches!(self, Self::Triage | Self::Dropped)
+    }
+
     pub fn is_begun(self) -> bool {
         matches!(self, Self::Doing | Self::Review | Self::Failed)
     }

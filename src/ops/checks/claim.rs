@@ -8,7 +8,7 @@ use crate::model::check::{Checked, Fault, Gate, Recipe, Setback, Verdict};
 use crate::model::journal::Change;
 use crate::model::scope::{MAIN, Scope, Status};
 use crate::model::{Result, name, text};
-use crate::ops::feat::{guard, hand_back};
+use crate::ops::feat::{extent, guard, hand_back};
 use crate::ops::hold::Hold;
 use crate::ops::{Context, chores};
 use crate::store::Project;
@@ -61,7 +61,7 @@ impl Claim {
             let is_shut = is_the_drivers && project.is_closed(&now.name);
             (!is_shut && tip_of(project, &now).as_ref() == Some(commit)).then_some(now)
         };
-        let fork = Git::at(project.worktree(MAIN)).fork_point(&self.base_tip, commit, scope.inherited.as_deref());
+        let fork = extent::fork(&Git::at(project.worktree(MAIN)), scope, &self.base_tip, commit);
         let is_wanted = &|| current().is_some();
         let judgement =
             fork.and_then(|fork| judge(cx, &Case { project, scope, recipe, commit, base: fork.as_deref(), is_wanted }));

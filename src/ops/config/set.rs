@@ -109,7 +109,10 @@ fn change(cx: &Context, project: Option<&Project>, key: &[String], after: Option
             cx.or_warn(consolidate::schedule(cx, project));
         }
         if (key[0] == "tmux" || name == "dashboard.tmux_key") && cx.tmux.has_plugin() {
-            cx.or_warn(tmux::Init {}.run(cx));
+            let left_alone = cx.or_warn(tmux::Init {}.run(cx)).map_or_default(|installed| installed.left_alone);
+            for own in left_alone.iter().filter(|own| own.contains(&name)) {
+                cx.warn(Failure::conflict("that key is taken", format!("pm has left alone {own}")));
+            }
         }
     }
     Ok(Changed { key: name, path, before, after, notes: Vec::new() })

@@ -48,8 +48,12 @@ pub fn route(memory: &Memory, batch: &mut Batch, mut groups: Vec<Group>) -> Resu
     let succession = Succession::among(&decisions);
     let known = |title: &str, id: &String| (Wording::of(title), id.clone());
     // What was superseded is not decided anew by a report from before that.
-    let mut decided: Known = decisions.iter().map(|card| known(&card.title, &card.id)).collect();
-    let mut filed: Known = memory.cards::<Task>()?.iter().map(|card| known(&card.title, &card.id)).collect();
+    let archived = memory.survey(&memory.shelf::<Decision>().archive(), &[])?.cards;
+    let mut decided: Known = decisions.iter().chain(&archived).map(|card| known(&card.title, &card.id)).collect();
+    // What is reported again after it was done may have come back.
+    let tasks = memory.cards::<Task>()?.into_iter().filter(|card| card.status != task::Status::Done);
+    let mut filed: Known = tasks.map(|card| known(&card.title, &card.id)).collect();
+    let holds = |id: &str| succession.after(id).next().is_none() && archived.iter().all(|card| card.id != id);
 
     let mut routed: Vec<Routed> = Vec::new();
     for group in &groups {
@@ -67,9 +71,7 @@ pub fn route(memory: &Memory, batch: &mut Batch, mut groups: Vec<Group>) -> Resu
             .find(|(known, _)| wordings.iter().any(|wording| wording.is_near(known)))
             .map(|(_, id)| id.clone());
         let (outcome, id) = match same {
-            Some(id)
-                if is_decision && succession.after(&id).next().is_none() && routed.iter().all(|done| done.id != id) =>
-            {
+            Some(id) if is_decision && holds(&id) && routed.iter().all(|done| done.id != id) => {
                 (confirm(memory, batch, &id, &sources, &stamp)?, id)
             }
             Some(id) => (Outcome::Known, id),

@@ -74,7 +74,8 @@ impl Operation for Cost {
             (cx.one_or_all(&self.within, self.all)?, duration::since(self.since.as_deref(), cx.now())?);
         let (mut rows, mut total, mut overruns) = (BTreeMap::<_, Vec<_>>::new(), Vec::new(), Vec::new());
         for project in &projects {
-            let mut sums = tally(cx, project)?;
+            let mut sums =
+                if self.all { cx.or_warn(tally(cx, project)).unwrap_or_default() } else { tally(cx, project)? };
             sums.retain(|sum| sum.at >= since);
             let is_local = projects.len() > 1 && matches!(self.by, By::Feature | By::Agent | By::Task);
             let prefix = if is_local { format!("{}/", project.name) } else { String::new() };

@@ -46,7 +46,7 @@ impl Fix {
                 {
                     main.forget_worktree(&gone, &scope.id)?;
                 }
-                main.add_worktree(&home, &scope.branch, None).and_then(|()| feat::create::furnish(project, scope))
+                main.add_worktree(&home, &scope.branch, None).and_then(|()| feat::create::furnish(cx, project, scope))
             }
             Self::Repair(project, scope) => {
                 let (hold, home) = (Hold::take(cx, project)?, project.worktree(&scope.name));

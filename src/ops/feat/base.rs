@@ -53,6 +53,10 @@ impl Operation for Base {
             std::mem::replace(scope.base.as_mut().unwrap_or(&mut scope.branch), base.clone())
         })?;
         cx.record(&project, &scope.name, Change::BaseMoved { from, to: base.clone() })?;
+        if let Some(pr) = scope.pr.filter(|pr| pr.ending().is_none() && pr.base.as_ref() != Some(&base)) {
+            let cause = format!("PR #{} still goes into `{}`", pr.number, pr.base.unwrap_or_default());
+            cx.warn(Failure::conflict(cause, format!("run `gh pr edit {} --base {base}`", pr.number)));
+        }
         Ok(Based { scope: scope.name, base })
     }
 }

@@ -18,7 +18,7 @@ use crate::ops::agent::launch::{Plan, Starting};
 use crate::ops::agent::{Started, team};
 use crate::ops::hold::Hold;
 use crate::ops::task::features;
-use crate::ops::{Context, chores, harness, msg, onboard, session, sideline, snapshot};
+use crate::ops::{Context, chores, harness, msg, onboard, schedule, session, sideline, snapshot};
 use crate::store::attachments::Attachment;
 use crate::store::hooks::Hook;
 use crate::store::{Project, file, ports};
@@ -99,6 +99,10 @@ pub fn create(
 
     let hold = Hold::take(cx, project)?;
     check_name_is_free(project, &scope.name)?;
+    // The driver starts those that wait.
+    if cx.caller.name != name::PM {
+        schedule::check_none_waits_as(cx, project, &scope.name)?;
+    }
     check_room(cx, project, 1)?;
     let make_at = origin(&hold.git(MAIN), &mut scope)?;
     let mut creation =
@@ -138,7 +142,7 @@ fn build(hold: &Hold, Creation { scope, make_at, .. }: &Creation, brief: Option<
         Some(start) => spare::check_out(hold, scope, start)?,
         None => hold.git(MAIN).add_worktree(&project.worktree(name), &scope.branch, None)?,
     }
-    furnish(project, scope)?;
+    furnish(hold.cx, project, scope)?;
     if let Some((workflow, brief)) = brief {
         project.keep_brief(scope, brief)?;
         workflow
@@ -166,9 +170,9 @@ fn finish(hold: &Hold, Creation { scope, brief, .. }: &Creation) -> Result<Vec<R
 }
 
 /// Gives a fresh worktree the files of main's that git does not bring.
-pub fn furnish(project: &Project, scope: &Scope) -> Result<()> {
+pub fn furnish(cx: &Context, project: &Project, scope: &Scope) -> Result<()> {
     copy_included(project, &project.worktree(&scope.name), false)?;
-    harness::copy_customs(project, scope).map(drop)
+    harness::copy_customs(cx, project, scope).map(drop)
 }
 
 /// Copies what `.worktreeinclude` names. With `replaces`, also over a copy that differs.

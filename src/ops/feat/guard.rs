@@ -1,6 +1,7 @@
 //! The checks that keep a merge or a delete from losing work.
 
 use crate::git::{Git, Worktree, checkout_of, nested_in};
+use crate::model::pull_request::PullRequest;
 use crate::model::scope::{MAIN, Scope};
 use crate::model::{Failure, Result, text};
 use crate::ops::hold::Hold;
@@ -128,16 +129,34 @@ impl<'a> Standing<'a> {
         Ok(())
     }
 
+    /// Refuses to land less than the reviewers have seen, as when a stacked pull request was merged into this one.
+    pub fn check_has_its_pull_request(&self) -> Result<()> {
+        let Scope { name, branch, pr, .. } = self.scope;
+        match pr.as_ref().filter(|pr| pr.ending().is_none()) {
+            Some(pr) if !self.main.has_had(branch, &pr.head)? => Err(Failure::conflict(
+                format!("PR #{} has commits that `{name}` lacks", pr.number),
+                "pull them in its worktree, or close the pull request and run `pm feat sync`",
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// Refuses unless all of the branch's work is somewhere else: in its base, in main, or on GitHub.
     pub fn check_landed(&self, project: &Project) -> Result<()> {
         let Scope { name, start, pr, .. } = self.scope;
         let Some(tip) = self.tip.as_ref().filter(|&tip| Some(tip) != start.as_ref()) else { return Ok(()) };
         let holds = |base_tip: Option<String>| base_tip.map_or(Ok(false), |base_tip| self.main.holds(&base_tip, tip));
-        let is_in_ended_pr =
-            pr.as_ref().is_some_and(|pr| pr.ending().is_some() && self.main.is_ancestor(tip, &pr.head) == Ok(true));
-        if is_in_ended_pr
-            || holds(self.base_tip.clone())?
-            || holds(self.main.tip(&project.scopes().get(MAIN)?.branch)?)?
+        let main_branch = project.scopes().get(MAIN)?.branch;
+        let is_in = |pr: &PullRequest| {
+            // A commit that was added on GitHub is not here, and the branch may be gone there.
+            if !self.main.has_commit(&pr.head) {
+                let _ = self.main.remote_of(&main_branch).and_then(|remote| self.main.fetch(&remote, &pr.reference()));
+            }
+            self.main.is_ancestor(tip, &pr.head) == Ok(true)
+        };
+        if holds(self.base_tip.clone())?
+            || holds(self.main.tip(&main_branch)?)?
+            || pr.as_ref().is_some_and(|pr| pr.ending().is_some() && is_in(pr))
         {
             return Ok(());
         }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 
-use super::OnFeature;
+use super::{OnFeature, extent};
 use crate::git::Git;
 use crate::model::Result;
 use crate::model::scope::MAIN;
@@ -47,9 +47,13 @@ impl Operation for Info {
         let others = cx.readable(project.scopes().all()?).into_iter();
         Ok(Described {
             port: ports::of(&cx.dirs, &scope)?,
-            commits: ends.and_then(|(base, tip)| cx.or_warn(git.subjects(base, tip))).unwrap_or_default(),
+            commits: ends
+                .and_then(|(base, tip)| cx.or_warn(extent::subjects(&git, &scope, base, tip)))
+                .unwrap_or_default(),
             size: ends
-                .and_then(|(base, tip)| cx.or_warn(git.size_of_change(base, tip)))
+                .and_then(|(base, tip)| {
+                    cx.or_warn(git.size_of_change(&extent::fork(&git, &scope, base, tip).ok()??, tip))
+                })
                 .filter(|size| !size.is_empty()),
             behind: ends.and_then(|(base, tip)| Some(cx.or_warn(git.subjects(tip, base))?.len())),
             uncommitted: worktree

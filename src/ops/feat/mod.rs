@@ -6,6 +6,7 @@ mod base;
 mod checkpoints;
 pub(super) mod create;
 mod delete;
+pub mod extent;
 pub(super) mod guard;
 mod handback;
 mod hook;

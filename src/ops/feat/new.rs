@@ -86,6 +86,11 @@ impl Operation for New {
         if self.queue && !has_place()? {
             let (branch, base, _) = self.resolve(cx, &project)?;
             let name = name::feature_of_branch(&branch)?;
+            // Its base may be waiting too.
+            if schedule::check_none_waits_as(cx, &project, &name::feature_of_branch(&base).unwrap_or_default()).is_ok()
+            {
+                self.check_branches(&Git::at(project.worktree(MAIN)), (&branch, &base))?;
+            }
             self.team.check(cx, &project).and_then(|()| create::workflow(cx, &project, &self.team))?;
             self.team.attach = self
                 .team
@@ -146,19 +151,12 @@ impl New {
         })
     }
 
-    fn starting_point(
-        &self,
-        cx: &Context,
-        project: &Project,
-        git: &Git,
-        (branch, base): (&str, &str),
-    ) -> Result<String> {
-        let local = match &git.tips(&[branch, base])?[..] {
-            [None, Some(commit)] => commit.clone(),
+    /// Returns the base's tip.
+    fn check_branches(&self, git: &Git, (branch, base): (&str, &str)) -> Result<String> {
+        match &git.tips(&[branch, base])?[..] {
+            [None, Some(commit)] => Ok(commit.clone()),
             [Some(_), _] => {
-                return Err(
-                    create::taken(format!("the branch `{branch}`")).hint("choose another name, or use `pm feat adopt`")
-                );
+                Err(create::taken(format!("the branch `{branch}`")).hint("choose another name, or use `pm feat adopt`"))
             }
             _ => {
                 let hint = if self.base.is_some() {
@@ -166,9 +164,19 @@ impl New {
                 } else {
                     "make the repository's first commit"
                 };
-                return Err(Failure::not_found(format!("there is no commit on a branch `{base}` to start from"), hint));
+                Err(Failure::not_found(format!("there is no commit on a branch `{base}` to start from"), hint))
             }
-        };
+        }
+    }
+
+    fn starting_point(
+        &self,
+        cx: &Context,
+        project: &Project,
+        git: &Git,
+        (branch, base): (&str, &str),
+    ) -> Result<String> {
+        let local = self.check_branches(git, (branch, base))?;
         if self.fresh {
             return git.fetch_upstream(base).map_err(|failure| failure.hint("retry, or leave out --fresh"));
         }

@@ -96,6 +96,9 @@ fn inspect(hold: &Hold, scope: &Scope, retirement: &Retirement) -> Result<Shelve
     }
     let has_landed = retirement.fate == Fate::Merged || scope.pr.as_ref().is_some_and(|pr| pr.state == State::Merged);
     let mut children = cx.readable(project.scopes().all()?);
+    if let Some(parent) = scope.ancestors(&children).next().filter(|_| has_landed && retirement.landing.is_none()) {
+        cx.or_warn(check_parent_is_pulled(&standing, scope, parent));
+    }
     children.retain(|other| other.base.as_ref() == Some(&scope.branch));
     if !has_landed && !children.is_empty() {
         let stacked: Vec<_> = children.drain(..).map(|child| child.name).collect();
@@ -114,4 +117,16 @@ fn inspect(hold: &Hold, scope: &Scope, retirement: &Retirement) -> Result<Shelve
         children,
         summary: project.summary(&scope.name)?.text()?,
     })
+}
+
+/// A feature that was merged on GitHub is not in its parent here, which could land without it.
+fn check_parent_is_pulled(standing: &Standing, scope: &Scope, parent: &Scope) -> Result<()> {
+    let is_there = || standing.tips().and_then(|(tip, base_tip)| standing.main.holds(&base_tip, &tip));
+    if parent.is_main() || is_there()? {
+        return Ok(());
+    }
+    Err(Failure::conflict(
+        format!("`{}` was merged into `{}` on GitHub, but not here", scope.name, parent.branch),
+        format!("run `git pull` in the worktree of `{}` before you merge that", parent.name),
+    ))
 }

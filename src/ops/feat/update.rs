@@ -9,7 +9,7 @@ use crate::git::Forecast;
 use crate::model::journal::Change;
 use crate::model::{Failure, Result, text};
 use crate::ops::hold::Hold;
-use crate::ops::{Context, Operation, Unasked, forecast};
+use crate::ops::{Context, Operation, Unasked, forecast, harness};
 
 /// Merge a feature's base into it. Any conflict is left in its worktree, and its team is told to resolve it
 ///
@@ -52,7 +52,6 @@ impl Operation for Update {
         }
         let fork = own.fork_point(&base_tip, &tip, scope.inherited.as_deref())?;
         let source = fork.map_or_else(|| Ok(base_tip.clone()), |fork| own.holding_fork(&base_tip, &fork))?;
-        guard::check_can_take(own, &base_tip)?;
         if let (None, Forecast::Conflicts(files)) = (contact(cx, &project, &scope), own.forecast(&tip, &source)?) {
             return Err(Failure::conflict(
                 format!(
@@ -62,6 +61,8 @@ impl Operation for Update {
                 format!("add one with `pm agent spawn`, or run `git merge {base}` in its worktree"),
             ));
         }
+        harness::remove_copies(&own.dir, &own.in_the_way_of("HEAD", &base_tip)?)?;
+        guard::check_can_take(own, &base_tip)?;
         let conflicts = own.take_in(&source, &format!("Merge branch '{base}' into {}", scope.branch))?;
         cx.record(&project, &name, Change::FeatureUpdated { base: base.clone(), conflicts: conflicts.clone() })?;
         let task = format!(

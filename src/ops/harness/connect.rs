@@ -1,6 +1,7 @@
 //! Giving the person's own sessions what pm's agents get at their launch.
 
 use std::path::{Path, PathBuf};
+use std::slice::from_ref;
 
 use clap::Args;
 use serde::Serialize;
@@ -88,13 +89,16 @@ impl Operation for Connect {
         let (project, harness) = self.which.find(cx)?;
         let (connections, name) = (cx.dirs.connections(project.as_ref()), harness.facts().name);
         let connection = exclusively(cx, project.as_ref(), || {
+            let mut wanted = additions(cx, project.as_ref(), harness)?;
             if let Some(connection) = connections.find(name)? {
                 if flaws(cx, project.as_ref(), harness, &connection)?.is_empty() {
                     return Ok(connection);
                 }
+                wanted
+                    .retain(|addition| !is_permission(addition) || connection::lacking(from_ref(addition)).is_empty());
                 take_out(cx, &connections, name)?;
             }
-            connections.make(name, &additions(cx, project.as_ref(), harness)?)
+            connections.make(name, &wanted)
         })?;
         Ok(self.which.describe(name, &connection, true))
     }
@@ -139,14 +143,18 @@ pub fn flaws(
     connection: &Connection,
 ) -> Result<Vec<PathBuf>> {
     let mut wanted = additions(cx, project, harness)?;
-    // A permission that the person has taken back is no flaw.
-    wanted.retain(|addition| !matches!(&addition.part, Part::Item(keys, _) if keys[0] == "permissions"));
+    wanted.retain(|addition| !is_permission(addition));
     let is_outdated = |file: &Path, part: &Part| {
         matches!(part, Part::Whole(_)) && !wanted.iter().any(|addition| addition.file == file && addition.part == *part)
     };
     let outdated =
         connection.files.iter().filter(|touched| touched.parts.iter().any(|part| is_outdated(&touched.file, part)));
     Ok(connection::lacking(&wanted).into_iter().chain(outdated.map(|touched| touched.file.clone())).collect())
+}
+
+/// One that the person has taken back is no flaw, and no repair puts it back.
+fn is_permission(addition: &Addition) -> bool {
+    matches!(&addition.part, Part::Item(keys, _) if keys[0] == "permissions")
 }
 
 fn additions(cx: &Context, project: Option<&Project>, harness: &dyn Harness) -> Result<Vec<Addition>> {

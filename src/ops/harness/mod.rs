@@ -7,7 +7,7 @@ mod pull;
 mod run;
 
 pub use list::{List, Listed};
-pub use pull::{Pull, Pulled, copy_customs};
+pub use pull::{Pull, Pulled, copy_customs, remove_copies};
 pub use run::{Ran, Run};
 
 use crate::harness;

@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
 use clap::Args;
@@ -8,18 +6,17 @@ use walkdir::WalkDir;
 
 use crate::git::Git;
 use crate::model::scope::{MAIN, Scope};
-use crate::model::{IoContext, Result};
+use crate::model::{Failure, Result, text};
 use crate::ops::{Context, Operation, Unasked, feat};
+use crate::store::copies::{Copies, State};
 use crate::store::{Project, file};
 
 /// What of main's is copied, as a top directory and a path in it.
 const CUSTOMS: [(&str, &[&str]); 2] = [(".claude", &["settings.json"]), (".agents", &["agents", "skills"])];
-/// Heads the `.gitignore` that lists the copies, so that they are never committed or taken for work.
-const HEADING: &str = "# pm copied these from the main checkout.\n/.gitignore\n";
 
 /// Copy main's Claude Code settings, skills and agent definitions into a feature again
 ///
-/// A file that the feature's branch tracks or has deleted is left alone.
+/// A file that the feature's branch tracks or has deleted is left alone, and so is a copy that was edited.
 #[derive(Args)]
 pub struct Pull {
     #[command(flatten)]
@@ -39,54 +36,51 @@ impl Operation for Pull {
 
     fn run(self, cx: &Context) -> Result<Pulled> {
         let (project, scope) = self.feature.find(cx)?;
-        Ok(Pulled { copied: copy_customs(&project, &scope)?, feature: scope.name })
+        Ok(Pulled { copied: copy_customs(cx, &project, &scope)?, feature: scope.name })
     }
 }
 
 /// Returns the files that it wrote.
-pub fn copy_customs(project: &Project, scope: &Scope) -> Result<Vec<String>> {
+pub fn copy_customs(cx: &Context, project: &Project, scope: &Scope) -> Result<Vec<String>> {
     let (main, worktree) = (project.worktree(MAIN), project.worktree(&scope.name));
-    let mut written = Vec::new();
+    let (mut written, mut edited) = (Vec::new(), Vec::new());
     for (top, parts) in CUSTOMS {
         let found = parts.iter().flat_map(|part| WalkDir::new(main.join(top).join(part)).follow_links(true)).flatten();
         let in_top =
             |entry: walkdir::DirEntry| Some(entry.path().strip_prefix(main.join(top)).ok()?.to_str()?.to_owned());
         let files: Vec<_> = found.filter(|entry| entry.file_type().is_file()).filter_map(in_top).collect();
-        if !files.is_empty() {
-            let tracked = Git::at(&worktree).ever_tracked(scope.base.as_deref().unwrap_or_default(), &[top])?;
-            // A tracked link to a directory stands for all that is below it.
-            let is_free = |file: &String| !tracked.iter().any(|path| Path::new(top).join(file).starts_with(path));
-            let copied = copy(&main.join(top), &worktree.join(top), files.into_iter().filter(is_free))?;
-            written.extend(copied.iter().map(|file| format!("{top}/{file}")));
+        if files.is_empty() {
+            continue;
         }
+        let tracked = Git::at(&worktree).ever_tracked(scope.base.as_deref().unwrap_or_default(), &[top])?;
+        // A tracked link to a directory stands for all that is below it.
+        let is_free = |file: &String| !tracked.iter().any(|path| Path::new(top).join(file).starts_with(path));
+        let (mut copies, before) = (Copies::within(worktree.join(top))?, written.len());
+        for name in files.into_iter().filter(is_free) {
+            let (source, path) = (main.join(top).join(&name), format!("{top}/{name}"));
+            match copies.state(&name) {
+                _ if !copies.differs_from(&name, &source) => {}
+                State::Absent | State::Unedited => copies.add(&name, &source).map(|()| written.push(path))?,
+                State::Edited => edited.push(path),
+                State::Foreign => {}
+            }
+        }
+        (written.len() > before).then(|| copies.save()).transpose()?;
+    }
+    if !edited.is_empty() {
+        let cause = format!("these were edited in `{}`, so they stay: {}", scope.name, text::some_of(&edited));
+        cx.warn(Failure::conflict(cause, "to get main's, delete them and run `pm harness pull`"));
     }
     Ok(written)
 }
 
-fn copy(from: &Path, to: &Path, files: impl Iterator<Item = String>) -> Result<Vec<String>> {
-    let (ignore_file, mut written) = (to.join(".gitignore"), Vec::new());
-    let listing = file::read(&ignore_file)?.unwrap_or_else(|| HEADING.into());
-    let mut listed: BTreeSet<_> = listing.strip_prefix(HEADING).unwrap_or_default().lines().map(String::from).collect();
-    for name in files {
-        let (source, target, pattern) = (from.join(&name), to.join(&name), ignore_pattern(&name));
-        let is_the_features_own = file::is_occupied(&target) && !listed.contains(&pattern);
-        if !is_the_features_own && fs::read(&source).ok() != fs::read(&target).ok() {
-            let parent = target.parent().unwrap_or(to);
-            fs::create_dir_all(parent).and_then(|()| fs::copy(&source, &target)).cannot_at("copy", &source)?;
-            listed.insert(pattern);
-            written.push(name);
-        }
+/// Removes those of `paths` that are copies which nobody has edited, for files that git is to bring.
+pub fn remove_copies(worktree: &Path, paths: &[String]) -> Result<()> {
+    for (top, _) in CUSTOMS {
+        let copies = Copies::within(worktree.join(top))?;
+        let is_unedited = |name: &str| copies.state(name) == State::Unedited;
+        let spent = paths.iter().filter(|path| path.strip_prefix(&format!("{top}/")).is_some_and(is_unedited));
+        spent.map(|path| worktree.join(path)).try_for_each(|path| file::remove(&path))?;
     }
-    if listing.starts_with(HEADING) && !written.is_empty() {
-        file::write(
-            &ignore_file,
-            &listed.into_iter().fold(HEADING.to_owned(), |listing, pattern| listing + &pattern + "\n"),
-        )?;
-    }
-    Ok(written)
-}
-
-fn ignore_pattern(path: &str) -> String {
-    let escaped = path.chars().flat_map(|c| "\\*?[ ".contains(c).then_some('\\').into_iter().chain([c]));
-    "/".chars().chain(escaped).collect()
+    Ok(())
 }

@@ -1,14 +1,17 @@
 //! What becomes of a job's work.
 
+use std::fs;
+
 use clap::Args;
 
 use super::OnJob;
 use crate::git::{Forecast, Git};
 use crate::model::job::{Job, State};
 use crate::model::scope::MAIN;
+use crate::model::trash::What;
 use crate::model::{Failure, Result, text};
 use crate::ops::hold::Hold;
-use crate::ops::{Context, Operation, Unasked, schedule};
+use crate::ops::{Context, Operation, Unasked, schedule, undo};
 use crate::store::Project;
 use crate::sys::lock::Lock;
 
@@ -46,7 +49,7 @@ impl Operation for Apply {
         let tip = git
             .tip(&branch)?
             .filter(|_| job.change.is_some())
-            .ok_or_else(|| refusal("has no work to apply", "see `pm job list`"))?;
+            .ok_or_else(|| refusal("has no work to apply", job.outside.as_deref().unwrap_or("see `pm job list`")))?;
         if let Some(operation) = git.unfinished() {
             return Err(refusal(
                 &format!("has to wait for the {operation} in `{}`", scope.name),
@@ -120,9 +123,12 @@ pub(super) fn put_away(cx: &Context, project: &Project, job: &Job) -> Result<()>
     let (files, git, branch) = (project.job(&job.id), Git::at(project.worktree(MAIN)), job.branch());
     let (worktree, tip) = (files.worktree(), git.tip(&branch)?);
     let own = git.beside(&worktree);
-    let is_spent = || own.uncommitted().is_ok_and(|files| files.is_empty()) && own.head().ok() == tip;
+    let is_spent = || {
+        [own.uncommitted(), own.repositories_inside()].iter().all(|paths| paths.as_ref().is_ok_and(Vec::is_empty))
+            && own.head().ok() == tip
+    };
     if worktree.join(".git").is_file() && is_spent() {
-        cx.or_warn(git.destroy_worktree(&worktree));
+        cx.or_warn(trash_leftovers(cx, project, job).and_then(|()| git.destroy_worktree(&worktree)));
     }
     if worktree.exists() {
         cx.warn(Failure::conflict(
@@ -134,4 +140,27 @@ pub(super) fn put_away(cx: &Context, project: &Project, job: &Job) -> Result<()>
     }
     files.write_past(job)?;
     project.landing().update_schedule(|all| all.jobs.retain(|other| other.id != job.id))
+}
+
+/// Its ignored files, but for the copies of main's that it started with.
+pub(super) fn leftovers(project: &Project, job: &Job) -> Result<Vec<String>> {
+    let (main, own) = (project.worktree(MAIN), project.job(&job.id).worktree());
+    let is_copy = |path: &String| {
+        fs::read(own.join(path)).is_ok_and(|own| fs::read(main.join(path)).is_ok_and(|main| main == own))
+    };
+    Ok(Git::at(&own).ignored()?.into_iter().filter(|path| !is_copy(path)).collect())
+}
+
+fn trash_leftovers(cx: &Context, project: &Project, job: &Job) -> Result<()> {
+    let worktree = project.job(&job.id).worktree();
+    let home = worktree.strip_prefix(project.state()).unwrap_or(&worktree);
+    let places = Vec::from_iter(leftovers(project, job)?.iter().map(|path| home.join(path.trim_suffix('/'))));
+    if places.is_empty() {
+        return Ok(());
+    }
+    let what = |_: &str| What::Leftovers { job: job.id.clone(), places: places.clone() };
+    let bin = project.trash().plan(cx.now(), cx.actor(project), &project.name, what);
+    project.trash().create(&bin.entry)?.take_files(project, &places)?;
+    undo::collect_now_and_then(cx, project);
+    Ok(())
 }

@@ -90,6 +90,7 @@ impl Operation for Spawn {
             created: cx.now(),
             result: None,
             change: None,
+            outside: None,
         };
         files.write_task(&self.message)?;
         let known = project.landing().update_schedule(|all| {

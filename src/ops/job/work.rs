@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::settle::{leftovers, put_away};
 use crate::git::Git;
 use crate::harness::{Errand, Reach};
 use crate::model::cost::Payer;
@@ -100,14 +101,23 @@ fn perform(cx: &Context, project: &Project, job: &Job, payer: &Payer) -> Result<
 /// Commits what the job has left, however it ended, and tells its parent.
 pub(super) fn conclude(cx: &Context, project: &Project, mut job: Job, (state, result): (State, String)) -> Result<()> {
     let (worktree, main) = (project.job(&job.id).worktree(), Git::at(project.worktree(MAIN)));
-    (job.state, job.result) = (state, Some(text::clip(&result, RESULT_BYTES)));
+    job.result = Some(text::clip(&result, RESULT_BYTES));
     let is_checked_out = worktree.join(".git").is_file() && Git::at(&worktree).git_dir().join("index").is_file();
-    if let Some(Err(failure)) = is_checked_out.then(|| Git::at(&worktree).commit_everything(&job.branch(), &job.title))
-    {
-        job.state = State::Failed;
-        job.result =
-            Some(format!("Its work is in {}, and could not be committed: {}", worktree.display(), failure.cause));
-    }
+    let commit =
+        || Git::at(&worktree).commit_everything(&job.branch(), &job.title).and_then(|()| leftovers(project, &job));
+    let committed = if is_checked_out { commit() } else { Ok(Vec::new()) };
+    job.outside = match committed.as_deref() {
+        Ok([]) => None,
+        Ok(ignored) => Some(format!(
+            "It left files that git ignores: {}. Once the job is put away they are in the trash, and `pm undo` with their id brings them back to {}.",
+            text::some_of(ignored),
+            worktree.display()
+        )),
+        Err(failure) => {
+            Some(format!("Its work is in {}, and could not be committed: {}", worktree.display(), failure.cause))
+        }
+    };
+    job.state = if committed.is_ok() { state } else { State::Failed };
     job.change = main.size_of_change(&job.start, &job.branch()).ok().filter(|size| !size.is_empty());
     // Told first: after a crash it is better said twice than never.
     if let Some(scope) = project.scopes().by_id(&job.scope.id)? {
@@ -119,7 +129,8 @@ pub(super) fn conclude(cx: &Context, project: &Project, mut job: Job, (state, re
         }
     }
     super::store(project, &job)?;
-    let what = format!("ended job {}, {}: {}. {result}", job.id, job.title, job.state);
+    let why = job.outside.as_ref().filter(|_| committed.is_err()).unwrap_or(&result);
+    let what = format!("ended job {}, {}: {}. {why}", job.id, job.title, job.state);
     schedule::tell(cx, project, &job.scope.name, what, job.state == State::Failed);
-    if job.change.is_none() { super::settle::put_away(cx, project, &job) } else { Ok(()) }
+    if job.change.is_none() && committed.is_ok() { put_away(cx, project, &job) } else { Ok(()) }
 }

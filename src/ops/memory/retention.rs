@@ -1,5 +1,6 @@
 //! Moving what has had its time into the archive, where it is out of lists and searches and never erased.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -40,11 +41,15 @@ pub fn archive(memory: &Memory, is_dry_run: bool) -> Result<Vec<Expired>> {
     // Its time counts from when it ceased to hold.
     let (keep, succession) = (config.period(|file| file.retention.decisions, 90), Succession::among(&decisions));
     let is_over = |card: &&decision::Card| {
-        let replaced = succession.after(&card.id).next().map(|next| next.created.max(card.created));
+        let replaced = succession.after(&card.id).next().map(|next| next.updated.max(card.created));
         !succession.status(card).holds() && is_past(keep, replaced.unwrap_or(card.updated))
     };
     for card in decisions.iter().filter(is_over) {
-        shelve::<Decision>(memory, &mut batch, &card.id);
+        // What replaced it may be out of sight by the time that it is brought back.
+        let decision = memory.shelf::<Decision>().get(&card.id)?;
+        let decision = Decision { status: succession.status(card), ..decision };
+        batch.put_at(archive_place::<Decision>(memory, &card.id), &memory.shelf(), &decision)?;
+        batch.discard(memory.shelf::<Decision>().place(&card.id));
         let what = format!("the decision {}", card.label());
         expired.push(Expired { id: card.id.clone(), at: card.created, by: card.by.clone(), what });
     }
@@ -62,12 +67,15 @@ fn notes<R: Record<Card = note::Card>>(
 ) -> Result<Vec<Expired>> {
     let over = memory.cards::<R>()?.into_iter().filter(|card| card.is_consolidated && is_over(card));
     let expire = |note::Card { id, task, by, created, .. }| {
-        shelve::<R>(memory, batch, &id);
+        batch.relocate(memory.shelf::<R>().place(&id), archive_place::<R>(memory, &id));
         Expired { what: format!("the {} {id} on task {task}", R::NOUN), id, at: created, by }
     };
     Ok(over.map(expire).collect())
 }
 
-fn shelve<R: Record>(memory: &Memory, batch: &mut Batch, id: &str) {
-    batch.relocate(memory.shelf::<R>().place(id), memory.shelf::<R>().archive().place(id));
+/// The name of a file that was written by hand may have been used before.
+fn archive_place<R: Record>(memory: &Memory, id: &str) -> PathBuf {
+    let archive = memory.shelf::<R>().archive();
+    let mut names = [id.to_owned()].into_iter().chain((2..).map(|number| format!("{id}-{number}")));
+    archive.place(&names.find(|name| !archive.has(name)).unwrap_or_default())
 }

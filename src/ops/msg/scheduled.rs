@@ -85,8 +85,10 @@ pub fn deliver_if_due(cx: &Context, project: &Project, held: &HeldMessage) -> Re
             && project.inbox(&to.scope, &to.name).find_held(&held.envelope.from, &held.id, held.due)?.is_none()
         {
             let scope = project.scopes().get(&to.scope)?;
+            if scope.created > held.envelope.sent {
+                return Err(Failure::not_found(format!("the `{}` that it was for is gone", to.scope), "cancel it"));
+            }
             let envelope = Envelope { sent: cx.now(), held_as: Some(held.id.clone()), ..held.envelope.clone() };
-            send::check_takes_mail(&scope, to)?;
             send::deliver(cx, project, &scope, &to.name, (&envelope, &held.body), to.to_string())?;
         }
         Ok::<_, Failure>(())

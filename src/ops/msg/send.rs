@@ -118,7 +118,7 @@ impl Send {
     }
 }
 
-pub(super) fn check_takes_mail(scope: &Scope, agent: &Address) -> Result<()> {
+fn check_takes_mail(scope: &Scope, agent: &Address) -> Result<()> {
     if scope.member(&agent.name)?.active {
         return Ok(());
     }

@@ -5,17 +5,18 @@ use crate::forge::Feedback;
 use crate::model::check::{Gate, Setback};
 use crate::model::pull_request::PullRequest;
 use crate::model::scope::{MAIN, Scope};
-use crate::model::{Result, text};
+use crate::model::{Failure, Result, text};
 use crate::ops::feat::hand_back;
 use crate::ops::hold::Hold;
 use crate::ops::{Context, queue};
 use crate::store::Project;
 
 const CI: &str = "ci ";
+const NOTED: &str = "noted ";
 
 /// A team that reviews someone else's pull request has nothing to fix.
 pub fn relay(cx: &Context, project: &Project, scope: &Scope, pr: &PullRequest) -> Result<()> {
-    if pr.ending().is_some() || scope.workflow.as_deref() == Some(review::WORKFLOW) {
+    if pr.ending().is_some() || review::is_review(scope) {
         return Ok(());
     }
     let Feedback { is_green, failed_checks, remarks } = super::github(project).feedback(pr.number)?;
@@ -37,14 +38,22 @@ pub fn relay(cx: &Context, project: &Project, scope: &Scope, pr: &PullRequest) -
         pr.url,
         outside_text(&format!("Pull request #{}", pr.number), &texts.join("\n\n"))
     );
-    if !keys.is_empty() {
-        queue::withdraw(&hold, &scope)?;
+    // With no agent to tell, the news waits for one, but holds the feature back only once.
+    let noted: Vec<_> = keys.iter().map(|key| format!("{NOTED}{key}")).collect();
+    if noted.iter().any(|key| !scope.heard.contains(key)) {
+        let reason = format!("there is news on PR #{}", pr.number);
+        if !queue::withdraw(&hold, &scope, Some(&reason))?.is_empty() {
+            cx.warn(Failure::conflict(
+                format!("`{}` left the queue: {reason}", scope.name),
+                "read it, then queue it again",
+            ));
+        }
     }
     let is_told = !keys.is_empty() && hand_back(cx, project, &scope, &task)?.is_some();
     let reason = format!("CI failed on PR #{}", pr.number);
     project.scopes().update(&scope.name, |scope| {
         scope.heard.retain(|key| !(is_green && key.starts_with(CI)));
-        scope.heard.extend(keys.into_iter().filter(|_| is_told));
+        scope.heard.extend(if is_told { keys } else { noted });
         let is_with_team = scope.heard.contains(&format!("{CI}{}", pr.head));
         scope.setback.take_if(|setback| setback.gate == Gate::Ci || (has_failed && setback.commit != pr.head));
         has_failed.then(|| {

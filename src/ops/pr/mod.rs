@@ -15,7 +15,7 @@ pub use ready::Ready;
 pub use review::Review;
 pub use sync::Sync;
 
-use crate::forge::{GitHub, Pull};
+use crate::forge::GitHub;
 use crate::git::Git;
 use crate::model::journal::Change;
 use crate::model::pull_request::PullRequest;
@@ -52,17 +52,23 @@ fn github(project: &Project) -> GitHub {
 }
 
 /// The feature's pull request as GitHub has it now, also one that was opened outside pm.
-fn current(project: &Project, scope: &Scope) -> Result<Option<Pull>> {
-    match &scope.pr {
-        Some(known) => github(project).pull(&known.number.to_string()).map(Some),
-        None => github(project).open_pull_of(&scope.branch),
+fn current(project: &Project, scope: &Scope) -> Result<Option<PullRequest>> {
+    let known = scope.pr.as_ref().map(|known| github(project).pull(&known.number.to_string())).transpose()?;
+    let known = known.map(|pull| pull.standing());
+    if known.as_ref().is_some_and(|known| known.ending().is_none()) || review::is_review(scope) {
+        return Ok(known);
     }
+    let (all, tip) = (github(project).pulls_of(&scope.branch)?, Git::at(project.worktree(MAIN)).tip(&scope.branch)?);
+    // The branch's name may have been used before.
+    let had_its_work = |pr: &&PullRequest| Some(&pr.head) == tip.as_ref() && tip != scope.start;
+    let open = all.iter().find(|pr| pr.ending().is_none());
+    Ok(open.or_else(|| all.iter().find(had_its_work)).cloned().or(known))
 }
 
 fn existing(project: &Project, scope: &Scope) -> Result<PullRequest> {
     let missing =
         || Failure::not_found(format!("`{}` has no pull request", scope.name), "open one with `pm feat pr create`");
-    current(project, scope)?.map(|pull| pull.standing()).ok_or_else(missing)
+    current(project, scope)?.ok_or_else(missing)
 }
 
 fn link(cx: &Context, project: &Project, scope: &Scope, pr: PullRequest) -> Result<Linked> {
@@ -77,7 +83,14 @@ fn link(cx: &Context, project: &Project, scope: &Scope, pr: PullRequest) -> Resu
 /// Pushes what is committed, with a warning about what is not.
 fn push(cx: &Context, project: &Project, scope: &Scope) -> Result<()> {
     let (own, main_branch) = (Git::at(project.worktree(&scope.name)), project.scopes().get(MAIN)?.branch);
-    own.push(&own.remote_of(&main_branch)?, &scope.branch)?;
+    let (remote, branch) = (own.remote_of(&main_branch)?, &scope.branch);
+    if let Some(other) = own.push_remote_of(branch)?.filter(|other| *other != remote) {
+        return Err(Failure::conflict(
+            format!("git is set to push to {other}, and pm opens no pull request from a fork"),
+            format!("open it with gh, or allow a push to {remote}: git config branch.{branch}.pushRemote {remote}"),
+        ));
+    }
+    own.push(&remote, branch)?;
     if let Some(paths) = Some(own.uncommitted()?).filter(|paths| !paths.is_empty()) {
         cx.warn(Failure::conflict(
             format!("these are not committed, so they were not pushed: {}", text::some_of(&paths)),

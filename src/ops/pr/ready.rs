@@ -19,6 +19,7 @@ impl Operation for Ready {
 
     fn run(self, cx: &Context) -> Result<Linked> {
         let (project, scope) = self.feature.find(cx)?;
+        super::review::check_is_no_review(&scope)?;
         let (github, pr) = (super::github(&project), super::existing(&project, &scope)?);
         if let Some(ending) = pr.ending() {
             return Err(Failure::conflict(ending, "open another with `pm feat pr create`"));

@@ -1,13 +1,13 @@
 use clap::Args;
 
 use crate::git::Git;
-use crate::model::Result;
 use crate::model::scope::{MAIN, Scope};
+use crate::model::{Failure, Result};
 use crate::ops::context::InProject;
 use crate::ops::feat::{Created, Team, create};
 use crate::ops::{Context, Operation, Unasked};
 
-pub const WORKFLOW: &str = "pr-review";
+const WORKFLOW: &str = "pr-review";
 
 /// Check out a pull request as the feature pr-N, and have a reviewer report on it to you
 #[derive(Args)]
@@ -28,6 +28,10 @@ impl Operation for Review {
         let (pull, main_branch) = (super::github(&project).pull(&self.pr)?, project.scopes().get(MAIN)?.branch);
         let (pr, git) = (pull.standing(), Git::at(project.worktree(MAIN)));
         let (name, remote, target) = (format!("pr-{}", pr.number), git.remote_of(&main_branch)?, &pull.base_ref_name);
+        if project.scopes().exists(&name) {
+            let again = format!("to review its latest commits, run `pm feat delete {name}` first");
+            return Err(create::taken(format!("the feature `{name}`")).hint(again));
+        }
         // The local base may be far behind, and would make others' commits look like this one's.
         let their_base = git.fetch(&remote, &format!("refs/heads/{target}"))?;
         let brief = format!(
@@ -47,9 +51,25 @@ impl Operation for Review {
                 if git.tip(&name)?.is_some() {
                     return Err(create::taken(format!("the branch `{name}`")).hint("rename or delete it, then retry"));
                 }
-                scope.start = Some(git.fetch(&remote, &format!("refs/pull/{}/head", pr.number))?);
+                scope.start = Some(git.fetch(&remote, &pr.reference())?);
+                if scope.start.as_ref() != Some(&pr.head) {
+                    return Err(Failure::conflict(
+                        format!("pull request {} on {remote} is not the commit that {} has", pr.number, pr.url),
+                        "name a pull request of this project's repository, or retry if it has just changed",
+                    ));
+                }
                 Ok(scope.start.clone())
             },
         )
     }
+}
+
+/// Whether it holds someone else's pull request.
+pub fn is_review(scope: &Scope) -> bool {
+    scope.workflow.as_deref() == Some(WORKFLOW) && scope.pr.is_some()
+}
+
+pub fn check_is_no_review(scope: &Scope) -> Result<()> {
+    let cause = || format!("`{}` is a review of someone else's pull request", scope.name);
+    (!is_review(scope)).ok_or_else(|| Failure::conflict(cause(), "use gh to change that"))
 }

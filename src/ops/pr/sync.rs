@@ -26,8 +26,8 @@ impl Operation for Sync {
         let mut scopes = if is_named { vec![self.only.find(cx)?.1] } else { cx.readable(project.scopes().all()?) };
         scopes.retain(|scope| !scope.is_main());
         let sync = |scope| {
-            let Some(pull) = super::current(&project, scope)? else { return Ok(None) };
-            let linked = project.check_is_here().and_then(|()| super::link(cx, &project, scope, pull.standing()))?;
+            let Some(pr) = super::current(&project, scope)? else { return Ok(None) };
+            let linked = project.check_is_here().and_then(|()| super::link(cx, &project, scope, pr))?;
             cx.or_warn(super::feedback::relay(cx, &project, scope, &linked.pr));
             Result::<_>::Ok(Some(linked))
         };

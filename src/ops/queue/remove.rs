@@ -2,6 +2,7 @@ use clap::Args;
 use serde::Serialize;
 
 use crate::model::journal::Change;
+use crate::model::queue::End;
 use crate::model::scope::Scope;
 use crate::model::{Failure, Result};
 use crate::ops::context::InProject;
@@ -36,23 +37,26 @@ impl Operation for Remove {
             Some(project.scopes().get(name)?).filter(|scope| queue.has(&scope.id)).ok_or_else(absent)
         };
         let scopes = self.features.iter().map(queued).collect::<Result<Vec<_>>>()?;
-        let removed = scopes.iter().map(|scope| withdraw(&hold, scope)).collect::<Result<Vec<_>>>()?;
+        let removed = scopes.iter().map(|scope| withdraw(&hold, scope, None)).collect::<Result<Vec<_>>>()?;
         Ok(Dequeued { removed: removed.concat() })
     }
 }
 
 /// Takes a feature out of the queue if it is there, with those that were to follow it. Returns their names.
+/// With a `reason` they count as sent back.
 ///
 /// A landing needs the hold too, so it is either over or will not happen.
-pub fn withdraw(Hold { cx, project, .. }: &Hold, scope: &Scope) -> Result<Vec<String>> {
+pub fn withdraw(Hold { cx, project, .. }: &Hold, scope: &Scope, reason: Option<&str>) -> Result<Vec<String>> {
     let queue = project.landing().queue()?;
     if !queue.has(&scope.id) {
         return Ok(Vec::new());
     }
     let scopes = cx.readable(project.scopes().all()?);
     let take_out = |Scope { id, name, .. }: &Scope| {
-        project.landing().update_queue(|queue| queue.settle(id, name, None, cx.now()))?;
-        cx.record(project, name, Change::Dequeued).map(|()| name.clone())
+        let end = reason.map(|reason| End::SentBack { reason: reason.into() });
+        project.landing().update_queue(|queue| queue.settle(id, name, end, cx.now()))?;
+        cx.record(project, name, reason.map_or(Change::Dequeued, |reason| Change::SentBack { reason: reason.into() }))
+            .map(|()| name.clone())
     };
     super::followers(&queue, &scopes, scope).into_iter().chain([scope]).map(take_out).collect()
 }

@@ -136,7 +136,7 @@ impl Operation for Send {
             let (to, body) = (feat::contact(cx, &project, &scope).ok_or_else(nobody)?, review.message());
             message::check_body(&body)?;
             let hold = Hold::take(cx, &project)?;
-            queue::withdraw(&hold, &scope)?;
+            queue::withdraw(&hold, &scope, None)?;
             feat::set_status(cx, &project, &scope, Status::Wip, None)?;
             project.scopes().update(&name, |scope| scope.rounds = 0)?;
             msg::Send::now(&project.address(&name, &to), body).run(cx)?;

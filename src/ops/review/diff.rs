@@ -7,7 +7,7 @@ use crate::git::{Forecast, Git};
 use crate::model::diff::FileChange;
 use crate::model::scope::{MAIN, Scope};
 use crate::model::{Failure, Result};
-use crate::ops::feat::{OnFeature, guard};
+use crate::ops::feat::{OnFeature, extent, guard};
 use crate::ops::{Context, Operation, Unasked};
 use crate::store::Project;
 
@@ -85,7 +85,7 @@ pub fn compare(project: &Project, scope: &Scope, since_review: bool) -> Result<C
             "give it another with `pm feat base`",
         )
     };
-    let fork = git.fork_point(&base_tip, &tip, scope.inherited.as_deref())?.ok_or_else(unrelated)?;
+    let fork = extent::fork(&git, scope, &base_tip, &tip)?.ok_or_else(unrelated)?;
     let to = if own.dir.join(".git").exists() { own.present_tree()? } else { git.tree_of(&tip)? };
     let reviewed = if since_review { project.landing().review(scope)?.reviewed } else { None };
     // What the base has brought in since is not the team's doing.

@@ -118,19 +118,44 @@ impl<'a> Progress<'a> {
         ready.filter(|card| own.contains(&card.id) && !self.run.dispatched.contains(&card.id)).collect()
     }
 
-    /// Any task of the project that is under way may be what the others wait for.
     fn impasse(&self) -> Option<String> {
-        if self.backlog.cards().iter().any(is_begun) || !self.candidates().is_empty() {
+        let open = || self.tasks().iter().filter(|card| !card.kind.is_group() && card.status.is_open());
+        let awaited_by = |card: &Card| self.backlog.place(&card.id).map_or_default(|at| self.backlog.waits_for(at));
+        // Any task of the project that is under way may lead to one outside the run that these wait for.
+        let is_outside = |id: &String| self.tasks().iter().all(|card| card.id != *id);
+        let may_depend_on_others = || open().any(|card| awaited_by(card).iter().any(is_outside));
+        if !self.candidates().is_empty()
+            || self.tasks().iter().any(is_begun)
+            || (self.backlog.cards().iter().any(is_begun) && may_depend_on_others())
+        {
             return None;
         }
-        let open = self.tasks().iter().filter(|card| !card.kind.is_group() && card.status.is_open());
-        let why = |card: &Card| match self.backlog.place(&card.id).map_or_default(|at| self.backlog.waits_for(at)) {
-            _ if card.status != Status::Todo => (false, format!("{} has the status {}", card.id, card.status)),
-            awaited if !awaited.is_empty() => (true, format!("{} waits for {}", card.id, text::some_of(&awaited))),
+        let why = |card: &Card| match (self.held_up_by(card), awaited_by(card)) {
+            (Some(holder), _) => (false, holder),
+            (_, awaited) if !awaited.is_empty() => (true, format!("{} waits for {}", card.id, text::some_of(&awaited))),
             _ => (false, format!("the feature of {} is gone; `pm run {}` starts another", card.id, self.run.task)),
         };
         // One that only waits is seldom the cause.
-        open.map(why).min_by_key(|(only_waits, _)| *only_waits).map(|(_, why)| format!("no task can start, and {why}"))
+        open()
+            .map(why)
+            .min_by_key(|(only_waits, _)| *only_waits)
+            .map(|(_, why)| format!("no task can start, and {why}"))
+    }
+
+    /// What of its own status, or of the tasks above it, keeps a task from starting.
+    fn held_up_by(&self, card: &Card) -> Option<String> {
+        let above = self.backlog.lineage(self.backlog.place(&card.id)?).skip(1).map(|at| &self.backlog.cards()[at]);
+        let mut holders = (card.status != Status::Todo)
+            .then_some(card)
+            .into_iter()
+            .chain(above.filter(|card| card.status.is_on_hold() || !card.features.is_empty()));
+        holders.next().map(|holder| match &holder.features[..] {
+            [] => format!(
+                "{0} has the status {1}; `pm task update {0} --status todo` changes that",
+                holder.id, holder.status
+            ),
+            features => format!("{} is with {}", holder.id, text::some_of(features)),
+        })
     }
 
     fn next(&self) -> Result<Option<&'a Card>> {
@@ -191,13 +216,11 @@ impl<'a> Progress<'a> {
             all.runs.retain(|run| run.task != self.run.task || done < total || is_unread);
         })?;
         if done == total && !is_unread {
-            super::tell(
-                self.memory.cx,
-                project,
-                MAIN,
-                format!("finished the run of {title}: {}", text::count(*done, "task")),
-                false,
-            );
+            let what = match self.backlog.place(&self.run.task) {
+                Some(_) => format!("finished the run of {title}: {}", text::count(*done, "task")),
+                None => format!("ended the run of {title}, which was removed"),
+            };
+            super::tell(self.memory.cx, project, MAIN, what, false);
         }
         Ok(())
     }

@@ -13,13 +13,35 @@ pub fn enqueue(cx: &Context, project: &Project, name: &str, order: &New) -> Resu
     let place = project.landing().update_schedule(|all| {
         all.waiting.retain(|other| other.name != name || other.fault.is_none());
         if all.waiting.iter().any(|other| other.name == name) {
-            return Err(feat::create::taken(format!("a waiting feature `{name}`")));
+            return Err(taken(name));
         }
         file::write_json(&project.landing().order_path(name), order)?;
         all.waiting.push(Waiting { name: name.into(), since: cx.now(), fault: None });
         Ok(all.waiting.len())
     })??;
     chores::keep_moving(cx, project).map(|()| place)
+}
+
+/// A damaged schedule holds nothing up.
+pub fn check_none_waits_as(cx: &Context, project: &Project, name: &str) -> Result<()> {
+    let waiting = cx.or_warn(project.landing().schedule()).unwrap_or_default().waiting;
+    waiting.iter().all(|other| other.name != name || other.fault.is_some()).ok_or_else(|| taken(name))
+}
+
+fn taken(name: &str) -> Failure {
+    feat::create::taken(format!("a waiting feature `{name}`"))
+        .also(&format!("or give that up with `pm run {name} --stop`"))
+}
+
+/// Those that were to start from the branch `from` start from `to`.
+pub fn change_base_of_waiting(project: &Project, from: &str, to: &str) -> Result<()> {
+    for waiting in project.landing().schedule()?.waiting {
+        let path = project.landing().order_path(&waiting.name);
+        if let Some(order) = file::read_json::<New>(&path)?.filter(|order| order.base.as_deref() == Some(from)) {
+            file::write_json(&path, &New { base: Some(to.into()), ..order })?;
+        }
+    }
+    Ok(())
 }
 
 /// False if no such feature waits.

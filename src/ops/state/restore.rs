@@ -160,7 +160,7 @@ fn bring(replica: &Replica, hold: &Hold, scope: &Scope) -> Result<()> {
     }
     if !scope.is_main() {
         check_out(hold, scope)?;
-        create::furnish(project, scope)?;
+        create::furnish(cx, project, scope)?;
         replica.store().update_ledger(|ledger| ledger.unprepared.insert(scope.id.clone()))?;
     }
     if !project.is_elsewhere(scope) {

@@ -38,14 +38,14 @@ pub fn fill(hold: &Hold, bin: &Bin) -> Result<()> {
         What::Merge { landing, .. } => hold.git(MAIN).keep(&format!("trash/{id}/merge"), &landing.after)?,
         What::Records { label, places } => {
             let _lock = project.batch()?;
-            places.iter().try_for_each(|place| file::relocate(&project.state().join(place), &bin.dir.join(place)))?;
+            bin.take_files(project, places)?;
             cx.record(
                 project,
                 MAIN,
                 Change::RecordsRemoved { label: label.clone(), places: places.clone(), trash: bin.dir.clone() },
             )?;
         }
-        What::Project(_) => {}
+        What::Leftovers { .. } | What::Project(_) => {}
     }
     hold.done().map(|()| gc::collect_now_and_then(cx, project))
 }
@@ -81,7 +81,7 @@ pub fn restore(hold: &Hold, id: &str, undo: &BaseUndo) -> Result<()> {
             }
             feature.name.clone()
         }
-        What::Records { places, .. } => {
+        What::Records { places, .. } | What::Leftovers { places, .. } => {
             let _lock = project.batch()?;
             places.iter().try_for_each(|place| file::relocate(&bin.dir.join(place), &project.state().join(place)))?;
             MAIN.into()
@@ -91,7 +91,8 @@ pub fn restore(hold: &Hold, id: &str, undo: &BaseUndo) -> Result<()> {
     let brings_agents = matches!(bin.entry.what, What::Feature(_) | What::Agent { .. });
     let restored = project.scopes().find(&scope)?.filter(|_| brings_agents && project.worktree(&scope).is_dir());
     let starting = restored.and_then(|scope| cx.or_warn(team::start(cx, project, &scope))).unwrap_or_default();
-    cx.record(project, &scope, Change::Undone { what: bin.entry.describe() })?;
+    let merge = bin.entry.landing().filter(|_| *undo != BaseUndo::Leave).map(|landing| landing.after.clone());
+    cx.record(project, &scope, Change::Undone { what: bin.entry.describe(), merge })?;
     hold.git(MAIN).release(&format!("trash/{id}"))?;
     bin.erase().and_then(|()| hold.done()).map(|()| drop(team::arrivals(cx, starting)))
 }

@@ -77,40 +77,46 @@ impl Operation for Gc {
             collected = self.sweep(cx, &cx.dirs.trash(), &cx.config(None)?.trash_limits(), erase_project)?;
         }
         for project in named.map_or_else(|| cx.projects(), |project| Ok(vec![project]))? {
-            let (hold, limits) = (Hold::take(cx, &project)?, cx.config(Some(&project))?.trash_limits());
-            let let_go = |bin: &Bin| {
-                if let What::Feature(shelved) = &bin.entry.what {
-                    project.remove_attachments(&shelved.scope)?;
-                    project.landing().forget(&shelved.scope)?;
-                    project.checks().forget(&shelved.scope)?;
-                    project.rounds(&shelved.scope).forget()?;
-                }
-                unregister(&hold.git(MAIN), bin, &bin.dir)
-            };
-            collected.extend(self.sweep(cx, &project.trash(), &limits, let_go)?);
-            let archived = Memory::of(cx, &project).and_then(|memory| retention::archive(&memory, self.dry_run));
-            collected.extend(cx.or_warn(archived).into_iter().flatten().map(|Expired { id, at, by, what }| {
-                Collected {
-                    was: Undoable {
-                        id,
-                        at,
-                        by,
-                        what: format!("{what} of {}", project.name),
-                        project: project.name.clone(),
-                        is_merge: false,
-                    },
-                    bytes: 0,
-                    erased: false,
-                    is_archived: true,
-                    is_dry_run: self.dry_run,
-                }
-            }));
+            collected.extend(match self.collect_in(cx, &project) {
+                Err(failure) if self.project.is_some() => return Err(failure),
+                outcome => cx.or_warn(outcome).unwrap_or_default(),
+            });
         }
         Ok(collected)
     }
 }
 
 impl Gc {
+    fn collect_in(&self, cx: &Context, project: &Project) -> Result<Vec<Collected>> {
+        let (hold, limits) = (Hold::take(cx, project)?, cx.config(Some(project))?.trash_limits());
+        let let_go = |bin: &Bin| {
+            if let What::Feature(shelved) = &bin.entry.what {
+                project.remove_attachments(&shelved.scope)?;
+                project.landing().forget(&shelved.scope)?;
+                project.checks().forget(&shelved.scope)?;
+                project.rounds(&shelved.scope).forget()?;
+            }
+            unregister(&hold.git(MAIN), bin, &bin.dir)
+        };
+        let mut collected = self.sweep(cx, &project.trash(), &limits, let_go)?;
+        let archived = Memory::of(cx, project).and_then(|memory| retention::archive(&memory, self.dry_run));
+        collected.extend(cx.or_warn(archived).into_iter().flatten().map(|Expired { id, at, by, what }| Collected {
+            was: Undoable {
+                id,
+                at,
+                by,
+                what: format!("{what} of {}", project.name),
+                project: project.name.clone(),
+                is_merge: false,
+            },
+            bytes: 0,
+            erased: false,
+            is_archived: true,
+            is_dry_run: self.dry_run,
+        }));
+        Ok(collected)
+    }
+
     fn sweep(
         &self,
         cx: &Context,
@@ -145,7 +151,7 @@ pub fn collect(cx: &Context) -> Result<()> {
 }
 
 /// Has the driver collect, at most once an hour, so that no merge waits for it.
-pub(super) fn collect_now_and_then(cx: &Context, project: &Project) {
+pub fn collect_now_and_then(cx: &Context, project: &Project) {
     // With no tmux server the chore waits for the next one.
     let _ = project.trash().is_due_for_collection().then(|| chores::leave(cx, project, &Chore::Collect));
 }

@@ -11,7 +11,7 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 
 pub use bins::{fill, restore};
-pub use gc::{Collected, Gc, collect, size_of};
+pub use gc::{Collected, Gc, collect, collect_now_and_then, size_of};
 pub use project::resume_project;
 
 use super::context::InProject;
@@ -134,7 +134,10 @@ impl Undo {
         for project in projects {
             bins.extend(cx.readable(project.trash().all()?).into_iter().map(|bin| (Some(project.clone()), bin)));
         }
-        bins.sort_by_key(|(_, bin)| std::cmp::Reverse(bin.entry.at));
+        // Nobody means those by a plain undo while there is anything else.
+        bins.sort_by_key(|(_, bin)| {
+            (matches!(bin.entry.what, What::Leftovers { .. }), std::cmp::Reverse(bin.entry.at))
+        });
         Ok(bins)
     }
 

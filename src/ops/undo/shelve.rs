@@ -15,7 +15,7 @@ use crate::model::{Failure, Result};
 use crate::ops::agent::team;
 use crate::ops::hold::Hold;
 use crate::ops::task::features;
-use crate::ops::{feat, session, sideline};
+use crate::ops::{feat, schedule, session, sideline};
 use crate::store::hooks::Hook;
 use crate::store::trash::Bin;
 use crate::store::{file, ports};
@@ -67,6 +67,9 @@ fn strike_off(hold: &Hold, bin: &Bin, shelved: &Shelved) -> Result<()> {
     let (Hold { cx, project, .. }, Shelved { scope, tip, .. }) = (hold, shelved);
     let name = &scope.name;
     shelved.children.iter().try_for_each(|child| move_child(hold, child, shelved))?;
+    if let Some(base) = scope.base.as_ref().filter(|_| shelved.fate == Fate::Merged) {
+        cx.or_warn(schedule::change_base_of_waiting(project, &scope.branch, base));
+    }
     scope.team.iter().try_for_each(|member| bin.take_agent(project, name, &member.name))?;
     project.scopes().remove(name)?;
     cx.record(

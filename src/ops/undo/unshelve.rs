@@ -44,7 +44,7 @@ pub fn unshelve(hold: &Hold, bin: &Bin, shelved: &Shelved, undo: &BaseUndo) -> R
         main.follow_move(&own.dir, &shelved.nested)?;
         reattach(&own, shelved.checked_out.as_deref())?;
     } else if tip.is_some() && !file::is_occupied(&own.dir) {
-        main.add_worktree(&own.dir, &scope.branch, None).and_then(|()| feat::create::furnish(project, scope))?;
+        main.add_worktree(&own.dir, &scope.branch, None).and_then(|()| feat::create::furnish(cx, project, scope))?;
     }
     if let BaseUndo::Revert { onto, .. } = undo {
         cx.or_warn(super::base::reapply(&own, scope, onto));

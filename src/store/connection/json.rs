@@ -2,7 +2,7 @@
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::in_the_way;
 use crate::model::connection::Part;
@@ -26,11 +26,17 @@ pub fn add(text: &str, part: &Part) -> Result<Option<String>, String> {
     } else {
         match holder.get(last).map(|own| own.value().and_then(|own| own.to_serde_value())) {
             None => drop(holder.append(last, input(value))),
-            Some(own) if own.as_ref() == Some(value) => return Ok(None),
+            Some(Some(own)) if includes(&own, value) => return Ok(None),
             Some(_) => return Err(in_the_way(keys)),
         }
     }
     Ok(Some(root.to_string()))
+}
+
+/// The person may have added fields of their own.
+fn includes(own: &Value, wanted: &Value) -> bool {
+    let has_all = |fields: &Map<_, _>| fields.iter().all(|(name, value)| own.get(name) == Some(value));
+    own == wanted || wanted.as_object().is_some_and(has_all)
 }
 
 /// Also removes the objects and lists that this leaves empty, unless the file had them `before`.

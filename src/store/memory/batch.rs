@@ -40,7 +40,12 @@ impl Project {
 
 impl Batch<'_> {
     pub fn put<R: Record>(&mut self, shelf: &Shelf<R>, record: &R) -> Result<()> {
-        shelf.text_of(record).map(|text| self.writes.push((shelf.place(record.id()), text)))
+        self.put_at(shelf.place(record.id()), shelf, record)
+    }
+
+    /// Elsewhere, laid out as its file on `shelf` is.
+    pub fn put_at<R: Record>(&mut self, place: PathBuf, shelf: &Shelf<R>, record: &R) -> Result<()> {
+        shelf.text_of(record).map(|text| self.writes.push((place, text)))
     }
 
     pub fn relocate(&mut self, from: PathBuf, to: PathBuf) {

@@ -56,7 +56,10 @@ fn later_edits_outlast_a_repair_and_a_disconnection() {
     assert!(sandbox.pm("doctor").stdout.contains("connection of claude-code is incomplete"));
     sandbox.pm("doctor --fix");
     assert!(sandbox.pm("doctor").stdout.contains("claude-code is connected"));
-    assert!(sandbox.read("dotfiles/claude.json").contains("guide claude-code"));
+    let settings = sandbox.read("dotfiles/claude.json");
+    assert!(settings.contains("guide claude-code") && !settings.contains("permissions"), "{settings}");
+    sandbox.write("app/.mcp.json", &sandbox.read("app/.mcp.json").replacen(r#""args""#, r#""env": {}, "args""#, 1));
+    assert!(sandbox.pm("doctor").stdout.contains("claude-code is connected"));
 
     sandbox.write("app/.claude/commands/pm-help.md", "Mine now");
     assert!(sandbox.pm("harness disconnect claude-code").stderr.contains("pm-help.md was edited, so it stays"));

@@ -95,3 +95,37 @@ fn gc_archives_what_has_had_its_time() {
     sandbox.pm("config set retention.comments 1d").ok();
     assert_eq!(sorted("gc"), ["young"]);
 }
+
+#[test]
+fn the_archive_overwrites_nothing_and_what_was_superseded_stays_so() {
+    let (sandbox, _) = with_reports();
+    sandbox.configure("retention.decisions", "1d");
+    let write = |id: &str, fields: &str| {
+        sandbox.write(
+            &format!("app-pm/.pm/decisions/{id}.toml"),
+            &format!("{fields}\ncreated.at = '2020-01-01T00:00:00Z'\n"),
+        );
+    };
+    write("old", "title = 'Store sessions in Redis' # By hand");
+    write("new", "title = 'Store them in files'\nsupersedes = ['old']");
+    sandbox.pm("gc").ok();
+    write("old", "title = 'Another'\nstatus = 'deprecated'");
+    sandbox.sh("app", "pm gc; pm consolidate run --local; pm decision rm new").ok();
+    assert!(sandbox.titles("why redis").is_empty() && sandbox.titles("why another --archived") == ["Another"]);
+
+    assert!(
+        sandbox
+            .sh("app-pm/.pm", "mv archive/decisions/old.toml decisions; cat decisions/old.toml")
+            .ok()
+            .contains("# By hand")
+    );
+    assert!(sandbox.pm("decision show old").ok().contains("superseded"));
+}
+
+#[test]
+fn a_gap_that_was_closed_is_filed_again() {
+    let (sandbox, _) = with_reports();
+    sandbox.write("app-pm/.pm/tasks/fixed.toml", "title = 'Expire old sessions'\nstatus = 'done'");
+    sandbox.pm("consolidate run --local").ok();
+    assert!(sandbox.titles("task list").contains(&"Expire old sessions".into()));
+}

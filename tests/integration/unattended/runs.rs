@@ -147,6 +147,28 @@ fn a_run_in_which_nothing_can_start_says_so_and_goes_on_when_something_can() {
 }
 
 #[test]
+fn an_epic_in_triage_is_named_whatever_else_is_under_way() {
+    let sandbox = Sandbox::project();
+    let (epic, other) = (sandbox.make("task add Shop --kind epic --triage"), sandbox.make("task add Other"));
+    sandbox.sh("app", &format!("pm task add One --parent {epic}; pm task start {other}; pm run {epic}")).ok();
+    let reason = sandbox.await_scope("main", "attention", "paused")["reason"].take();
+    assert!(reason.as_str().unwrap().contains(&format!("{epic} has the status triage")), "{reason}");
+    sandbox.pm(&format!("task update {epic} --status todo")).ok();
+    until("its feature", || sandbox.each("name", "feat list") == ["one"]);
+}
+
+#[test]
+fn a_waiting_feature_keeps_its_name_and_outlasts_the_merge_of_its_base() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.configure("project.max_features", "1");
+    sandbox.pm("feat new later --queue --base nowhere").refused("no commit on a branch `nowhere`");
+    sandbox.sh("app", "pm feat new later --queue --base login; pm feat new last --queue --base later").ok();
+    sandbox.pm("feat new later").refused("a waiting feature `later`");
+    sandbox.pm("feat merge login").ok();
+    sandbox.await_scope("later", "base", "main");
+}
+
+#[test]
 fn a_run_that_cannot_dispatch_stops_and_says_why() {
     let sandbox = Sandbox::project();
     let epic = plan(&sandbox, [json!({ "title": "One" })]);
@@ -167,6 +189,7 @@ fn a_landing_that_was_undone_is_left_to_the_person() {
     sandbox.await_scope("asks", "attention", "blocked");
     sandbox.pm("undo").ok();
     sandbox.await_scope("one", "attention", "ready");
+    assert_eq!(sandbox.pm("digest --json").json()["landed"], json!([]));
     // By the time that the other has landed, the run has had its turn at this one.
     sandbox.pm(&format!("answer {} Left", sandbox.each("id", "asks")[0])).ok();
     until("the other landing", || sandbox.path("app/asks.txt").exists());

@@ -7,6 +7,7 @@ use crate::model::config::MergeStyle;
 use crate::model::intent::{Intent, Merging};
 use crate::model::scope::{MAIN, Scope};
 use crate::model::{Failure, Result};
+use crate::ops::feat::extent;
 use crate::ops::feat::guard::{self, Standing};
 use crate::ops::hold::Hold;
 use crate::store::file;
@@ -84,10 +85,7 @@ fn intend(hold: &Hold, merging: &Merging) -> Result<()> {
 
 /// A feature that started from the remote has commits of others, which must not be rewritten with its own.
 fn check_base_is_pulled(main: &Git, scope: &Scope, Merging { base, before, .. }: &Merging) -> Result<()> {
-    let is_missing = |start: &&String| *start != before && main.is_ancestor(start, before) == Ok(false);
-    let holders = scope.start.as_ref().filter(is_missing).map(|start| main.holders_of(start)).transpose()?;
-    let is_upstream = |name: &String| name.starts_with("refs/remotes/") && name.ends_with(&format!("/{base}"));
-    if !holders.iter().flatten().any(is_upstream) {
+    if extent::unpulled_start(main, scope, before)?.is_none() {
         return Ok(());
     }
     Err(Failure::conflict(

@@ -106,7 +106,7 @@ pub fn attempt_merge(
 ) -> Result<Attempt> {
     let standing = Standing::committed(hold, scope)?;
     let (tip, before) = standing.tips()?;
-    vet(&tip)?;
+    vet(&tip).and_then(|()| standing.check_has_its_pull_request())?;
     let (feature, by, base) = (scope.name.clone(), hold.cx.actor(hold.project), standing.base.into());
     let mut merging = Merging { feature, by, tip, base, before: before.clone(), staging: None };
     let after = land::plan(hold, scope, &merging, style).and_then(|plan| match plan {

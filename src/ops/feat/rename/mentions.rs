@@ -4,18 +4,17 @@ use crate::model::Result;
 use crate::model::ask::Ask;
 use crate::model::chore::Chore;
 use crate::model::scope::Scope;
-use crate::ops::Context;
-use crate::ops::feat::New;
 use crate::ops::memory::Memory;
 use crate::ops::task::features;
-use crate::store::{Project, file};
+use crate::ops::{Context, schedule};
+use crate::store::Project;
 
 pub fn follow(cx: &Context, project: &Project, old: &Scope, new: &Scope) -> Result<()> {
     stacked_features(cx, project, old, new)?;
     held_messages(project, old, new)?;
     trash(project, old, new)?;
     // A damaged file among these holds up no rename.
-    cx.or_warn(waiting_features(project, old, new));
+    cx.or_warn(schedule::change_base_of_waiting(project, &old.branch, &new.branch));
     cx.or_warn(queue_and_jobs(project, new));
     // A name from another machine that it was yet to get would replace this one.
     cx.or_warn(cx.dirs.synced(Some(project)).update_ledger(|ledger| ledger.renames.remove(&new.id)));
@@ -48,16 +47,6 @@ fn trash(project: &Project, old: &Scope, new: &Scope) -> Result<()> {
     for mut bin in project.trash().all()?.into_iter().flatten().filter(|bin| bin.entry.at >= old.created) {
         if bin.entry.rename_base(&old.branch, &new.branch) {
             project.trash().create(&bin.entry)?;
-        }
-    }
-    Ok(())
-}
-
-fn waiting_features(project: &Project, old: &Scope, new: &Scope) -> Result<()> {
-    for waiting in project.landing().schedule()?.waiting {
-        let path = project.landing().order_path(&waiting.name);
-        if let Some(order) = file::read_json::<New>(&path)?.filter(|order| order.base.as_ref() == Some(&old.branch)) {
-            file::write_json(&path, &New { base: Some(new.branch.clone()), ..order })?;
         }
     }
     Ok(())

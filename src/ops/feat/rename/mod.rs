@@ -13,7 +13,7 @@ use crate::model::{Failure, Result, name};
 use crate::ops::agent::team;
 use crate::ops::context::InScope;
 use crate::ops::hold::Hold;
-use crate::ops::{Context, Operation, Unasked, session, sideline};
+use crate::ops::{Context, Operation, Unasked, schedule, session, sideline};
 use crate::store::{Project, file};
 
 /// Rename a feature with its branch, worktree and session. Its agents restart on their conversations
@@ -71,10 +71,7 @@ impl Rename {
     /// Refuses a name or a branch that something else has.
     pub fn check_is_free(cx: &Context, project: &Project, scope: &Scope, (name, branch): (&str, &str)) -> Result<()> {
         create::check_place_is_free(project, name)?;
-        let waiting = cx.or_warn(project.landing().schedule()).unwrap_or_default().waiting;
-        if waiting.iter().any(|other| other.name == name && other.fault.is_none()) {
-            return Err(create::taken(format!("a waiting feature `{name}`")));
-        }
+        schedule::check_none_waits_as(cx, project, name)?;
         if branch != scope.branch && Git::at(project.worktree(MAIN)).tip(branch)?.is_some() {
             return Err(create::taken(format!("the branch `{branch}`")));
         }
