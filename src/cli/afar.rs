@@ -1,7 +1,7 @@
 //! Commands that cross to another machine, and what takes them in there.
 
 use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{ExitCode, Stdio};
 
 use clap::{ArgMatches, Args};
 
@@ -10,18 +10,19 @@ use super::stdio;
 use crate::model::machine::SEPARATOR;
 use crate::model::{Failure, IoContext, Result};
 use crate::ops::context::InScope;
-use crate::ops::{Context, Operation, machine, msg};
+use crate::ops::machine::{self, Invocation};
+use crate::ops::{Context, Operation, Unasked, msg};
 use crate::runtime::remote;
-use crate::sys::{env, ssh};
+use crate::sys::ssh;
 use crate::tui::attach;
 
 const FLAG: &str = "--project";
 
 /// Runs the person's command on the machine that its `--project` names. None if it is to run here.
-pub fn forward(name: &str, matches: &ArgMatches, reads_input: bool) -> Result<Option<ExitCode>> {
+pub fn forward<O: Operation>(matches: &ArgMatches, reads_input: bool) -> Result<Option<ExitCode>> {
     let project = matches.try_get_one::<String>("project").ok().flatten().filter(|project| project.contains(SEPARATOR));
     // A message takes a way of its own, on which it arrives once.
-    let Some(project) = project.filter(|_| name != msg::Send::NAME) else { return Ok(None) };
+    let Some(project) = project.filter(|_| O::NAME != msg::Send::NAME) else { return Ok(None) };
     let cx = Context::from_env()?;
     let Some((machine, there)) = machine::locate(&cx, project)?.filter(|_| cx.caller.is_person()) else {
         return Ok(None);
@@ -34,10 +35,20 @@ pub fn forward(name: &str, matches: &ArgMatches, reads_input: bool) -> Result<Op
         [] => None,
     });
     words.splice(flag.unwrap_or_default(), [format!("{FLAG}={there}")]);
-    let mut ssh = machine::command(&machine, &words, stdio::has_terminal());
+    let mut ssh = Invocation::of(words).command(&machine, stdio::has_terminal());
     ssh.stdin(if reads_input || stdio::has_terminal() { Stdio::inherit() } else { Stdio::null() });
     match ssh.status().cannot("run ssh")?.code().filter(|&code| code != ssh::OWN_FAILURE) {
-        Some(code) => Ok(Some(u8::try_from(code).map_or(ExitCode::FAILURE, Into::into))),
+        Some(code) => {
+            // What pm says there knows nothing of this machine, where a plain `pm undo` would undo something else.
+            if code != 0 || O::UNASKED == Unasked::NoAgent {
+                stdio::note(&format!(
+                    "this was on {}; give any command that it names {FLAG} {}",
+                    machine.name,
+                    shell_words::quote(project)
+                ));
+            }
+            Ok(Some(u8::try_from(code).map_or(ExitCode::FAILURE, Into::into)))
+        }
         None => Err(Failure::system(
             format!("{} was not reached, or was cut off", machine.name),
             "see `pm machine list`, and once it is back whether this was done",
@@ -56,10 +67,7 @@ pub const REMOTE: Entry = Entry {
     name: "remote",
     define: |command| Remote::augment_args(command).hide(true),
     run: |matches| match parse::<Remote>(matches).run {
-        Some(packed) => {
-            let pm = env::own_program()?;
-            Err(Command::new(pm).args(machine::unpack(&packed)?).exec()).cannot("run pm")
-        }
+        Some(packed) => Err(Invocation::unpack(&packed)?.command_here(&Context::from_env()?)?.exec()).cannot("run pm"),
         None => remote::run(&Context::from_env()?).map(|()| ExitCode::SUCCESS),
     },
 };

@@ -74,7 +74,7 @@ pub fn parse<T: FromArgMatches>(matches: &ArgMatches) -> T {
 
 fn perform<O: Operation<Output: Present>>(matches: &ArgMatches) -> Result<ExitCode> {
     let mut operation: O = parse(matches);
-    if let Some(exit) = afar::forward(O::NAME, matches, operation.piped_text().is_some_and(|text| text == "-"))? {
+    if let Some(exit) = afar::forward::<O>(matches, operation.piped_text().is_some_and(|text| text == "-"))? {
         return Ok(exit);
     }
     let mut piped = String::new();

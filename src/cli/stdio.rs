@@ -38,6 +38,10 @@ pub fn report(severity: &str, failure: &Failure) {
         .write_all(text::printable(&format!("{severity}: {}\n  hint: {}\n", failure.cause, failure.hint)).as_bytes());
 }
 
+pub fn note(text: &str) {
+    let _ = writeln!(io::stderr(), "note: {}", text::printable(text));
+}
+
 /// Prints what another process had to say, and returns its exit code.
 pub fn replay(printed: &Printed) -> ExitCode {
     let _ = (print(&printed.stdout), io::stderr().write_all(printed.stderr.as_bytes()));

@@ -12,6 +12,7 @@ pub(super) const LANDED: &str = "pm merge";
 /// Any commit of an agent's starts the maintenance that is due, and nobody waits for that.
 const MERGE: [&str; 6] =
     ["-c", "maintenance.auto=false", "merge", "--quiet", "--no-autostash", "--no-overwrite-ignore"];
+const IN_UTF_8: [&str; 2] = ["-c", "i18n.commitEncoding=UTF-8"];
 /// The settings that `git merge` and `git commit` obey in making a commit, and `git commit-tree` does not.
 const COMMIT_SETTINGS: &str = "^(core[.]hookspath|hook[.].*|commit[.](gpgsign|cleanup)|merge[.](log|verifysignatures)\
     |branch[.].*[.]mergeoptions|pull[.]twohead)$";
@@ -23,7 +24,7 @@ impl Git {
     pub fn ready_made(&self, tree: &str, parents: &[&str], message: &str) -> Result<Option<String>> {
         let parents = parents.iter().flat_map(|parent| ["-p", parent]);
         let (commit, settings) = both(
-            || self.run(["commit-tree", "-m", message, tree].into_iter().chain(parents)),
+            || self.run(IN_UTF_8.into_iter().chain(["commit-tree", "-m", message, tree]).chain(parents)),
             || self.ask(["config", "--get-regexp", COMMIT_SETTINGS]),
         );
         if settings?.is_some() || self.has_hooks() { Ok(None) } else { commit.map(Some) }
@@ -63,7 +64,7 @@ impl Git {
     }
 
     fn commit(&self, message: &str) -> Result<()> {
-        self.run(["commit", "--quiet", "--allow-empty", "--message", message]).map(drop)
+        self.run(IN_UTF_8.into_iter().chain(["commit", "--quiet", "--allow-empty", "--message", message])).map(drop)
     }
 
     /// Takes back a commit of `tree` that was staged and never made. Anything else that is staged is

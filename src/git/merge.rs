@@ -18,9 +18,11 @@ impl Git {
         Ok(self.ask(["merge-base", "--is-ancestor", commit, of])?.is_some())
     }
 
-    /// A real three-way merge that touches no worktree and no index.
+    /// A real three-way merge that touches no worktree and no index. It goes by the attributes of `base`, or with
+    /// a git before 2.43 by those of this checkout.
     pub fn forecast(&self, base: &str, commit: &str) -> Result<Forecast> {
-        let output = self.output(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", base, commit])?;
+        let merge = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", base, commit];
+        let output = self.output(["-c", &format!("attr.tree={base}")].into_iter().chain(merge))?;
         let printed = stdout(&output);
         let mut fields = fields(&printed).map(String::from);
         match (output.status.code(), fields.next()) {
@@ -150,6 +152,11 @@ impl Git {
             "--",
         ])?;
         Ok(log.lines().find_map(|line| line.strip_prefix(tree)).map(|commit| commit.trim().into()))
+    }
+
+    /// Whether any of the commits that `tip` has and `base` lacks is a merge.
+    pub fn has_merges(&self, base: &str, tip: &str) -> Result<bool> {
+        Ok(!self.run(["rev-list", "--merges", "-1", tip, "--not", base, "--"])?.is_empty())
     }
 
     pub fn has_commit(&self, commit: &str) -> bool {

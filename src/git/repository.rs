@@ -106,8 +106,17 @@ impl Git {
     }
 
     pub fn subjects_besides(&self, others: &[&str], tip: &str) -> Result<Vec<String>> {
-        let log = ["log", "--no-show-signature", "--no-merges", "--reverse", "--format=%s", tip, "--not"];
-        Ok(self.run([&log, others, &["--"]].concat())?.lines().map(Into::into).collect())
+        Ok(self.log_besides("--format=%s", others, tip)?.lines().map(Into::into).collect())
+    }
+
+    /// Like [`Self::subjects_besides`], with their whole messages.
+    pub fn messages_besides(&self, others: &[&str], tip: &str) -> Result<String> {
+        self.log_besides("--format=%B", others, tip)
+    }
+
+    fn log_besides(&self, format: &str, others: &[&str], tip: &str) -> Result<String> {
+        let log = ["log", "--no-show-signature", "--encoding=UTF-8", "--no-merges", "--reverse", format, tip, "--not"];
+        self.run([&log, others, &["--"]].concat())
     }
 
     pub fn subject_of(&self, commit: &str) -> Result<String> {

@@ -40,9 +40,15 @@ impl Review {
         self.seen.get(&file.path) == Some(&file.state())
     }
 
-    /// Replaces what was said of the same lines. No text only takes that away.
+    /// Replaces what was said of the same code. No text only takes that away, or else what was said of those lines.
     pub fn say(&mut self, comment: Comment) {
-        self.comments.retain(|old| old.spot.label() != comment.spot.label());
+        let is_here = |old: &Comment| old.spot.label() == comment.spot.label();
+        let same = self
+            .comments
+            .iter()
+            .position(|old| is_here(old) && old.spot.lines_quoted().eq(comment.spot.lines_quoted()));
+        let outdated = || self.comments.iter().position(is_here).filter(|_| comment.text.is_empty());
+        same.or_else(outdated).map(|place| self.comments.remove(place));
         self.comments.extend(Some(comment).filter(|comment| !comment.text.is_empty()));
         self.comments.sort_by(|a, b| (&a.spot.path, a.spot.lines).cmp(&(&b.spot.path, b.spot.lines)));
     }
@@ -90,7 +96,17 @@ impl Spot {
 
     /// Whether `line` is its last, and still reads as it did.
     pub fn ends_at(&self, line: &Line) -> bool {
-        let is_quoted = || self.code.lines().any(|quoted| quoted.get(1..) == Some(text::head(&line.text, 400)));
+        let is_quoted = || self.lines_quoted().any(|quoted| quoted == text::head(&line.text, 400));
         self.lines.is_some_and(|(_, last)| line.number(self.side) == Some(last)) && is_quoted()
+    }
+
+    /// Whether it has all the code of `other`, as that reads now.
+    pub fn quotes(&self, other: &Self) -> bool {
+        other.lines_quoted().all(|line| self.lines_quoted().any(|quoted| quoted == line))
+    }
+
+    /// Without their signs.
+    fn lines_quoted(&self) -> impl Iterator<Item = &str> {
+        self.code.lines().filter_map(|line| line.get(1..))
     }
 }

@@ -126,8 +126,6 @@ impl Keeper {
             Ok(connection) => Arc::new(connection),
             Err(fault) => return Some(fault),
         };
-        let (cx, machine, same) = (self.cx.apart(), self.machine.clone(), connection.clone());
-        crate::sys::detach(move || drop(machine::flush(&cx, &machine, &same)));
         let (mut pulse, mut has_answered, mut note_due) = (Instant::now(), true, None::<Instant>);
         loop {
             if note_due.take_if(|due| *due <= Instant::now()).is_some() {
@@ -138,6 +136,7 @@ impl Keeper {
                 None if !std::mem::take(&mut has_answered) => return Some(machine::silence(&self.machine)),
                 None => {
                     connection.request(&Request::Follow(self.followed.clone()));
+                    self.flush(&connection);
                     pulse = Instant::now() + PULSE;
                 }
                 Some(Event::Follow(agents)) => connection.request(&Request::Follow(agents)),
@@ -150,6 +149,14 @@ impl Keeper {
                 }
                 Some(_) => {}
             }
+        }
+    }
+
+    /// A sender whose own connection was cut leaves its message in the outbox.
+    fn flush(&self, connection: &Arc<Connection>) {
+        if machine::has_unconfirmed(&self.cx, &self.machine) {
+            let (cx, machine, connection) = (self.cx.apart(), self.machine.clone(), connection.clone());
+            crate::sys::detach(move || drop(machine::flush(&cx, &machine, &connection)));
         }
     }
 

@@ -97,7 +97,8 @@ impl Listener {
             rung = self.rings.changed() => rung.ok()?,
             changed = self.news.changed() => changed.ok()?,
         }
-        if !devices::is_paired(&self.server.cx, &self.device) {
+        // A device that is told so forgets its token, which a damaged list of them must not cost it.
+        if !devices::is_paired(&self.server.cx, &self.device).ok()? {
             self.is_over = true;
             return Some(vec![event("revoked").json_data(())]);
         }

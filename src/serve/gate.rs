@@ -64,7 +64,7 @@ async fn admit(server: &Server, request: Request, next: Next) -> Result<Response
         Err(_) => return Err(refuse(StatusCode::REQUEST_TIMEOUT, "the request took too long to arrive", "try again")),
     };
     // It may have been revoked while its request trickled in.
-    if head.method != Method::GET && !devices::is_paired(&server.cx, &device) {
+    if head.method != Method::GET && !devices::is_paired(&server.cx, &device)? {
         return Err(unknown());
     }
     // The route's pattern has nothing in it that the device wrote.

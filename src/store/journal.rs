@@ -51,9 +51,13 @@ impl Project {
 }
 
 impl Dirs {
+    pub fn machine_file(&self) -> PathBuf {
+        self.state.join("machine")
+    }
+
     /// A name for this machine. Host names repeat and change, so it is drawn once and kept.
     pub fn machine(&self) -> Result<String> {
-        let path = self.state.join("machine");
+        let path = self.machine_file();
         if !path.exists() {
             // Of several first commands at once, one wins and the others read its name.
             let staged = file::stage(&self.state, &crate::sys::unique_name()).cannot_at("write", &path)?;

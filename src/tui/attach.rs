@@ -86,7 +86,8 @@ pub(super) fn visit_afar(
     let gone = || Failure::not_found("that machine has been removed", "see `pm machine list`");
     let (machine, project) = machine::locate(cx, project)?.ok_or_else(gone)?;
     let args = ["enter".into(), format!("--project={project}"), format!("--scope={scope}")];
-    let mut ssh = machine::command(&machine, &args.into_iter().chain(agent.map(Into::into)).collect::<Vec<_>>(), true);
+    let mut ssh =
+        machine::Invocation::of(args.into_iter().chain(agent.map(Into::into)).collect()).command(&machine, true);
     screen.lend(|| match ssh.status().cannot("run ssh")? {
         status if status.success() => Ok(()),
         _ => Err(Failure::system(format!("the visit to {} has ended early", machine.name), "see `pm machine list`")),

@@ -102,7 +102,7 @@ fn a_feature_is_dispatched_and_merged_on_another_machine_from_the_dashboard() {
         .press("G")
         .await_text("box:app/login ·")
         .press("!")
-        .type_text("feat diff login")
+        .type_text("feat diff")
         .press("Enter");
     dashboard.await_text("+Log in").escape_from("+Log in");
     until("what was seen to be noted", || near.read(".local/state/pm/machines/seen/box.json").contains("reviewer"));
@@ -127,6 +127,9 @@ fn commands_run_there_with_their_text_whole_and_a_lost_machine_is_stale() {
     Ran::of(near.command("", "pm").args(["agent", "reply", "plain@login", "--project=box:app"]), b"Piped").ok();
     assert!(far.mail("plain@login").contains("Piped"));
     near.pm("feat merge nothing --project box:app").refused("has no feature `nothing`");
+    assert!(near.pm("feat rename login login2 --project box:app").stderr.contains("names --project box:app"));
+    far.pm("feat rename login2 login").ok();
+    near.pm("init other --name box:app").refused("a project of the machine box");
     near.pm("agent stop plain@login@box:app").refused("is on the machine box");
     near.pm_as("main@main", "feat new more --project box:app").refused("is on the machine box");
 
@@ -170,6 +173,7 @@ fn a_message_is_delivered_once_or_refused_and_can_be_answered() {
     assert!(send("Hello").ok().starts_with("Sent to plain@login@box:app."));
     assert_eq!(far.mail("plain@login"), "Unanswerable\nHello\n");
     assert!(far.pm_as("plain@login", "msg list").ok().contains("plain@cart@desk:app"));
+    far.sh("", "pm machine remove desk; pm machine add office desk").ok();
     far.pm_as("plain@login", "msg reply Welcome").ok();
     assert_eq!(near.mail("plain@cart"), "Welcome\n");
 
@@ -178,10 +182,23 @@ fn a_message_is_delivered_once_or_refused_and_can_be_answered() {
     sshd.set(Line::Up);
     far.write("door", LOSES_ANSWERS);
     assert!(send("Once").ok().contains("Do not send it again"));
-    near.pm("machine remove box").refused("has not confirmed");
+    near.pm("machine remove box").refused("has yet to confirm it");
     far.sh("", "rm door").ok();
     send("After").ok();
     assert_eq!(far.mail("plain@login"), "Once\nAfter\n");
+
+    let server = Server::start(&near);
+    until("its connection", || {
+        server.ask("GET /v1/snapshot", Value::Null).ok()["projects"][1]["stale_since"].is_null()
+    });
+    far.write("door", LOSES_ANSWERS);
+    near.pm("msg send plain@login@app Kept --project box:app").ok();
+    far.sh("", "rm door").ok();
+    until("the outbox to empty", || {
+        near.sh("", "find .local/state/pm/machines -path '*outbox*' -type f").ok().is_empty()
+    });
+    assert_eq!(far.mail("plain@login"), "Kept\n");
+    drop(server);
 
     far.pm("agent stop plain@login").ok();
     send("Stopped").refused("is stopped");

@@ -31,6 +31,7 @@ mod merging;
 mod messaging;
 mod onboarding;
 mod opencode;
+mod outcomes;
 mod plugin;
 mod projects;
 mod releases;

@@ -1,8 +1,10 @@
-//! Which of the commits that a feature has and its base lacks are its own.
+//! Which of a feature's commits are its own, and how it is merged with a base that has the others under other ids.
 
-use crate::git::Git;
-use crate::model::Result;
+use super::guard;
+use crate::git::{Forecast, Git};
+use crate::model::config::MergeStyle;
 use crate::model::scope::Scope;
+use crate::model::{Result, text};
 
 /// Where it started, if that was on the remote's base and the local base has yet to get there.
 pub fn unpulled_start<'a>(git: &Git, scope: &'a Scope, base_tip: &str) -> Result<Option<&'a str>> {
@@ -11,18 +13,53 @@ pub fn unpulled_start<'a>(git: &Git, scope: &'a Scope, base_tip: &str) -> Result
     Ok(git.is_on_remote(start, scope.base.as_deref().unwrap_or_default())?.then_some(start))
 }
 
-/// The last of the commits that others made: those of a parent which has landed, or of the remote.
-fn borrowed<'a>(git: &Git, scope: &'a Scope, base_tip: &str) -> Result<Option<&'a str>> {
-    let inherited = scope.inherited.as_deref().filter(|commit| git.has_commit(commit));
-    inherited.map_or_else(|| unpulled_start(git, scope, base_tip), |commit| Ok(Some(commit)))
+/// The last commit of a parent that the base has under other ids, if the feature still has it.
+pub fn inherited<'a>(git: &Git, scope: &'a Scope, base_tip: &str, tip: &str) -> Option<&'a str> {
+    let is_foreign =
+        |commit: &&str| git.is_ancestor(commit, tip) == Ok(true) && git.is_ancestor(commit, base_tip) == Ok(false);
+    scope.inherited.as_deref().filter(is_foreign)
+}
+
+/// The last of the commits that others made.
+fn borrowed<'a>(git: &Git, scope: &'a Scope, base_tip: &str, tip: &str) -> Result<Option<&'a str>> {
+    inherited(git, scope, base_tip, tip).map_or_else(|| unpulled_start(git, scope, base_tip), |commit| Ok(Some(commit)))
 }
 
 /// The commit that its own work builds on. None if it has no history in common with its base.
 pub fn fork(git: &Git, scope: &Scope, base_tip: &str, tip: &str) -> Result<Option<String>> {
-    git.fork_point(base_tip, tip, borrowed(git, scope, base_tip)?)
+    git.fork_point(base_tip, tip, borrowed(git, scope, base_tip, tip)?)
+}
+
+/// The commits that between them have all but its own.
+pub fn others<'a>(git: &Git, scope: &'a Scope, base_tip: &'a str, tip: &str) -> Result<Vec<&'a str>> {
+    Ok(borrowed(git, scope, base_tip, tip)?.into_iter().chain([base_tip]).collect())
 }
 
 /// The subjects of its own commits, oldest first.
 pub fn subjects(git: &Git, scope: &Scope, base_tip: &str, tip: &str) -> Result<Vec<String>> {
-    git.subjects_besides(&Vec::from_iter(borrowed(git, scope, base_tip)?.into_iter().chain([base_tip])), tip)
+    git.subjects_besides(&others(git, scope, base_tip, tip)?, tip)
+}
+
+/// What stands for the base in a merge. The base itself would bring back what the feature took from its parent's work.
+pub fn counterpart(git: &Git, scope: &Scope, base_tip: &str, tip: &str) -> Result<String> {
+    let Some(parent) = inherited(git, scope, base_tip, tip) else { return Ok(base_tip.into()) };
+    let holding = git.holding_fork(base_tip, parent)?;
+    // Once it has merged the base, the parent's work may have changed in ways that only the base itself knows.
+    let has_merged = git.fork_point(base_tip, tip, Some(parent))?.as_deref() != Some(parent);
+    let is_clean = |base: &str| matches!(git.forecast(base, tip), Ok(Forecast::Clean { .. }));
+    Ok(if has_merged && !is_clean(&holding) && is_clean(base_tip) { base_tip.into() } else { holding })
+}
+
+/// The git command by which its team takes in the base.
+pub fn way_to_catch_up(git: &Git, scope: &Scope, style: MergeStyle) -> String {
+    let base = scope.base.as_deref().unwrap_or_default();
+    let (tip, base_tip) = guard::tips(git, scope).unwrap_or_default();
+    match (style, inherited(git, scope, &base_tip, &tip)) {
+        (MergeStyle::Rebase, Some(parent)) => format!("git rebase --onto {base} {}", text::short_id(parent)),
+        (MergeStyle::Rebase, None) => format!("git rebase {base}"),
+        _ => {
+            let other = counterpart(git, scope, &base_tip, &tip).ok().filter(|commit| *commit != base_tip);
+            format!("git merge {}", other.as_deref().unwrap_or(base))
+        }
+    }
 }

@@ -4,8 +4,9 @@ use clap::Args;
 use serde::Serialize;
 
 use super::guard::{self, Standing};
-use super::{OnFeature, check_team_is_quiet, contact, hand_back};
+use super::{OnFeature, check_team_is_quiet, contact, extent, hand_back};
 use crate::git::Forecast;
+use crate::model::config::MergeStyle;
 use crate::model::journal::Change;
 use crate::model::{Failure, Result, text};
 use crate::ops::hold::Hold;
@@ -50,15 +51,17 @@ impl Operation for Update {
         if !cx.is_agent_of(&project, &name) {
             check_team_is_quiet(&project, &scope)?;
         }
-        let fork = own.fork_point(&base_tip, &tip, scope.inherited.as_deref())?;
-        let source = fork.map_or_else(|| Ok(base_tip.clone()), |fork| own.holding_fork(&base_tip, &fork))?;
+        let source = extent::counterpart(own, &scope, &base_tip, &tip)?;
         if let (None, Forecast::Conflicts(files)) = (contact(cx, &project, &scope), own.forecast(&tip, &source)?) {
             return Err(Failure::conflict(
                 format!(
                     "`{name}` conflicts with `{base}` in {}, and has no agent to resolve that",
                     text::some_of(&files)
                 ),
-                format!("add one with `pm agent spawn`, or run `git merge {base}` in its worktree"),
+                format!(
+                    "add one with `pm agent spawn`, or run `{}` in its worktree",
+                    extent::way_to_catch_up(own, &scope, MergeStyle::Commit)
+                ),
             ));
         }
         harness::remove_copies(&own.dir, &own.in_the_way_of("HEAD", &base_tip)?)?;

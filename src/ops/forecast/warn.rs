@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use crate::git::Git;
+use crate::model::config::MergeStyle;
 use crate::model::forecast::{Conflict, Outlooks};
-use crate::model::scope::Scope;
+use crate::model::scope::{MAIN, Scope};
 use crate::model::{Result, text};
 use crate::ops::hold::Hold;
 use crate::ops::{Context, feat, msg};
@@ -45,7 +47,10 @@ fn news(cx: &Context, project: &Project, outlooks: &Outlooks) -> Result<Vec<News
         };
         let all: Vec<_> = outlooks.get(&scope.id)?.conflicts.iter().filter_map(|one| Some((key(one)?, one))).collect();
         let untold = all.iter().filter(|(key, _)| !scope.heard.contains(key));
-        let body = untold.map(|(key, conflict)| warning(conflict, key == WITH_BASE)).collect::<Vec<_>>().join("\n\n");
+        let body = untold
+            .map(|(key, conflict)| warning(project, scope, conflict, key == WITH_BASE))
+            .collect::<Vec<_>>()
+            .join("\n\n");
         let message = if body.is_empty() { None } else { Some((feat::contact(cx, project, scope)?, body)) };
         let heard: BTreeSet<_> = all.into_iter().map(|(key, _)| key).collect();
         let is_resolved = scope.heard.contains(WITH_BASE) && !heard.contains(WITH_BASE);
@@ -59,12 +64,13 @@ pub fn note_told(scope: &mut Scope) {
     scope.heard.insert(WITH_BASE.into());
 }
 
-fn warning(Conflict { with, files }: &Conflict, is_base: bool) -> String {
+fn warning(project: &Project, scope: &Scope, Conflict { with, files }: &Conflict, is_base: bool) -> String {
     let files = text::some_of(files);
     if is_base {
+        let command = feat::extent::way_to_catch_up(&Git::at(project.worktree(MAIN)), scope, MergeStyle::Commit);
         return format!(
             "Your work conflicts with its base `{with}` in {files}. Before the feature can land, commit what you have, \
-            run `git merge {with}` and resolve that."
+            run `{command}` and resolve that."
         );
     }
     format!(

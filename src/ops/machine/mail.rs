@@ -53,7 +53,7 @@ pub fn send(cx: &Context, machine: &Machine, to: Address, body: String, delay: O
         return Ok(Sent::Unconfirmed { to, machine: machine.name.clone() });
     };
     cx.or_warn(outbox.remove(&parcel.id));
-    let mut outcome = outcome?;
+    let mut outcome = outcome.map_err(|refusal| refusal.context(format_args!("on {}", machine.name)))?;
     outcome["to"] = to.into();
     serde_json::from_value(outcome).cannot("read the answer to a message that was delivered")
 }
@@ -61,11 +61,8 @@ pub fn send(cx: &Context, machine: &Machine, to: Address, body: String, delay: O
 /// Sends again whatever `machine` has not confirmed.
 pub fn flush(cx: &Context, machine: &Machine, connection: &Connection) -> Result<()> {
     let outbox = cx.dirs.machines().outbox(&machine.name);
-    for id in outbox.ids()? {
-        let Some(parcel) = cx.or_warn(outbox.find::<Parcel>(&id)).flatten().filter(|parcel| parcel.refusal.is_none())
-        else {
-            continue;
-        };
+    for parcel in unconfirmed(cx, machine)? {
+        let id = parcel.id.clone();
         match connection.order(cx, &Order::Mail(parcel.clone()), ANSWERS_WITHIN)? {
             Ok(_) => outbox.remove(&id)?,
             // Its sender may have had this answer meanwhile.
@@ -78,6 +75,16 @@ pub fn flush(cx: &Context, machine: &Machine, connection: &Connection) -> Result
         }
     }
     Ok(())
+}
+
+pub fn has_unconfirmed(cx: &Context, machine: &Machine) -> bool {
+    unconfirmed(&cx.apart(), machine).is_ok_and(|parcels| !parcels.is_empty())
+}
+
+fn unconfirmed(cx: &Context, machine: &Machine) -> Result<Vec<Parcel>> {
+    let outbox = cx.dirs.machines().outbox(&machine.name);
+    let parcels = outbox.ids()?.into_iter().filter_map(|id| cx.or_warn(outbox.find::<Parcel>(&id))?);
+    Ok(parcels.filter(|parcel| parcel.refusal.is_none()).collect())
 }
 
 /// The messages that were refused after their senders had been told to count on them.
@@ -118,7 +125,7 @@ pub fn receive(
     (!from.project.is_empty()).then(|| name::check_project(&from.project)).transpose()?;
     let on = |machine: &str| Address { project: format!("{machine}{SEPARATOR}{}", from.project), ..from.clone() };
     let sender = on(way_back.as_ref().map_or(&origin, |machine| &machine.name));
-    let reply_to = way_back.filter(|_| is_from_an_agent).map(|_| sender.clone());
+    let reply_to = way_back.filter(|_| is_from_an_agent).map(|_| on(&origin));
     if is_from_an_agent && reply_to.is_none() {
         cx.warn(Failure::conflict(
             "the recipient cannot reply",

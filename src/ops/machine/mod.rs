@@ -1,27 +1,28 @@
 //! Other machines, reached by running `pm remote` there over ssh.
 
 mod connection;
+mod invocation;
 mod mail;
 mod roster;
 mod sights;
 pub mod wire;
 
-use std::process::Command;
-
 pub use self::connection::{Connection, silence};
-pub use self::mail::{Parcel, flush, receive, send};
+pub use self::invocation::Invocation;
+pub use self::mail::{Parcel, flush, has_unconfirmed, receive, send};
 pub use self::roster::{Add, List, Listed, Remove, Removed};
 pub use self::sights::{Link, Links, as_known, as_seen_now};
 use super::Context;
 use crate::model::machine::{Machine, SEPARATOR};
 use crate::model::{Failure, Result};
-use crate::sys::ssh;
 
 /// The machine and its own name for the project, if `project` is written as another machine's.
 pub fn locate<'a>(cx: &Context, project: &'a str) -> Result<Option<(Machine, &'a str)>> {
     let Some((machine, name)) = project.split_once(SEPARATOR) else { return Ok(None) };
     let is_own = || cx.registry().get(project).is_ok();
-    Ok(cx.dirs.machines().find(machine)?.filter(|_| !is_own()).map(|machine| (machine, name)))
+    // A reply goes by the machine's id, which outlasts its name.
+    let by_id = || cx.dirs.machines().all().ok()?.into_iter().flatten().find(|known| known.id == machine);
+    Ok(cx.dirs.machines().find(machine)?.or_else(by_id).filter(|_| !is_own()).map(|machine| (machine, name)))
 }
 
 /// Like [`locate`], also by the bare name of a project that is not here and is on one other machine.
@@ -48,16 +49,4 @@ pub fn explain(cx: &Context, project: &str, missing: Failure) -> Failure {
         "an agent can only send messages there".into()
     };
     Failure::not_found(format!("`{name}` is on the machine {}", machine.name), hint)
-}
-
-/// The ssh command that runs pm there with `args`.
-pub fn command(machine: &Machine, args: &[String], has_terminal: bool) -> Command {
-    let args = hex::encode(serde_json::json!(args).to_string());
-    ssh::command(&machine.target, &[&machine.program, "remote", "--run", &args], has_terminal)
-}
-
-/// The arguments that [`command`] packed.
-pub fn unpack(packed: &str) -> Result<Vec<String>> {
-    let args = hex::decode(packed).ok().and_then(|json| serde_json::from_slice(&json).ok());
-    args.ok_or_else(|| Failure::invalid("those are not arguments from another pm", "update pm on both machines"))
 }

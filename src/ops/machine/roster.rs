@@ -64,7 +64,10 @@ impl Operation for Add {
         if machine.id == cx.dirs.machine()? {
             return Err(Failure::conflict(
                 format!("{} is this machine", machine.target),
-                "its projects are shown already",
+                format!(
+                    "if it is only a copy of this one, delete {} there",
+                    cx.dirs.abbreviate(&cx.dirs.machine_file()).display()
+                ),
             ));
         }
         // The same machine under the same name may have a new address.
@@ -90,7 +93,7 @@ impl Operation for List {
 
     fn run(self, cx: &Context) -> Result<Vec<Listed>> {
         Ok(sys::in_parallel(cx.readable(cx.dirs.machines().all()?), |machine| {
-            let (sight, version) = sights::look(cx, &machine);
+            let (sight, version) = sights::look(cx, &machine, Connection::OPENS_WITHIN);
             Listed::of(cx, machine, sight, version)
         }))
     }
@@ -123,8 +126,8 @@ impl Operation for Remove {
         let outbox = machines.outbox(&name);
         if let Some(id) = outbox.ids()?.first() {
             return Err(Failure::conflict(
-                format!("{name} has not confirmed a message"),
-                format!("wait until it is back, or give the message up by deleting {}", outbox.path(id).display()),
+                format!("{name} has refused a message, or has yet to confirm it"),
+                format!("see `pm status --all`, or give the message up by deleting {}", outbox.path(id).display()),
             ));
         }
         machines.remove(&name).map(|()| Removed { name })

@@ -42,12 +42,12 @@ pub fn as_known(cx: &Context, own: Snapshot) -> Snapshot {
 
 /// The same, after asking each machine that this process is not connected to.
 pub fn as_seen_now(cx: &Context, own: Snapshot) -> Snapshot {
-    with_each(cx, own, |machine| look(cx, machine).0)
+    with_each(cx, own, |machine| look(cx, machine, PATIENCE).0)
 }
 
 /// A machine's snapshot, and the version of its pm if it answers.
-pub(super) fn look(cx: &Context, machine: &Machine) -> (Sight, Option<String>) {
-    let seen = Connection::open(machine, PATIENCE, drop)
+pub(super) fn look(cx: &Context, machine: &Machine, patience: Duration) -> (Sight, Option<String>) {
+    let seen = Connection::open(machine, patience, drop)
         .and_then(|connection| Ok((ask(cx, machine, &connection)?, connection)));
     match seen {
         Ok((sight, connection)) => (sight, Some(connection.version.clone())),

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::address::Address;
 use crate::model::agent::State;
 use crate::model::chore::{Chore, HeldMessage};
+use crate::model::machine::SEPARATOR;
 use crate::model::message::{self, Envelope};
 use crate::model::scope::{MAIN, Scope};
 use crate::model::snapshot::AgentView;
@@ -68,7 +69,14 @@ impl Operation for Send {
         message::check_body(&self.body)?;
         let delay = self.delay.as_deref().map(duration::parse).transpose()?;
         let (name, scope, project) = address::split(&self.to);
-        if let Some(project) = project.or(self.place.within.project.as_deref())
+        // The flag's machine holds for a project in the address, unless that names its own.
+        let flagged = self.place.within.project.as_deref();
+        let on_flagged = flagged
+            .and_then(|flagged| flagged.split_once(SEPARATOR))
+            .zip(project)
+            .filter(|(_, project)| !project.contains(SEPARATOR));
+        let on_flagged = on_flagged.map(|((machine, _), project)| format!("{machine}{SEPARATOR}{project}"));
+        if let Some(project) = on_flagged.as_deref().or(project).or(flagged)
             && let Some((machine, project)) = machine::locate_loosely(cx, project)?
         {
             let scope = scope.or(self.place.scope.as_deref()).unwrap_or(MAIN);

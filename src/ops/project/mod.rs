@@ -23,7 +23,7 @@ pub use open::{Open, Opened, open_scopes, open_sessions};
 pub use register::{Proposal, Register};
 
 use super::context::{InProject, InScope};
-use super::{Context, agent, session};
+use super::{Context, agent, machine, session};
 use crate::git::Git;
 use crate::model::config::Code;
 use crate::model::journal::Change;
@@ -92,6 +92,10 @@ fn name_for(given: Option<String>, dir: &Path) -> Result<String> {
 
 /// A project that has left its root no longer holds on to its name.
 fn check_name_is_free(cx: &Context, name: &str) -> Result<()> {
+    if let Some((machine, _)) = machine::locate(cx, name)? {
+        let cause = format!("`{name}` would stand for a project of the machine {}", machine.name);
+        return Err(Failure::conflict(cause, "pass --name with another name"));
+    }
     match cx.registry().find(name)? {
         Some(other) if other.is_here() => Err(Failure::conflict(
             format!("a project named `{name}` is already at {}", other.root.display()),

@@ -10,6 +10,7 @@ use crate::ops::context::{InProject, InScope};
 use crate::ops::feat::OnFeature;
 use crate::ops::feat::guard::Standing;
 use crate::ops::hold::Hold;
+use crate::ops::review::comment;
 use crate::ops::{Context, Operation, Unasked, checks};
 
 /// Queue features for merging, each as it is now. If one cannot be queued, none is
@@ -45,12 +46,10 @@ impl Operation for Add {
         let entry = |name: &String| {
             let (_, scope) = OnFeature::at(InScope::named(&project.name, name)).find(cx)?;
             let (commit, _) = Standing::committed(&hold, &scope)?.tips()?;
-            if !project.landing().review(&scope)?.comments.is_empty() {
-                cx.warn(Failure::conflict(
-                    format!("your comments on `{name}` have not been sent"),
-                    "`pm feat comment send` takes it out of the queue again",
-                ));
-            }
+            let unsent = comment::check_are_sent(&project, &scope);
+            cx.or_warn(
+                unsent.map_err(|failure| failure.hint("`pm feat comment send` takes it out of the queue again")),
+            );
             let Scope { id, name, .. } = scope.clone();
             Ok(Entry { id, name, commit, since: cx.now(), is_landing: false })
         };

@@ -8,7 +8,7 @@ use crate::model::queue::{End, Entry, Queue};
 use crate::model::scope::{MAIN, Scope};
 use crate::model::{Failure, Result, text};
 use crate::ops::checks::Case;
-use crate::ops::feat::{Attempt, attempt_merge, hand_back};
+use crate::ops::feat::{Attempt, attempt_merge, extent, hand_back};
 use crate::ops::hold::Hold;
 use crate::ops::{Context, checks, forecast};
 use crate::store::Project;
@@ -116,17 +116,20 @@ fn settle(hold: &Hold, entry: &Entry, refusal: Option<Refusal>) -> Result<()> {
 
 fn send_back(hold: &Hold, scope: &Scope, refusal: Refusal) -> Result<()> {
     let (Hold { cx, project, .. }, base) = (hold, scope.base.as_deref().unwrap_or_default());
+    let catch_up = |style| extent::way_to_catch_up(&hold.git(MAIN), scope, style);
     let (reason, next) = match &refusal {
         Refusal::Conflicts(files, style) => {
-            let verb = if *style == MergeStyle::Rebase { "rebase" } else { "merge" };
-            let next =
-                format!("Run `git {verb} {base}`, resolve that so that both sides' work survives, and run the tests.");
+            let next = format!(
+                "Run `{}`, resolve that so that both sides' work survives, and run the tests.",
+                catch_up(*style)
+            );
             (format!("it conflicts with `{base}` in {}", text::some_of(files)), Some(next))
         }
         Refusal::Fails(fault) => {
             let next = format!(
-                "{}\n`pm feat check-log` prints more. Run `git merge {base}` to get the same files, and fix the cause.",
-                fault.report()
+                "{}\n`pm feat check-log` prints more. Run `{}` to get the same files, and fix the cause.",
+                fault.report(),
+                catch_up(MergeStyle::Commit)
             );
             (format!("its checks fail once it is merged with `{base}`"), Some(next))
         }

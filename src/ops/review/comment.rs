@@ -41,7 +41,9 @@ impl Operation for Add {
         let (project, scope) = OnFeature::at(self.place).find(cx)?;
         let known =
             project.landing().review(&scope)?.comments.into_iter().find(|known| known.spot.label() == self.spot);
-        let spot = known.map_or_else(|| locate(&project, &scope, &self.spot), |known| Ok(known.spot))?;
+        // The lines of an earlier comment may have left the file.
+        let spot =
+            locate(&project, &scope, &self.spot).or_else(|missing| known.map(|known| known.spot).ok_or(missing))?;
         say(&project, &scope, Comment { spot, text: self.text.trim().into() })
     }
 }
@@ -53,6 +55,12 @@ pub fn say(project: &Project, scope: &Scope, comment: Comment) -> Result<Vec<Com
         review.say(comment);
         review.comments.clone()
     })
+}
+
+pub fn check_are_sent(project: &Project, scope: &Scope) -> Result<()> {
+    let unsent =
+        || Failure::conflict(format!("your comments on `{}` have not been sent", scope.name), "send them first");
+    project.landing().review(scope)?.comments.is_empty().ok_or_else(unsent)
 }
 
 fn locate(project: &Project, scope: &Scope, written: &str) -> Result<Spot> {

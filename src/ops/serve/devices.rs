@@ -127,8 +127,8 @@ pub fn holder(cx: &Context, token: &str) -> Result<Option<Device>> {
     Ok(device)
 }
 
-pub fn is_paired(cx: &Context, device: &Device) -> bool {
-    cx.dirs.serve().devices().is_ok_and(|all| all.iter().any(|other| other.digest == device.digest))
+pub fn is_paired(cx: &Context, device: &Device) -> Result<bool> {
+    Ok(cx.dirs.serve().devices()?.iter().any(|other| other.digest == device.digest))
 }
 
 /// Does nothing if it has been revoked or paired anew.

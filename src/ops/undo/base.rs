@@ -8,6 +8,9 @@ use crate::model::{Failure, Result, text};
 use crate::ops::feat::{guard, land};
 use crate::ops::hold::Hold;
 
+/// For the reflog.
+const UNDO: &str = "pm undo";
+
 /// History is rewritten only where nobody can have built on it.
 pub fn check_can_move_back(git: &Git, Landing { base, after, tip, .. }: &Landing) -> Result<()> {
     let refuse = |why: String| {
@@ -63,13 +66,20 @@ pub fn undo(hold: &Hold, Landing { base, before, after, .. }: &Landing, undo: &B
 }
 
 /// git counts a reverted branch as merged for good. A new commit on the feature makes its work mergeable again.
-pub fn reapply(own: &Git, scope: &Scope, with_the_work: &str) -> Result<()> {
-    let base = own.tip(scope.base.as_deref().unwrap_or_default())?.unwrap_or_default();
-    if !own.is_ancestor(&own.head()?, &base)? {
-        return Ok(());
+pub fn reapply(own: &Git, scope: &Scope, Landing { after, base, .. }: &Landing, with_the_work: &str) -> Result<()> {
+    let (head, base_tip, message) =
+        (own.head()?, own.tip(base)?.unwrap_or_default(), format!("Reapply '{}'", scope.branch));
+    if own.is_ancestor(&head, &base_tip)? {
+        return own.fast_forward(&base_tip, UNDO).and_then(|()| commit_tree(own, with_the_work, &message));
     }
-    own.fast_forward(&base, "pm undo")?;
-    commit_tree(own, with_the_work, &format!("Reapply '{}'", scope.branch))
+    // A stacked feature that has taken in a squash would bring it here, and git would then count that as merged.
+    let is_other = |name: &String| name.strip_prefix("refs/heads/").is_some_and(|branch| branch != base);
+    match own.forecast(with_the_work, &head)? {
+        Forecast::Clean { tree } if own.holders_of(after)?.iter().any(is_other) => {
+            own.fast_forward(&own.synthesize(&tree, &[&head, &base_tip], &message)?, UNDO)
+        }
+        _ => Ok(()),
+    }
 }
 
 fn commit_tree(checkout: &Git, tree: &str, message: &str) -> Result<()> {

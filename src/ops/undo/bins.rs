@@ -72,10 +72,10 @@ pub fn restore(hold: &Hold, id: &str, undo: &BaseUndo) -> Result<()> {
             let scope = now(hold, feature)?;
             Rewind::travel(hold, &scope, to, from).inspect_err(|_| drop(hold.done())).map(|()| scope.name)?
         }
-        What::Merge { feature, .. } => {
+        What::Merge { feature, landing } => {
             if let Ok(scope) = now(hold, feature) {
                 if let BaseUndo::Revert { onto, .. } = undo {
-                    cx.or_warn(base::reapply(&hold.git(&scope.name), &scope, onto));
+                    cx.or_warn(base::reapply(&hold.git(&scope.name), &scope, landing, onto));
                 }
                 cx.or_warn(features::returned(cx, project, &scope, *undo != BaseUndo::Leave));
             }

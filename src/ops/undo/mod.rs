@@ -145,7 +145,7 @@ impl Undo {
         let mut matching = self
             .candidates(cx)?
             .into_iter()
-            .filter(|(_, bin)| self.id.as_ref().is_none_or(|id| bin.entry.id.starts_with(id)));
+            .filter(|(_, bin)| self.id.as_ref().is_none_or(|id| !id.is_empty() && bin.entry.id.starts_with(id)));
         match (matching.next(), &self.id) {
             (Some(_), Some(id)) if matching.next().is_some() => {
                 Err(Failure::invalid(format!("several ids start with `{id}`"), "give more of it"))

@@ -46,8 +46,8 @@ pub fn unshelve(hold: &Hold, bin: &Bin, shelved: &Shelved, undo: &BaseUndo) -> R
     } else if tip.is_some() && !file::is_occupied(&own.dir) {
         main.add_worktree(&own.dir, &scope.branch, None).and_then(|()| feat::create::furnish(cx, project, scope))?;
     }
-    if let BaseUndo::Revert { onto, .. } = undo {
-        cx.or_warn(super::base::reapply(&own, scope, onto));
+    if let (BaseUndo::Revert { onto, .. }, Some(landing)) = (undo, &shelved.landing) {
+        cx.or_warn(super::base::reapply(&own, scope, landing, onto));
     }
     let stays_merged = *undo == BaseUndo::Leave && bin.entry.landing().is_some();
     for child in shelved.children.iter().filter(|_| !stays_merged) {

@@ -1,15 +1,14 @@
 //! Any operation at all, typed as on the command line and run in the selected scope's worktree.
 
-use std::process::Command;
 use std::time::Duration;
 
 use clap::Args;
 
 use super::Action;
 use crate::model::{Failure, IoContext, Result, text};
-use crate::ops::context::WORKTREE_VARIABLE;
+use crate::ops::machine::{self, Invocation};
 use crate::ops::{self, Context};
-use crate::sys::{env, process};
+use crate::sys::process;
 use crate::tui::app::App;
 use crate::tui::overlay::form::{self, Complaint, Form, Part};
 use crate::tui::overlay::picker::Item;
@@ -43,36 +42,30 @@ pub(super) fn items() -> impl Iterator<Item = Item> {
 }
 
 fn ask(app: &mut App, name: &'static str, help: Option<String>) {
-    let afar = app.target().filter(|target| target.is_afar()).map(|target| target.project.name.clone());
-    let place = app.target().map(|target| (afar.clone().unwrap_or_else(|| target.label()), target.worktree()));
+    let place = app.target().map(|target| (target.project.name.clone(), target.scope.name.clone()));
     let title = format!("pm {name}").trim_end().to_owned()
-        + &place.as_ref().map_or_default(|(label, _)| format!(" in {label}"));
+        + &app.target().map_or_default(|target| format!(" in {}", target.label()));
     let part = if name.is_empty() { Part::line("pm", "Such as: feat info") } else { Part::line("Arguments", "") };
     let submit = move |[typed]: [String; 1], _: &mut App| {
         let line = format!("{name} {}", typed.trim_prefix("pm ")).trim().to_owned();
-        let mut args = shell_words::split(&line).map_err(|_| Complaint("", "A quote is not closed.".into()))?;
+        let args = shell_words::split(&line).map_err(|_| Complaint("", "A quote is not closed.".into()))?;
         form::required("", &line, "Type a command; the palette lists them all.")?;
-        afar.iter().for_each(|project| name_project(&mut args, project));
-        let dir = place.as_ref().filter(|_| afar.is_none()).map(|(_, dir)| dir.clone());
-        form::task(format!("Running pm {line}"), move |cx| Ok(format!("pm {line}\n{}", run(cx, &args, dir)?)))
+        let invocation = Invocation { args, place: place.clone() };
+        form::task(format!("Running pm {line}"), move |cx| Ok(format!("pm {line}\n{}", run(cx, invocation)?)))
     };
     Form::new(title, "run", [part], submit).introduced(Role::Muted, help).open(app);
 }
 
-/// Adds `--project`, if the command takes one and has none.
-fn name_project(args: &mut Vec<String>, project: &str) {
-    let is_named = |(name, _): &&Definition| name.split(' ').eq(args.iter().take(name.split(' ').count()));
-    let Some((name, define)) = OPERATIONS.iter().find(is_named) else { return };
-    let takes_one = define(clap::Command::new(name)).get_arguments().any(|arg| arg.get_id() == "project");
-    if takes_one && !args.iter().any(|arg| arg.starts_with("--project")) {
-        args.insert(name.split(' ').count(), format!("--project={project}"));
-    }
-}
-
 /// In a process of its own, so that it is parsed and printed exactly as in a shell.
-fn run(cx: &Context, args: &[String], worktree: Option<std::path::PathBuf>) -> Result<String> {
-    let mut command = Command::new(env::own_program()?);
-    command.args(args).env_remove(WORKTREE_VARIABLE).current_dir(worktree.unwrap_or_else(|| cx.dirs.home.clone()));
+fn run(cx: &Context, mut invocation: Invocation) -> Result<String> {
+    let place = invocation.place.clone().unwrap_or_default();
+    let mut command = match machine::locate(cx, &place.0)? {
+        Some((machine, project)) => {
+            invocation.place = Some((project.into(), place.1));
+            invocation.command(&machine, false)
+        }
+        None => invocation.command_here(cx)?,
+    };
     let output = process::output_within(&mut command, "", RUNS_AT_MOST).cannot("run pm")?;
     let printed = String::from_utf8_lossy_owned([output.stdout, output.stderr].concat());
     let printed = text::head(&printed, 256 << 10).trim_end();

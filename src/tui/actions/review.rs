@@ -124,7 +124,7 @@ fn write(app: &mut App) {
             }
             _ => old.spot.label() == spot.label(),
         };
-        let earlier = diff.review()?.comments.into_iter().find(covers);
+        let earlier = diff.review()?.comments.into_iter().find(|old| covers(old) && old.spot.quotes(&spot));
         Some((whose, earlier.unwrap_or(Comment { spot, text: String::new() })))
     };
     let Some(((project, name), Comment { spot, text })) = with_diff(app, look).flatten() else { return };

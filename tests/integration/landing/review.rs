@@ -128,3 +128,13 @@ fn a_very_long_diff_can_be_read_to_its_end_at_any_size() {
     }
     terminal.press("h").await_text("let 日本語 = 49990;").press("q").await_text("left 0");
 }
+
+#[test]
+fn a_comment_on_other_code_at_the_same_line_is_another_and_a_merge_tells_of_both() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh(LOGIN, "pm feat comment add login.txt:1 First; pm feat comment add login.txt:1 Second").ok();
+    sandbox.commit(LOGIN, "login.txt", "Other");
+    sandbox.sh(LOGIN, "pm feat comment add login.txt:1 Third").ok();
+    assert_eq!(sandbox.each("text", "feat comment list login"), ["Second", "Third"]);
+    assert!(sandbox.pm("feat merge login").stderr.contains("comments on `login` have not been sent"));
+}

@@ -96,6 +96,16 @@ fn a_revoke_ends_a_stream_and_a_request_that_is_still_arriving() {
 }
 
 #[test]
+fn a_damaged_list_of_devices_revokes_nobody() {
+    let sandbox = Sandbox::project();
+    let server = Server::start(&sandbox);
+    let mut events = server.events("");
+    assert_eq!(events.next().unwrap().0, "snapshot");
+    sandbox.sh("app", "echo , >> ~/.local/state/pm/serve/devices.json; pm feat new login").ok();
+    assert!(events.all(|(name, _)| name != "revoked"));
+}
+
+#[test]
 fn sizes_streams_and_connections_have_limits() {
     let sandbox = Sandbox::project();
     let server = Server::start(&sandbox);

@@ -2,46 +2,21 @@
 
 use std::path::PathBuf;
 
-use crate::git::{Forecast, Git};
+use super::plan::Plan;
+use crate::git::Git;
 use crate::model::config::MergeStyle;
 use crate::model::intent::{Intent, Merging};
 use crate::model::scope::{MAIN, Scope};
-use crate::model::{Failure, Result};
+use crate::model::{Failure, Result, text};
 use crate::ops::feat::extent;
 use crate::ops::feat::guard::{self, Standing};
 use crate::ops::hold::Hold;
 use crate::store::file;
 use crate::sys::both;
 
-/// What a merge will bring in, and the files that the base will have afterwards.
-pub struct Plan {
-    pub tip: String,
-    pub tree: String,
-    /// Whether the base has those files already.
-    changes_nothing: bool,
-}
-
-/// A plan, or the files that conflict.
-pub type Prospect = Result<Plan, Vec<String>>;
-
-/// Changes nothing.
-pub fn plan(hold: &Hold, scope: &Scope, merging: &Merging, style: MergeStyle) -> Result<Prospect> {
-    let (main, Merging { before, tip, .. }) = (hold.git(MAIN), merging);
-    if style == MergeStyle::Squash || (style == MergeStyle::Rebase && !main.is_ancestor(before, tip)?) {
-        check_base_is_pulled(&main, scope, merging)?;
-    }
-    let tip = match replayed(hold, scope, merging, style)? {
-        Some(Ok(replayed)) => replayed,
-        Some(Err(files)) if style == MergeStyle::Rebase => return Ok(Err(files)),
-        // Its team may have merged the base in since, which a replay cannot follow.
-        Some(Err(_)) | None => tip.clone(),
-    };
-    let (forecast, present) = both(|| main.forecast(before, &tip), || main.tree_of(before));
-    Ok(match forecast? {
-        Forecast::Clean { tree } => Ok(Plan { changes_nothing: tree == present?, tip, tree }),
-        Forecast::Conflicts(files) => Err(files),
-    })
-}
+/// How many subjects a squash lists, and how much of a message is kept. It has to fit on a command line.
+const MAX_SUBJECTS: usize = 200;
+const MAX_MESSAGE_BYTES: usize = 100_000;
 
 /// Merges where the base is checked out, so that its ref, index and files agree. Returns its new tip.
 pub fn land(
@@ -58,13 +33,14 @@ pub fn land(
     if existing.is_none() {
         intend(hold, merging)?;
     }
+    // In a scratch checkout, an older git may merge by other attributes than the plan did.
+    let may_be_ready_made = existing.is_some() && style != MergeStyle::Rebase;
     let checkout = base_checkout(hold, existing, &base)?;
     let (message, parents) = match style {
-        MergeStyle::Squash => (squash_message(scope, &main.subjects(&before, &tip)?), &[before.as_str()][..]),
+        MergeStyle::Squash => (squash_message(main, scope, &before, &tip)?, &[before.as_str()][..]),
         _ => (format!("Merge branch '{}'", scope.branch), &[before.as_str(), &tip][..]),
     };
-    let ready_made =
-        || if style == MergeStyle::Rebase { Ok(None) } else { checkout.ready_made(&tree, parents, &message) };
+    let ready_made = || if may_be_ready_made { checkout.ready_made(&tree, parents, &message) } else { Ok(None) };
     let (can_take, ready_made) = both(|| guard::check_can_take(&checkout, &tree), ready_made);
     can_take.and_then(|()| check_submodules(&standing.own, &checkout, &before, &tree))?;
 
@@ -79,42 +55,8 @@ pub fn land(
 }
 
 /// Comes before the scratch checkout is made, and before the base is touched.
-fn intend(hold: &Hold, merging: &Merging) -> Result<()> {
+pub(super) fn intend(hold: &Hold, merging: &Merging) -> Result<()> {
     hold.intend(&Intent::Merge(merging.clone()))
-}
-
-/// A feature that started from the remote has commits of others, which must not be rewritten with its own.
-fn check_base_is_pulled(main: &Git, scope: &Scope, Merging { base, before, .. }: &Merging) -> Result<()> {
-    if extent::unpulled_start(main, scope, before)?.is_none() {
-        return Ok(());
-    }
-    Err(Failure::conflict(
-        format!("`{}` started from commits of the remote that `{base}` does not have yet", scope.name),
-        format!("pull `{base}` first, or merge with --commit"),
-    ))
-}
-
-/// The feature's own commits on top of the base, if they have to be put there first.
-///
-/// That is so for a rebase, and for a feature that still has the commits of a parent which landed squashed.
-fn replayed(
-    hold: &Hold,
-    scope: &Scope,
-    merging @ Merging { tip, before, .. }: &Merging,
-    style: MergeStyle,
-) -> Result<Option<Result<String, Vec<String>>>> {
-    let main = hold.git(MAIN);
-    let is_foreign =
-        |commit: &&String| main.is_ancestor(commit, tip) == Ok(true) && main.is_ancestor(commit, before) == Ok(false);
-    let upstream = match scope.inherited.as_ref().filter(is_foreign) {
-        Some(inherited) => inherited,
-        None if style == MergeStyle::Rebase && !main.is_ancestor(before, tip)? => before,
-        None => return Ok(None),
-    };
-    intend(hold, merging)?;
-    main.add_detached_worktree(&scratch(hold), tip)?;
-    let replayed = main.beside(scratch(hold)).replay(upstream, before)?;
-    remove_scratch(hold).map(|()| Some(replayed))
 }
 
 /// A base that is checked out nowhere gets a checkout for the while, so that hooks and signing apply as usual.
@@ -132,7 +74,7 @@ pub fn remove_scratch(hold: &Hold) -> Result<()> {
     Ok(())
 }
 
-fn scratch(hold: &Hold) -> PathBuf {
+pub(super) fn scratch(hold: &Hold) -> PathBuf {
     hold.project.local().join("merging")
 }
 
@@ -158,11 +100,17 @@ fn check_submodules(feature: &Git, base: &Git, before: &str, tree: &str) -> Resu
     Ok(())
 }
 
-fn squash_message(scope: &Scope, subjects: &[String]) -> String {
-    match subjects {
-        [only] => only.clone(),
-        _ => subjects
-            .iter()
-            .fold(format!("Squash branch '{}'\n", scope.branch), |message, subject| format!("{message}\n- {subject}")),
-    }
+fn squash_message(git: &Git, scope: &Scope, before: &str, tip: &str) -> Result<String> {
+    let others = extent::others(git, scope, before, tip)?;
+    let message = match &git.subjects_besides(&others, tip)?[..] {
+        [_] => git.messages_besides(&others, tip)?,
+        subjects => {
+            let rest = subjects.len().checked_sub(MAX_SUBJECTS + 1).map(|more| format!("and {} more", more + 1));
+            let listed = subjects.iter().take(MAX_SUBJECTS).chain(&rest);
+            listed.fold(format!("Squash branch '{}'\n", scope.branch), |message, subject| {
+                format!("{message}\n- {subject}")
+            })
+        }
+    };
+    Ok(text::head(message.trim_end(), MAX_MESSAGE_BYTES).into())
 }

@@ -1,4 +1,5 @@
 pub mod land;
+mod plan;
 
 use clap::Args;
 use serde::Serialize;
@@ -12,6 +13,7 @@ use crate::model::scope::{MAIN, Scope};
 use crate::model::trash::Landing;
 use crate::model::{Failure, Result, text};
 use crate::ops::hold::Hold;
+use crate::ops::review::comment;
 use crate::ops::{Context, Operation, Unasked, checks};
 
 /// Merge a feature into its base, then remove its agents, session, worktree and branch
@@ -52,7 +54,7 @@ pub enum Attempt {
     /// It would have brought this onto the commit `before`.
     Withheld {
         before: String,
-        plan: land::Plan,
+        plan: plan::Plan,
     },
 }
 
@@ -70,9 +72,13 @@ impl Operation for Merge {
 
         let hold = Hold::take(cx, &project)?;
         let scope = project.scopes().get(&scope.name)?;
+        let unsent = comment::check_are_sent(&project, &scope);
         let vet = |tip: &str| if self.force { Ok(()) } else { checks::vet(cx, &project, &scope, tip, &config) };
         let files = match attempt_merge(&hold, &scope, style, vet, |_| true)? {
-            Attempt::Merged(merged) => return Ok(merged),
+            Attempt::Merged(merged) => {
+                cx.or_warn(unsent.map_err(|failure| failure.hint("`pm undo` brings them back with the feature")));
+                return Ok(merged);
+            }
             Attempt::Conflicts(files) => files,
             Attempt::Withheld { .. } => unreachable!("every tree was allowed"),
         };
@@ -109,7 +115,7 @@ pub fn attempt_merge(
     vet(&tip).and_then(|()| standing.check_has_its_pull_request())?;
     let (feature, by, base) = (scope.name.clone(), hold.cx.actor(hold.project), standing.base.into());
     let mut merging = Merging { feature, by, tip, base, before: before.clone(), staging: None };
-    let after = land::plan(hold, scope, &merging, style).and_then(|plan| match plan {
+    let after = plan::plan(hold, (scope, &standing), &merging, style).and_then(|plan| match plan {
         Ok(plan) if may_have(&plan.tree) => land::land(hold, (scope, &standing), &mut merging, (plan, style)).map(Ok),
         Ok(plan) => Ok(Err(Attempt::Withheld { before, plan })),
         Err(files) => Ok(Err(Attempt::Conflicts(files))),

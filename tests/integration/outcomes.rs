@@ -1,0 +1,86 @@
+//! What a merge brings onto the base is what git would, and all that the feature has.
+
+use crate::support::{LOGIN, Sandbox};
+
+const CHILD: &str = "app-pm/child";
+
+/// `child` is stacked on `login`, and deletes a file that `login` added.
+fn stacked() -> Sandbox {
+    let sandbox = Sandbox::with_commit();
+    sandbox.commit(LOGIN, "debug.txt", "Debug");
+    sandbox.feature("child", "--base login", "git rm -q debug.txt; echo child > child.txt");
+    sandbox
+}
+
+#[test]
+fn a_merge_goes_by_the_attributes_of_its_base() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh("app", "echo '* merge=union' > .gitattributes; git add .; git commit -qm Union").ok();
+    sandbox.feature("child", "--base login", "echo child > login.txt");
+    sandbox.commit(LOGIN, "login.txt", "Other");
+    sandbox.pm("feat merge child").refused("conflicts with `login` in login.txt");
+
+    sandbox.commit(LOGIN, ".gitattributes", "login.txt merge=union");
+    sandbox.sh("app", "git rm -q .gitattributes; git commit -qm Plain; pm feat merge child").ok();
+    assert_eq!(sandbox.read("app-pm/login/login.txt"), "Other\nchild\n");
+}
+
+#[test]
+fn what_was_changed_in_a_merge_commit_lands_or_stops_a_rebase() {
+    let sandbox = stacked();
+    sandbox.commit(LOGIN, "more.txt", "More");
+    sandbox.sh(CHILD, "git merge -q --no-commit login 2>&1; echo adapted >> child.txt; git commit -qam Adapt").ok();
+    sandbox.pm("feat merge login --squash").ok();
+    sandbox.pm("feat merge child --rebase").refused("would lose changes that were made in its merge commits");
+    for style in ["--commit", "--squash"] {
+        sandbox.pm(&format!("feat merge child {style}")).ok();
+        assert_eq!(sandbox.sh("app", "cat child.txt; ls debug.txt || true").ok(), "child\nadapted", "{style}");
+        sandbox.pm("undo").ok();
+    }
+}
+
+#[test]
+fn a_child_that_merged_main_earlier_keeps_its_deletion() {
+    let sandbox = stacked();
+    sandbox.commit(CHILD, "README.md", "Child");
+    sandbox.commit("app", "README.md", "Main");
+    sandbox.sh(CHILD, "git merge main >/dev/null || true; echo Both > README.md; git commit -qam Resolve").ok();
+    assert_eq!(
+        sandbox.sh("app", "{ pm feat merge login --squash; pm feat merge child; } >/dev/null; ls").ok(),
+        "README.md\nchild.txt\nlogin.txt"
+    );
+}
+
+#[test]
+fn the_queues_advice_keeps_a_childs_deletion() {
+    let sandbox = stacked();
+    sandbox.commit(CHILD, "README.md", "Child");
+    sandbox.pm("feat merge login --squash").ok();
+    sandbox.commit("app", "README.md", "Main");
+    sandbox.sh("app", "pm queue add child; ! pm queue wait").ok();
+    let mail = sandbox.mail("plain@child");
+    let advice = mail.split('`').rfind(|part| part.starts_with("git merge")).unwrap();
+    sandbox.sh(CHILD, &format!("{advice} || true; echo Both > README.md; git commit -qam Resolve")).ok();
+    assert_eq!(sandbox.sh("app", "pm feat merge child >/dev/null; ls").ok(), "README.md\nchild.txt\nlogin.txt");
+}
+
+#[test]
+fn a_reverted_squash_that_a_child_had_taken_in_can_land_again() {
+    let sandbox = stacked();
+    sandbox.sh("app", "pm feat merge login --squash; pm feat update child; pm undo --revert").ok();
+    assert_eq!(
+        sandbox.sh("app", "{ pm feat merge child; pm feat merge login; } >/dev/null; ls").ok(),
+        "README.md\nchild.txt\nlogin.txt"
+    );
+}
+
+#[test]
+fn a_squash_keeps_an_only_commits_message_and_lists_only_so_many() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh(LOGIN, "git commit -q --amend -m café -m 'Fixes #12'; git config i18n.commitEncoding ISO-8859-1").ok();
+    let squashed =
+        "pm feat merge login --squash >/dev/null; git log -1 --encoding=UTF-8 --format=%B; pm undo >/dev/null";
+    assert_eq!(sandbox.sh("app", squashed).ok(), "café\n\nFixes #12");
+    sandbox.sh(LOGIN, "for n in $(seq 201); do git commit -q --allow-empty -m $n; done").ok();
+    assert!(sandbox.sh("app", squashed).ok().ends_with("- 199\n- and 2 more"));
+}
