@@ -232,3 +232,13 @@ fn doctor_names_drift_and_mends_what_it_can() {
     assert!(!after.contains("warn") && sandbox.path("app-pm/b/README.md").exists(), "{after}");
     sandbox.await_state("plain@login", "idle");
 }
+
+#[test]
+fn a_hook_that_is_cut_short_shows_as_failing() {
+    let sandbox = Sandbox::project();
+    sandbox.write("app-pm/.pm/hooks/post-create.sh", "echo begun > ~/log; exec cat");
+    sandbox.pm("feat new login").ok();
+    await_file(&sandbox, "log");
+    sandbox.sh("app", "pm close; pm open").ok();
+    sandbox.await_scope("login", "reason", "post-create.sh was cut short; run `pm feat hook post-create`");
+}
