@@ -37,7 +37,7 @@ impl Branches {
     /// None if the branch is gone, or only the `git` command can tell.
     pub fn tip(&self, branch: &str) -> Option<String> {
         let packed = || Some(self.repository()?.refname_to_id(&head_ref(branch)).ok()?.to_string());
-        loose_tip(&self.checkout, branch).or_else(packed)
+        loose_tip(&self.checkout.join(".git"), branch).or_else(packed)
     }
 
     fn repository(&self) -> Option<MutexGuard<'_, Repository>> {
@@ -46,8 +46,8 @@ impl Branches {
 }
 
 /// git writes a branch that moves to a file of its own, which overrules any packed one.
-pub(super) fn loose_tip(checkout: &Path, branch: &str) -> Option<String> {
-    let text = std::fs::read_to_string(checkout.join(".git").join(head_ref(branch))).ok()?;
+pub(super) fn loose_tip(git_dir: &Path, branch: &str) -> Option<String> {
+    let text = std::fs::read_to_string(git_dir.join(head_ref(branch))).ok()?;
     let id = text.trim_end();
     (id.len() >= 40 && id.bytes().all(|digit| digit.is_ascii_hexdigit())).then(|| id.into())
 }

@@ -50,7 +50,7 @@ impl Git {
 
     /// The commit that a branch is at, or none if there is no such branch.
     pub fn tip(&self, branch: &str) -> Result<Option<String>> {
-        match loose_tip(&self.dir, branch) {
+        match loose_tip(&self.common_dir(), branch) {
             None => Ok(self.tips(&[branch])?.pop().flatten()),
             found => Ok(found),
         }

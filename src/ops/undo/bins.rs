@@ -15,6 +15,7 @@ use crate::ops::session;
 use crate::ops::task::features;
 use crate::store::file;
 use crate::store::trash::Bin;
+use crate::sys::both;
 
 /// Moves what a bin's entry names into the bin.
 pub fn fill(hold: &Hold, bin: &Bin) -> Result<()> {
@@ -90,11 +91,11 @@ pub fn restore(hold: &Hold, id: &str, undo: &BaseUndo) -> Result<()> {
     };
     let brings_agents = matches!(bin.entry.what, What::Feature(_) | What::Agent { .. });
     let restored = project.scopes().find(&scope)?.filter(|_| brings_agents && project.worktree(&scope).is_dir());
-    let starting = restored.and_then(|scope| cx.or_warn(team::start(cx, project, &scope))).unwrap_or_default();
+    let start = || restored.and_then(|scope| cx.or_warn(team::start(cx, project, &scope))).unwrap_or_default();
+    let (starting, released) = both(start, || hold.git(MAIN).release(&format!("trash/{id}")));
     let merge = bin.entry.landing().filter(|_| *undo != BaseUndo::Leave).map(|landing| landing.after.clone());
     cx.record(project, &scope, Change::Undone { what: bin.entry.describe(), merge })?;
-    hold.git(MAIN).release(&format!("trash/{id}"))?;
-    bin.erase().and_then(|()| hold.done()).map(|()| drop(team::arrivals(cx, starting)))
+    released.and_then(|()| bin.erase()).and_then(|()| hold.done()).map(|()| drop(team::arrivals(cx, starting)))
 }
 
 /// The scope that an entry is about, under the name that it has by now.

@@ -10,6 +10,7 @@ use crate::ops::hold::Hold;
 use crate::ops::task::features;
 use crate::store::file;
 use crate::store::trash::Bin;
+use crate::sys::both;
 
 pub fn check_has_room(hold: &Hold, Shelved { scope, tip, has_worktree, .. }: &Shelved) -> Result<()> {
     let (home, branch) = (hold.project.worktree(&scope.name), &scope.branch);
@@ -22,13 +23,14 @@ pub fn check_has_room(hold: &Hold, Shelved { scope, tip, has_worktree, .. }: &Sh
         return in_the_way(home.display().to_string(), "move it away");
     }
     let main = hold.git(MAIN);
-    match main.tip(branch)? {
+    let (found, is_blocked) = both(|| main.tip(branch), || main.blocks_branch(branch));
+    match found? {
         Some(other) if Some(&other) != tip.as_ref() => in_the_way(format!("another branch `{branch}`"), "rename it"),
         Some(_) => git::checkout_of(&main.worktrees()?, branch).map_or(Ok(()), |other| {
             in_the_way(format!("the checkout of `{branch}` in {}", other.path.display()), "switch it to another branch")
         }),
         // git would refuse `a` beside `a/b` only once the base had been moved.
-        None if main.blocks_branch(branch)? => in_the_way(format!("a branch above or below `{branch}`"), "rename it"),
+        None if is_blocked? => in_the_way(format!("a branch above or below `{branch}`"), "rename it"),
         None => Ok(()),
     }
 }
@@ -36,15 +38,21 @@ pub fn check_has_room(hold: &Hold, Shelved { scope, tip, has_worktree, .. }: &Sh
 pub fn unshelve(hold: &Hold, bin: &Bin, shelved: &Shelved, undo: &BaseUndo) -> Result<()> {
     let (Hold { cx, project, .. }, Shelved { scope, tip, .. }) = (hold, shelved);
     let (main, own, name) = (hold.git(MAIN), hold.git(&scope.name), &scope.name);
-    if let Some(tip) = tip.as_ref().filter(|_| main.tip(&scope.branch) == Ok(None)) {
-        main.create_branch(&scope.branch, tip)?;
-    }
+    let make_branch = || {
+        tip.as_ref()
+            .filter(|_| main.tip(&scope.branch) == Ok(None))
+            .map_or(Ok(()), |tip| main.create_branch(&scope.branch, tip))
+    };
     if shelved.has_worktree {
         file::relocate(&bin.worktree(name), &own.dir)?;
-        main.follow_move(&own.dir, &shelved.nested)?;
-        reattach(&own, shelved.checked_out.as_deref())?;
-    } else if tip.is_some() && !file::is_occupied(&own.dir) {
-        main.add_worktree(&own.dir, &scope.branch, None).and_then(|()| feat::create::furnish(cx, project, scope))?;
+        let (made, moved) = both(make_branch, || main.follow_move(&own.dir, &shelved.nested));
+        made.and(moved).and_then(|()| reattach(&own, shelved.checked_out.as_deref()))?;
+    } else {
+        make_branch()?;
+        if tip.is_some() && !file::is_occupied(&own.dir) {
+            main.add_worktree(&own.dir, &scope.branch, None)
+                .and_then(|()| feat::create::furnish(cx, project, scope))?;
+        }
     }
     if let (BaseUndo::Revert { onto, .. }, Some(landing)) = (undo, &shelved.landing) {
         cx.or_warn(super::base::reapply(&own, scope, landing, onto));
@@ -70,6 +78,7 @@ pub fn unshelve(hold: &Hold, bin: &Bin, shelved: &Shelved, undo: &BaseUndo) -> R
 /// Only onto a branch that has not moved meanwhile, or the files would look changed.
 fn reattach(own: &Git, branch: Option<&str>) -> Result<()> {
     let Some(branch) = branch else { return Ok(()) };
-    let is_free = git::checkout_of(&own.worktrees()?, branch).is_none();
-    if is_free && own.tip(branch)? == own.head().ok() { own.attach_head(branch) } else { Ok(()) }
+    let (worktrees, tip) = (own.worktrees()?, own.tip(branch)?);
+    let is_at_its_tip = worktrees.iter().any(|worktree| worktree.path == own.dir && worktree.head == tip);
+    if is_at_its_tip && git::checkout_of(&worktrees, branch).is_none() { own.attach_head(branch) } else { Ok(()) }
 }

@@ -19,7 +19,7 @@ use crate::sys::{bell, platform};
 use crate::tmux::labels::Labels;
 
 /// The rest after each look, which bounds what a storm of changes costs.
-const BREATHER: Duration = Duration::from_millis(50);
+const BREATHER: Duration = Duration::from_millis(40);
 /// A server that is left with no session ends within this time, unless it is only starting.
 const SERVER_ENDS: Duration = Duration::from_millis(200);
 
