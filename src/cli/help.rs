@@ -92,6 +92,7 @@ mod tests {
             for line in examples_of(entry) {
                 let parsed = root.try_get_matches_from_mut(shell_words::split(line).unwrap());
                 assert!(parsed.is_ok(), "{line}: {parsed:?}");
+                assert!(line.len() <= 78, "a terminal of 80 columns would break {line}");
             }
         }
     }

@@ -7,6 +7,8 @@ use strum::Display;
 pub const ORCHESTRATOR: &str = "orchestrator";
 /// The workflow of a feature that has a brief and names none.
 pub const SOLO: &str = "solo";
+/// That of `pm feat review`.
+pub const PR_REVIEW: &str = "pr-review";
 /// The definition that adds no role.
 pub const PLAIN: &str = "plain";
 

@@ -122,8 +122,7 @@ pub fn environment(cx: &Context, project: &Project, scope: &Scope, session: &str
         environment.set(name, dir);
     }
     environment.remove(MERGED_VARIABLE);
-    let pm = crate::sys::env::own_program()?;
-    environment.lead_path_with(pm.parent().unwrap_or(&pm));
+    environment.lead_path_with(&cx.dirs.dir_with_this_pm()?);
     Ok(environment)
 }
 

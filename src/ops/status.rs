@@ -22,7 +22,9 @@ impl Operation for Status {
 
     fn run(self, cx: &Context) -> Result<Snapshot> {
         let is_of_all = self.all || (self.within.project.is_none() && !matches!(cx.here(), Ok(Some(_))));
-        let now = if is_of_all { snapshot::of_all(cx) } else { snapshot::of_project(&cx.project(&self.within)?, None) };
+        let mut now =
+            if is_of_all { snapshot::of_all(cx) } else { snapshot::of_project(&cx.project(&self.within)?, None) };
+        now.problems.extend(cx.config(None).err().filter(|fault| !now.problems.contains(fault)));
         super::chores::replace_lost_driver(cx, &now);
         Ok(if is_of_all { super::machine::as_seen_now(cx, now) } else { now })
     }

@@ -239,3 +239,14 @@ fn a_misnamed_file_is_named_by_the_doctor_and_holds_nothing_up() {
     assert!(sandbox.pm("doctrine").ok().contains("planning"));
     assert!(sandbox.pm("doctor").stdout.contains("doctrines/My Rule.md is not used"));
 }
+
+#[test]
+fn a_missing_default_harness_and_a_broken_global_config_are_named() {
+    let mut sandbox = Sandbox::project();
+    sandbox.write(".config/pm/config.toml", "");
+    sandbox.env.insert("PATH".into(), sandbox.path("../bin").display().to_string());
+    assert!(sandbox.pm("doctor").stdout.contains("agents run on claude-code by default, which is not installed"));
+    sandbox.write(".config/pm/config.toml", "name = [");
+    assert!(sandbox.pm("status").stderr.contains("config.toml:1"));
+    sandbox.env.insert("PATH".into(), format!("{}:/usr/bin:/bin", sandbox.env["PATH"]));
+}

@@ -242,3 +242,18 @@ fn a_hook_that_is_cut_short_shows_as_failing() {
     sandbox.sh("app", "pm close; pm open").ok();
     sandbox.await_scope("login", "reason", "post-create.sh was cut short; run `pm feat hook post-create`");
 }
+
+#[test]
+fn a_child_with_no_commits_still_guards_those_of_its_deleted_parent() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.sh("app", "pm feat new child --base login; pm feat delete login --force").ok();
+    sandbox.pm("feat delete child").refused("the base of `child`, is gone");
+}
+
+#[test]
+fn what_pm_starts_finds_it_as_pm_whatever_its_file_is_called() {
+    let sandbox = Sandbox::project();
+    sandbox.write("app-pm/.pm/hooks/post-create.sh", r#"readlink "$(command -v pm)" > ~/log"#);
+    sandbox.sh("app", r#"cp "$(command -v pm)" ~/pm-dev; ~/pm-dev feat new login"#).ok();
+    assert!(await_file(&sandbox, "log").ends_with("/pm-dev"));
+}

@@ -1,8 +1,8 @@
 //! The files that people edit, and what they refer to.
 
 use super::Finding;
-use crate::model::config::File;
-use crate::model::workflow::{ORCHESTRATOR, SOLO};
+use crate::model::config::{Config, File};
+use crate::model::workflow::{ORCHESTRATOR, PLAIN, PR_REVIEW, SOLO};
 use crate::model::{Failure, Result};
 use crate::ops::{Context, harness, snapshot};
 use crate::store::library::Kind;
@@ -40,8 +40,12 @@ pub fn check(cx: &Context, project: Option<&Project>) -> Vec<Finding> {
                 faults.extend((!faults.contains(&fault)).then_some(fault));
             }
             findings.extend(missing_harnesses(subject, project.map_or(&config.global, |_| &config.project)));
+            // With any project, each answers for itself.
+            if project.is_some() || cx.registry().all().is_ok_and(|all| all.is_empty()) {
+                findings.extend(missing_default(subject, &config));
+            }
         }
-        let needed = [SOLO, ORCHESTRATOR].map(String::from);
+        let needed = [SOLO, ORCHESTRATOR, PR_REVIEW].map(String::from);
         let names: std::collections::BTreeSet<_> =
             library.names(Kind::Workflow).unwrap_or_default().into_iter().chain(needed).collect();
         for (name, workflow) in names.iter().map(|name| (name, library.workflow(name))) {
@@ -65,10 +69,23 @@ pub fn check(cx: &Context, project: Option<&Project>) -> Vec<Finding> {
     faults.into_iter().map(|failure| Finding::error(subject, failure)).chain(findings).collect()
 }
 
+fn is_missing(harness: &str) -> bool {
+    crate::harness::built_in(harness).is_some_and(|known| which::which(known.facts().program).is_err())
+}
+
+fn missing_default(subject: &str, config: &Config) -> Option<Finding> {
+    let settings =
+        Some(config.agent(PLAIN)).filter(|settings| settings.harness.is_none() && is_missing(settings.harness()))?;
+    let text = format!("agents run on {} by default, which is not installed", settings.harness());
+    Some(Finding::warning(
+        subject,
+        text,
+        "install it, or choose another: pm config set --global 'agents.harness.*' codex",
+    ))
+}
+
 fn missing_harnesses(subject: &str, config: &File) -> impl Iterator<Item = Finding> {
-    let is_missing =
-        |name: &str| crate::harness::built_in(name).is_some_and(|known| which::which(known.facts().program).is_err());
-    config.agents.harness.iter().filter(move |(_, name)| is_missing(name)).map(move |(row, name)| {
+    config.agents.harness.iter().filter(|(_, name)| is_missing(name)).map(move |(row, name)| {
         let text = format!("the [agents.harness] row \"{row}\" names {name}, which is not installed");
         Finding::warning(subject, text, "install it, or change that row")
     })

@@ -144,7 +144,9 @@ impl<'a> Standing<'a> {
     /// Refuses unless all of the branch's work is somewhere else: in its base, in main, or on GitHub.
     pub fn check_landed(&self, project: &Project) -> Result<()> {
         let Scope { name, start, pr, .. } = self.scope;
-        let Some(tip) = self.tip.as_ref().filter(|&tip| Some(tip) != start.as_ref()) else { return Ok(()) };
+        // Without its base, even what it started with may be nowhere else.
+        let has_work = |tip: &&String| Some(*tip) != start.as_ref() || self.base_tip.is_none();
+        let Some(tip) = self.tip.as_ref().filter(has_work) else { return Ok(()) };
         let holds = |base_tip: Option<String>| base_tip.map_or(Ok(false), |base_tip| self.main.holds(&base_tip, tip));
         let main_branch = project.scopes().get(MAIN)?.branch;
         let is_in = |pr: &PullRequest| {

@@ -2,12 +2,11 @@ use clap::Args;
 
 use crate::git::Git;
 use crate::model::scope::{MAIN, Scope};
+use crate::model::workflow::PR_REVIEW;
 use crate::model::{Failure, Result};
 use crate::ops::context::InProject;
 use crate::ops::feat::{Created, Team, create};
 use crate::ops::{Context, Operation, Unasked};
-
-const WORKFLOW: &str = "pr-review";
 
 /// Check out a pull request as the feature pr-N, and have a reviewer report on it to you
 #[derive(Args)]
@@ -46,7 +45,7 @@ impl Operation for Review {
             cx,
             &project,
             scope,
-            &Team { workflow: Some(WORKFLOW.into()), context: Some(brief), ..Team::default() },
+            &Team { workflow: Some(PR_REVIEW.into()), context: Some(brief), ..Team::default() },
             |git, scope| {
                 if git.tip(&name)?.is_some() {
                     return Err(create::taken(format!("the branch `{name}`")).hint("rename or delete it, then retry"));
@@ -66,7 +65,7 @@ impl Operation for Review {
 
 /// Whether it holds someone else's pull request.
 pub fn is_review(scope: &Scope) -> bool {
-    scope.workflow.as_deref() == Some(WORKFLOW) && scope.pr.is_some()
+    scope.workflow.as_deref() == Some(PR_REVIEW) && scope.pr.is_some()
 }
 
 pub fn check_is_no_review(scope: &Scope) -> Result<()> {
