@@ -22,12 +22,20 @@ impl Git {
     ///
     /// That spares `git merge` two more looks at every file, and a merge whose outcome is known.
     pub fn ready_made(&self, tree: &str, parents: &[&str], message: &str) -> Result<Option<String>> {
-        let parents = parents.iter().flat_map(|parent| ["-p", parent]);
-        let (commit, settings) = both(
-            || self.run(IN_UTF_8.into_iter().chain(["commit-tree", "-m", message, tree]).chain(parents)),
-            || self.ask(["config", "--get-regexp", COMMIT_SETTINGS]),
-        );
+        let settings = || self.ask(["config", "--get-regexp", COMMIT_SETTINGS]);
+        let (commit, settings) = both(|| self.commit_tree(&[], tree, parents, message), settings);
         if settings?.is_some() || self.has_hooks() { Ok(None) } else { commit.map(Some) }
+    }
+
+    /// A commit of the person's that no branch has yet. It is signed if theirs are, but no hook sees it.
+    pub fn commit_aside(&self, tree: &str, parents: &[&str], message: &str) -> Result<String> {
+        let is_signed = self.ask(["config", "--type=bool", "commit.gpgSign"])?.as_deref() == Some("true");
+        self.commit_tree(if is_signed { &["--gpg-sign"] } else { &[] }, tree, parents, message)
+    }
+
+    fn commit_tree(&self, flags: &[&str], tree: &str, parents: &[&str], message: &str) -> Result<String> {
+        let parents = Vec::from_iter(parents.iter().flat_map(|parent| ["-p", parent]));
+        self.run([&IN_UTF_8[..], &["commit-tree", "-m", message], flags, &parents, &[tree]].concat())
     }
 
     fn has_hooks(&self) -> bool {
@@ -41,8 +49,13 @@ impl Git {
         match style {
             MergeStyle::Commit => merge(&["--no-ff", "--no-edit", "--no-squash", "--commit", "--message", message]),
             MergeStyle::Squash => merge(&["--ff", "--squash"]).and_then(|()| self.commit(message)),
-            MergeStyle::Rebase => self.fast_forward(commit, LANDED),
+            MergeStyle::Rebase => self.land_ready(commit),
         }
+    }
+
+    /// For a feature's work that is on top of the branch.
+    pub fn land_ready(&self, commit: &str) -> Result<()> {
+        self.fast_forward(commit, LANDED)
     }
 
     /// Moves the branch on to `commit`, with `action` for the reflog. It overwrites no file that the person has

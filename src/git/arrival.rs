@@ -76,8 +76,10 @@ impl Git {
 
     /// Whether `branch` has `commit`, or had it before its history was rewritten.
     pub fn has_had(&self, branch: &str, commit: &str) -> Result<bool> {
-        Ok(self.is_ancestor(commit, &head_ref(branch)) == Ok(true)
-            || self.reflog(branch)?.iter().any(|(at, _)| at == commit))
+        let (name, reflog) = (head_ref(branch), self.reflog(branch)?);
+        let list =
+            ["rev-list", "-1", commit, "--not", &name].into_iter().chain(reflog.iter().map(|(at, _)| at.as_str()));
+        Ok(self.has_commit(commit) && (self.run(list)?.is_empty() || self.holds(&name, commit)?))
     }
 
     /// Each commit that `branch` has been at and how it came there, the last first.

@@ -21,8 +21,17 @@ impl Git {
     /// A real three-way merge that touches no worktree and no index. It goes by the attributes of `base`, or with
     /// a git before 2.43 by those of this checkout.
     pub fn forecast(&self, base: &str, commit: &str) -> Result<Forecast> {
+        self.forecast_with(&["-c", &format!("attr.tree={base}")], base, commit)
+    }
+
+    /// By the attributes of this checkout, as `git merge` would here.
+    pub fn forecast_as_here(&self, base: &str, commit: &str) -> Result<Forecast> {
+        self.forecast_with(&[], base, commit)
+    }
+
+    fn forecast_with(&self, settings: &[&str], base: &str, commit: &str) -> Result<Forecast> {
         let merge = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", base, commit];
-        let output = self.output(["-c", &format!("attr.tree={base}")].into_iter().chain(merge))?;
+        let output = self.output(settings.iter().chain(&merge))?;
         let printed = stdout(&output);
         let mut fields = fields(&printed).map(String::from);
         match (output.status.code(), fields.next()) {
@@ -93,8 +102,7 @@ impl Git {
         if self.ask(["symbolic-ref", "--quiet", "HEAD"])? != Some(super::head_ref(branch)) {
             return Err(Failure::conflict(format!("it has left the branch {branch}"), "look through its worktree"));
         }
-        let mut repositories = self.repositories_inside()?;
-        repositories.retain(|path| self.dir.join(path).join(".git").is_dir());
+        let repositories = self.repositories_inside()?;
         if !repositories.is_empty() {
             let cause = format!("it has made repositories of their own in {}", text::some_of(&repositories));
             return Err(Failure::conflict(cause, "look through its worktree"));

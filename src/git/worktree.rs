@@ -158,11 +158,12 @@ impl Git {
         Ok(fields(&status).filter_map(|line| line.strip_prefix("!! ")).map(Into::into).collect())
     }
 
-    /// The repositories in this worktree that are not ignored. A commit here holds none of their files.
+    /// The repositories in this worktree that are neither ignored nor submodules. A commit here holds none of their files.
     pub fn repositories_inside(&self) -> Result<Vec<String>> {
         let all = self.run(["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
         let paths = fields(&all).map(|path| path.trim_suffix('/'));
-        Ok(paths.filter(|path| self.dir.join(path).join(".git").exists()).map(Into::into).collect())
+        let is_repository = |dir: PathBuf| dir.join(".git").is_dir() && !dir.is_symlink();
+        Ok(paths.filter(|path| is_repository(self.dir.join(path))).map(Into::into).collect())
     }
 
     /// The files under `dirs` that this branch tracks, or tracked when it left `base`.

@@ -35,6 +35,8 @@ pub struct Scope {
     pub start: Option<String>,
     /// Its branch's commits up to this one are a parent's, which the base has under other ids.
     pub inherited: Option<String>,
+    /// The commit that brought those onto the base.
+    pub inherited_as: Option<String>,
     pub workflow: Option<String>,
     /// The ids of the tasks whose work its branch has: its own, then those of features that were merged into it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -109,6 +111,7 @@ impl Scope {
             base: None,
             start: None,
             inherited: None,
+            inherited_as: None,
             workflow: None,
             tasks: Vec::new(),
             created: now,

@@ -103,6 +103,11 @@ pub struct Removal {
 }
 
 impl Entry {
+    /// Its place among the others: the newest first, but a job's leftovers after all that someone chose to remove.
+    pub fn rank(&self) -> impl Ord + use<> {
+        (matches!(self.what, What::Leftovers { .. }), std::cmp::Reverse(self.at))
+    }
+
     /// Completes "undo …".
     pub fn describe(&self) -> String {
         let project = &self.project;
@@ -172,7 +177,7 @@ impl Limits {
     /// Nothing this young goes for its size: a large delete must not cost the one just before it.
     const GRACE: Duration = Duration::from_secs(24 * 60 * 60);
 
-    /// For entries given newest first, each as its time and size, whether it has expired.
+    /// For entries given by their rank, each as its time and size, whether it has expired.
     pub fn expired(&self, entries: impl IntoIterator<Item = (Timestamp, u64)>, now: Timestamp) -> Vec<bool> {
         let mut kept_bytes = 0;
         let judge = |(at, bytes)| {

@@ -151,7 +151,7 @@ fn commits_that_only_github_has_stop_a_merge_and_a_push_but_not_the_clean_up() {
     sandbox.pm("feat pr create login").ok();
     commit_on_github(&sandbox);
     sandbox.pm("feat sync").ok();
-    sandbox.pm("feat merge login").refused("PR #7 has commits that `login` lacks");
+    sandbox.pm("feat merge login").refused("PR #7 had commits at the last sync that `login` lacks");
     sandbox.pm("feat pr ready login").refused("on origin has commits that it lacks here");
 
     sandbox.sh("app", "echo MERGED > ~/github/state; pm feat sync; pm feat delete login").ok();
@@ -160,7 +160,8 @@ fn commits_that_only_github_has_stop_a_merge_and_a_push_but_not_the_clean_up() {
 #[test]
 fn a_feature_that_was_amended_after_its_push_merges() {
     let sandbox = on_github();
-    sandbox.sh(LOGIN, "pm feat pr create; git commit -q --amend -m Amended; pm feat merge").ok();
+    sandbox.sh(LOGIN, "pm feat pr create; git commit -q --amend -m Amended").ok();
+    sandbox.sh("app", "pm feat merge login; pm undo; pm feat merge login").ok();
 }
 
 #[test]

@@ -236,7 +236,7 @@ fn doctor_names_drift_and_mends_what_it_can() {
 #[test]
 fn a_hook_that_is_cut_short_shows_as_failing() {
     let sandbox = Sandbox::project();
-    sandbox.write("app-pm/.pm/hooks/post-create.sh", "echo begun > ~/log; exec cat");
+    sandbox.write("app-pm/.pm/hooks/post-create.sh", "echo begun > ~/log; exec tail -f /dev/null");
     sandbox.pm("feat new login").ok();
     await_file(&sandbox, "log");
     sandbox.sh("app", "pm close; pm open").ok();

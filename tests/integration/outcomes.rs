@@ -84,3 +84,42 @@ fn a_squash_keeps_an_only_commits_message_and_lists_only_so_many() {
     sandbox.sh(LOGIN, "for n in $(seq 201); do git commit -q --allow-empty -m $n; done").ok();
     assert!(sandbox.sh("app", squashed).ok().ends_with("- 199\n- and 2 more"));
 }
+
+#[test]
+fn once_a_child_has_taken_in_its_parents_squash_the_parents_old_files_count_for_nothing() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.commit(LOGIN, "x.txt", "Same");
+    sandbox.feature("child", "--base login", "echo child > child.txt");
+    // With another date, pm's stand-in for the base is another commit than at the merge.
+    let update = "GIT_COMMITTER_DATE='2020-01-01 00:00' pm feat update child";
+    sandbox.sh("app", &format!("pm feat merge login --squash; git rm -q x.txt; git commit -qm Drop; {update}")).ok();
+    for restorer in ["app", CHILD] {
+        sandbox.commit(restorer, "x.txt", "Same");
+        for style in ["--commit", "--squash", "--rebase"] {
+            sandbox.pm(&format!("feat merge child {style}")).ok();
+            assert_eq!(sandbox.sh("app", "cat x.txt child.txt").ok(), "Same\nchild", "{restorer} {style}");
+            sandbox.pm("undo").ok();
+        }
+        sandbox.sh(restorer, "git reset -q --hard HEAD^").ok();
+    }
+}
+
+#[test]
+fn a_child_keeps_its_deletion_through_the_squashes_of_two_parents() {
+    let sandbox = stacked();
+    sandbox.feature("third", "--base child", "git rm -q child.txt; echo third > third.txt");
+    sandbox.sh("app", "for name in child login third; do pm feat merge $name --squash; done").ok();
+    assert_eq!(sandbox.sh("app", "ls").ok(), "README.md\nlogin.txt\nthird.txt");
+}
+
+#[test]
+fn the_commit_that_joins_a_child_to_its_base_is_the_persons_and_is_signed() {
+    let sandbox = stacked();
+    sandbox.commit(LOGIN, "more.txt", "More");
+    sandbox.sh(CHILD, "git merge -q --no-commit login 2>&1; echo adapted >> child.txt; git commit -qam Adapt").ok();
+    sandbox.write("signer", "#!/bin/sh\ncat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo signed");
+    sandbox.sh("app", "git config commit.gpgSign true; git config gpg.program ~/signer").ok();
+    sandbox.sh("app", "pm feat merge login --squash; pm feat merge child").ok();
+    let joint = sandbox.sh("app", "git cat-file -p main^2").ok();
+    assert!(joint.contains("gpgsig signed") && !joint.contains("pm@localhost"), "{joint}");
+}

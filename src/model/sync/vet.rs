@@ -70,7 +70,7 @@ fn commit(id: &str) -> Result<(), String> {
 
 fn git_names(value: &Value) -> Result<(), String> {
     let field = |(key, value): (&String, &Value)| match (key.as_str(), value.as_str()) {
-        ("commit" | "start" | "inherited" | "head" | "merge_commit", Some(id)) => commit(id),
+        ("commit" | "start" | "inherited" | "inherited_as" | "head" | "merge_commit", Some(id)) => commit(id),
         ("branch" | "base", Some(branch)) if branch.starts_with('-') || branch.contains("..") => {
             Err(format!("{branch:?} is no branch"))
         }

@@ -1,7 +1,7 @@
 //! Which of a feature's commits are its own, and how it is merged with a base that has the others under other ids.
 
 use super::guard;
-use crate::git::{Forecast, Git};
+use crate::git::Git;
 use crate::model::config::MergeStyle;
 use crate::model::scope::Scope;
 use crate::model::{Result, text};
@@ -40,21 +40,26 @@ pub fn subjects(git: &Git, scope: &Scope, base_tip: &str, tip: &str) -> Result<V
     git.subjects_besides(&others(git, scope, base_tip, tip)?, tip)
 }
 
+/// Like [`inherited`], but only until the feature has taken in a base with that work.
+pub fn pending<'a>(git: &Git, scope: &'a Scope, base_tip: &str, tip: &str) -> Option<&'a str> {
+    let has_taken_it_in = |parent: &str| match scope.inherited_as.as_ref().map(|landed| git.is_ancestor(landed, tip)) {
+        Some(Ok(has_it)) => has_it,
+        // Where the landing is not known, any merge of the base may have brought it.
+        _ => git.fork_point(base_tip, tip, Some(parent)).ok().flatten().as_deref() != Some(parent),
+    };
+    inherited(git, scope, base_tip, tip).filter(|parent| !has_taken_it_in(parent))
+}
+
 /// What stands for the base in a merge. The base itself would bring back what the feature took from its parent's work.
 pub fn counterpart(git: &Git, scope: &Scope, base_tip: &str, tip: &str) -> Result<String> {
-    let Some(parent) = inherited(git, scope, base_tip, tip) else { return Ok(base_tip.into()) };
-    let holding = git.holding_fork(base_tip, parent)?;
-    // Once it has merged the base, the parent's work may have changed in ways that only the base itself knows.
-    let has_merged = git.fork_point(base_tip, tip, Some(parent))?.as_deref() != Some(parent);
-    let is_clean = |base: &str| matches!(git.forecast(base, tip), Ok(Forecast::Clean { .. }));
-    Ok(if has_merged && !is_clean(&holding) && is_clean(base_tip) { base_tip.into() } else { holding })
+    pending(git, scope, base_tip, tip).map_or_else(|| Ok(base_tip.into()), |parent| git.holding_fork(base_tip, parent))
 }
 
 /// The git command by which its team takes in the base.
 pub fn way_to_catch_up(git: &Git, scope: &Scope, style: MergeStyle) -> String {
     let base = scope.base.as_deref().unwrap_or_default();
     let (tip, base_tip) = guard::tips(git, scope).unwrap_or_default();
-    match (style, inherited(git, scope, &base_tip, &tip)) {
+    match (style, pending(git, scope, &base_tip, &tip)) {
         (MergeStyle::Rebase, Some(parent)) => format!("git rebase --onto {base} {}", text::short_id(parent)),
         (MergeStyle::Rebase, None) => format!("git rebase {base}"),
         _ => {

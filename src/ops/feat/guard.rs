@@ -129,18 +129,6 @@ impl<'a> Standing<'a> {
         Ok(())
     }
 
-    /// Refuses to land less than the reviewers have seen, as when a stacked pull request was merged into this one.
-    pub fn check_has_its_pull_request(&self) -> Result<()> {
-        let Scope { name, branch, pr, .. } = self.scope;
-        match pr.as_ref().filter(|pr| pr.ending().is_none()) {
-            Some(pr) if !self.main.has_had(branch, &pr.head)? => Err(Failure::conflict(
-                format!("PR #{} has commits that `{name}` lacks", pr.number),
-                "pull them in its worktree, or close the pull request and run `pm feat sync`",
-            )),
-            _ => Ok(()),
-        }
-    }
-
     /// Refuses unless all of the branch's work is somewhere else: in its base, in main, or on GitHub.
     pub fn check_landed(&self, project: &Project) -> Result<()> {
         let Scope { name, start, pr, .. } = self.scope;
@@ -177,6 +165,17 @@ pub fn tips(git: &Git, scope: &Scope) -> Result<(String, String)> {
     let mut tips = git.tips(&[&scope.branch, scope.base.as_deref().unwrap_or_default()])?.into_iter();
     let tip = tips.next().flatten().ok_or_else(|| lost_branch(scope))?;
     Ok((tip, tips.next().flatten().ok_or_else(|| lost_base(scope))?))
+}
+
+/// Refuses to land less than the reviewers have seen, as when a stacked pull request was merged into this one.
+pub fn check_has_its_pull_request(git: &Git, Scope { name, branch, pr, .. }: &Scope) -> Result<()> {
+    match pr.as_ref().filter(|pr| pr.ending().is_none()) {
+        Some(pr) if !git.has_had(branch, &pr.head)? => Err(Failure::conflict(
+            format!("PR #{} had commits at the last sync that `{name}` lacks", pr.number),
+            format!("pull them in its worktree, or leave them out with `pm feat merge {name} --force`"),
+        )),
+        _ => Ok(()),
+    }
 }
 
 fn lost_branch(Scope { name, branch, .. }: &Scope) -> Failure {

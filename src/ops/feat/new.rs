@@ -87,8 +87,7 @@ impl Operation for New {
             let (branch, base, _) = self.resolve(cx, &project)?;
             let name = name::feature_of_branch(&branch)?;
             // Its base may be waiting too.
-            if schedule::check_none_waits_as(cx, &project, &name::feature_of_branch(&base).unwrap_or_default()).is_ok()
-            {
+            if !name::feature_of_branch(&base).is_ok_and(|base| schedule::is_waiting(cx, &project, &base)) {
                 self.check_branches(&Git::at(project.worktree(MAIN)), (&branch, &base))?;
             }
             self.team.check(cx, &project).and_then(|()| create::workflow(cx, &project, &self.team))?;

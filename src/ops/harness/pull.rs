@@ -74,13 +74,14 @@ pub fn copy_customs(cx: &Context, project: &Project, scope: &Scope) -> Result<Ve
     Ok(written)
 }
 
-/// Removes those of `paths` that are copies which nobody has edited, for files that git is to bring.
+/// Makes way for files that git is to bring, if all of `paths` are copies that nobody has edited.
 pub fn remove_copies(worktree: &Path, paths: &[String]) -> Result<()> {
-    for (top, _) in CUSTOMS {
-        let copies = Copies::within(worktree.join(top))?;
-        let is_unedited = |name: &str| copies.state(name) == State::Unedited;
-        let spent = paths.iter().filter(|path| path.strip_prefix(&format!("{top}/")).is_some_and(is_unedited));
-        spent.map(|path| worktree.join(path)).try_for_each(|path| file::remove(&path))?;
+    let is_unedited = |path: &String| {
+        let (top, name) = path.split_once('/').unwrap_or_default();
+        Copies::within(worktree.join(top)).is_ok_and(|copies| copies.state(name) == State::Unedited)
+    };
+    if !paths.iter().all(is_unedited) {
+        return Ok(());
     }
-    Ok(())
+    paths.iter().try_for_each(|path| file::remove(&worktree.join(path)))
 }

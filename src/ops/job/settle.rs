@@ -1,8 +1,10 @@
 //! What becomes of a job's work.
 
 use std::fs;
+use std::path::Path;
 
 use clap::Args;
+use walkdir::WalkDir;
 
 use super::OnJob;
 use crate::git::{Forecast, Git};
@@ -123,11 +125,12 @@ pub(super) fn put_away(cx: &Context, project: &Project, job: &Job) -> Result<()>
     let (files, git, branch) = (project.job(&job.id), Git::at(project.worktree(MAIN)), job.branch());
     let (worktree, tip) = (files.worktree(), git.tip(&branch)?);
     let own = git.beside(&worktree);
-    let is_spent = || {
-        [own.uncommitted(), own.repositories_inside()].iter().all(|paths| paths.as_ref().is_ok_and(Vec::is_empty))
-            && own.head().ok() == tip
+    // A commit that it made in a submodule is nowhere else.
+    let is_spent = || -> Result<bool> {
+        let has_more = !(own.uncommitted()?.is_empty() && own.repositories_inside()?.is_empty());
+        Ok(!has_more && own.submodule_changes(&job.start, "HEAD")?.is_empty() && own.head().ok() == tip)
     };
-    if worktree.join(".git").is_file() && is_spent() {
+    if worktree.join(".git").is_file() && is_spent() == Ok(true) {
         cx.or_warn(trash_leftovers(cx, project, job).and_then(|()| git.destroy_worktree(&worktree)));
     }
     if worktree.exists() {
@@ -145,8 +148,13 @@ pub(super) fn put_away(cx: &Context, project: &Project, job: &Job) -> Result<()>
 /// Its ignored files, but for the copies of main's that it started with.
 pub(super) fn leftovers(project: &Project, job: &Job) -> Result<Vec<String>> {
     let (main, own) = (project.worktree(MAIN), project.job(&job.id).worktree());
+    let is_mains = |file: &Path| {
+        let theirs = file.strip_prefix(&own).map(|place| fs::read(main.join(place)));
+        fs::read(file).is_ok_and(|own| matches!(theirs, Ok(Ok(theirs)) if theirs == own))
+    };
     let is_copy = |path: &String| {
-        fs::read(own.join(path)).is_ok_and(|own| fs::read(main.join(path)).is_ok_and(|main| main == own))
+        let mut inside = WalkDir::new(own.join(path)).into_iter();
+        inside.all(|entry| entry.is_ok_and(|entry| entry.file_type().is_dir() || is_mains(entry.path())))
     };
     Ok(Git::at(&own).ignored()?.into_iter().filter(|path| !is_copy(path)).collect())
 }

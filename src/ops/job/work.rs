@@ -101,7 +101,6 @@ fn perform(cx: &Context, project: &Project, job: &Job, payer: &Payer) -> Result<
 /// Commits what the job has left, however it ended, and tells its parent.
 pub(super) fn conclude(cx: &Context, project: &Project, mut job: Job, (state, result): (State, String)) -> Result<()> {
     let (worktree, main) = (project.job(&job.id).worktree(), Git::at(project.worktree(MAIN)));
-    job.result = Some(text::clip(&result, RESULT_BYTES));
     let is_checked_out = worktree.join(".git").is_file() && Git::at(&worktree).git_dir().join("index").is_file();
     let commit =
         || Git::at(&worktree).commit_everything(&job.branch(), &job.title).and_then(|()| leftovers(project, &job));
@@ -113,11 +112,13 @@ pub(super) fn conclude(cx: &Context, project: &Project, mut job: Job, (state, re
             text::some_of(ignored),
             worktree.display()
         )),
-        Err(failure) => {
-            Some(format!("Its work is in {}, and could not be committed: {}", worktree.display(), failure.cause))
-        }
+        Err(_) => Some(format!("Its work is in {}.", worktree.display())),
     };
-    job.state = if committed.is_ok() { state } else { State::Failed };
+    let (state, result) = match &committed {
+        Ok(_) => (state, result),
+        Err(failure) => (State::Failed, format!("Its work could not be committed: {}\n\n{result}", failure.cause)),
+    };
+    (job.state, job.result) = (state, Some(text::clip(&result, RESULT_BYTES)));
     job.change = main.size_of_change(&job.start, &job.branch()).ok().filter(|size| !size.is_empty());
     // Told first: after a crash it is better said twice than never.
     if let Some(scope) = project.scopes().by_id(&job.scope.id)? {
@@ -129,8 +130,7 @@ pub(super) fn conclude(cx: &Context, project: &Project, mut job: Job, (state, re
         }
     }
     super::store(project, &job)?;
-    let why = job.outside.as_ref().filter(|_| committed.is_err()).unwrap_or(&result);
-    let what = format!("ended job {}, {}: {}. {why}", job.id, job.title, job.state);
+    let what = format!("ended job {}, {}: {}. {result}", job.id, job.title, job.state);
     schedule::tell(cx, project, &job.scope.name, what, job.state == State::Failed);
     if job.change.is_none() && committed.is_ok() { put_away(cx, project, &job) } else { Ok(()) }
 }

@@ -8,7 +8,7 @@ use crate::model::queue::{End, Entry, Queue};
 use crate::model::scope::{MAIN, Scope};
 use crate::model::{Failure, Result, text};
 use crate::ops::checks::Case;
-use crate::ops::feat::{Attempt, attempt_merge, extent, hand_back};
+use crate::ops::feat::{Attempt, attempt_merge, extent, guard, hand_back};
 use crate::ops::hold::Hold;
 use crate::ops::{Context, checks, forecast};
 use crate::store::Project;
@@ -52,7 +52,11 @@ fn land(cx: &Context, project: &Project, id: &str) -> Result<Option<Refusal>> {
         checks::check_are_accepted(cx, project)?;
         let (recipe, style) = (config.recipe(), config.merge_style());
         let moved = || Failure::conflict("it has had commits since it was queued", "review them, and queue it again");
-        let vet = |tip: &str| (tip == entry.commit).ok_or_else(moved);
+        let vet = |tip: &str| {
+            (tip == entry.commit)
+                .ok_or_else(moved)
+                .and_then(|()| guard::check_has_its_pull_request(&hold.git(MAIN), &scope))
+        };
         let is_tested = |tree: &str| recipe.is_none() || passed.as_deref() == Some(tree);
         let (before, plan, recipe) = match (attempt_merge(&hold, &scope, style, vet, is_tested)?, &recipe) {
             (Attempt::Withheld { before, plan }, Some(recipe)) => (before, plan, recipe),

@@ -7,7 +7,7 @@ use clap::Args;
 use serde::Serialize;
 
 pub use self::advance::advance;
-pub use self::waiting::{change_base_of_waiting, check_none_waits_as, enqueue};
+pub use self::waiting::{change_base_of_waiting, check_none_waits_as, enqueue, is_waiting};
 use super::context::InProject;
 use super::memory::Memory;
 use super::{Context, Operation, Unasked, checks, chores, feat};

@@ -23,9 +23,13 @@ pub fn enqueue(cx: &Context, project: &Project, name: &str, order: &New) -> Resu
 }
 
 /// A damaged schedule holds nothing up.
-pub fn check_none_waits_as(cx: &Context, project: &Project, name: &str) -> Result<()> {
+pub fn is_waiting(cx: &Context, project: &Project, name: &str) -> bool {
     let waiting = cx.or_warn(project.landing().schedule()).unwrap_or_default().waiting;
-    waiting.iter().all(|other| other.name != name || other.fault.is_some()).ok_or_else(|| taken(name))
+    waiting.iter().any(|other| other.name == name && other.fault.is_none())
+}
+
+pub fn check_none_waits_as(cx: &Context, project: &Project, name: &str) -> Result<()> {
+    (!is_waiting(cx, project, name)).ok_or_else(|| taken(name))
 }
 
 fn taken(name: &str) -> Failure {

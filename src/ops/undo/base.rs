@@ -76,7 +76,7 @@ pub fn reapply(own: &Git, scope: &Scope, Landing { after, base, .. }: &Landing, 
     let is_other = |name: &String| name.strip_prefix("refs/heads/").is_some_and(|branch| branch != base);
     match own.forecast(with_the_work, &head)? {
         Forecast::Clean { tree } if own.holders_of(after)?.iter().any(is_other) => {
-            own.fast_forward(&own.synthesize(&tree, &[&head, &base_tip], &message)?, UNDO)
+            own.fast_forward(&own.commit_aside(&tree, &[&head, &base_tip], &message)?, UNDO)
         }
         _ => Ok(()),
     }

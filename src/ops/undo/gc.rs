@@ -125,7 +125,7 @@ impl Gc {
         let_go: impl Fn(&Bin) -> Result<()>,
     ) -> Result<Vec<Collected>> {
         let mut bins: Vec<_> = cx.readable(trash.all()?).into_iter().map(|bin| (size_of(&bin), bin)).collect();
-        bins.sort_by_key(|(_, bin)| std::cmp::Reverse(bin.entry.at));
+        bins.sort_by_key(|(_, bin)| bin.entry.rank());
         let expired = limits.expired(bins.iter().map(|(bytes, bin)| (bin.entry.at, *bytes)), cx.now());
         let erase = |((bytes, bin), _): ((u64, Bin), _)| {
             let erasing = || bin.retract().and_then(|()| let_go(&bin)).and_then(|()| bin.erase());

@@ -134,10 +134,7 @@ impl Undo {
         for project in projects {
             bins.extend(cx.readable(project.trash().all()?).into_iter().map(|bin| (Some(project.clone()), bin)));
         }
-        // Nobody means those by a plain undo while there is anything else.
-        bins.sort_by_key(|(_, bin)| {
-            (matches!(bin.entry.what, What::Leftovers { .. }), std::cmp::Reverse(bin.entry.at))
-        });
+        bins.sort_by_key(|(_, bin)| bin.entry.rank());
         Ok(bins)
     }
 

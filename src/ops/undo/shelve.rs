@@ -13,6 +13,7 @@ use crate::model::scope::{MAIN, Scope};
 use crate::model::trash::Shelved;
 use crate::model::{Failure, Result};
 use crate::ops::agent::team;
+use crate::ops::feat::extent;
 use crate::ops::hold::Hold;
 use crate::ops::task::features;
 use crate::ops::{feat, schedule, session, sideline};
@@ -124,15 +125,21 @@ fn vanished_worktree(hold: &Hold, name: &str) -> Result<Option<Worktree>> {
 }
 
 /// A child goes onto its parent's base, noting which of its commits were the parent's.
-fn move_child(hold: &Hold, child: &Scope, Shelved { scope: parent, tip, .. }: &Shelved) -> Result<()> {
+fn move_child(hold: &Hold, child: &Scope, Shelved { scope: parent, tip, landing, .. }: &Shelved) -> Result<()> {
     let main = hold.git(MAIN);
-    let shared = tip
-        .as_ref()
-        .zip(main.tip(&child.branch)?)
-        .map(|(parent, child)| main.merge_base(parent, &child))
-        .transpose()?
-        .flatten();
-    hold.project.scopes().update(&child.name, |child| (child.base, child.inherited) = (parent.base.clone(), shared))?;
+    let inherited = match (tip, main.tip(&child.branch)?) {
+        // It may have those of a feature that landed on this parent, which come later.
+        (Some(theirs), Some(own)) => match extent::pending(&main, child, theirs, &own) {
+            Some(earlier) => Some(earlier.into()),
+            None => main.merge_base(theirs, &own)?,
+        },
+        _ => None,
+    };
+    let landed =
+        landing.as_ref().map(|landing| landing.after.clone()).or_else(|| parent.pr.as_ref()?.merge_commit.clone());
+    hold.project.scopes().update(&child.name, |child| {
+        (child.base, child.inherited, child.inherited_as) = (parent.base.clone(), inherited, landed);
+    })?;
     hold.cx.record(
         hold.project,
         &child.name,

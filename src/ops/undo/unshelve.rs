@@ -60,7 +60,9 @@ pub fn unshelve(hold: &Hold, bin: &Bin, shelved: &Shelved, undo: &BaseUndo) -> R
     let stays_merged = *undo == BaseUndo::Leave && bin.entry.landing().is_some();
     for child in shelved.children.iter().filter(|_| !stays_merged) {
         if let Some(now) = project.scopes().by_id(&child.id)?.filter(|now| now.base == scope.base) {
-            let restack = |now: &mut Scope| (now.base, now.inherited) = (child.base.clone(), child.inherited.clone());
+            let Scope { base, inherited, inherited_as, .. } = child.clone();
+            let restack =
+                |now: &mut Scope| (now.base, now.inherited, now.inherited_as) = (base, inherited, inherited_as);
             project.scopes().update(&now.name, restack)?;
         }
     }

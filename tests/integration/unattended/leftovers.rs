@@ -21,7 +21,9 @@ fn ended_after(sandbox: &Sandbox, script: &str) -> String {
 fn ignored_files_go_to_the_trash_behind_all_else() {
     let sandbox = Sandbox::with_commit();
     sandbox.sh("app", "pm feat new other; pm feat delete other").ok();
-    assert!(ended_after(&sandbox, "mkdir out; echo precious > out/report").contains("files that git ignores: out/"));
+    sandbox.sh("app", "echo conf >> .git/info/exclude; mkdir conf; echo copied > conf/a").ok();
+    let told = ended_after(&sandbox, "cp -r ~/app/conf .; mkdir out; echo precious > out/report");
+    assert!(told.contains("files that git ignores: out/."), "{told}");
     assert!(!sandbox.path(WORK).exists());
     assert!(sandbox.pm("undo").ok().contains("app/other"));
     sandbox.pm(&format!("undo {}", sandbox.each("id", "undo --list")[0])).ok();
@@ -35,4 +37,12 @@ fn a_repository_of_its_own_keeps_the_worktree() {
     assert!(told.contains("repositories of their own in sub") && !told.contains("changed nothing"), "{told}");
     sandbox.pm("job apply j1").refused(WORK);
     assert_eq!(sandbox.read(&format!("{WORK}/sub/x")), "x\n");
+}
+
+#[test]
+fn a_link_to_a_repository_is_only_a_link() {
+    let sandbox = Sandbox::with_commit();
+    ended_after(&sandbox, "ln -s ~/app lib");
+    assert!(!sandbox.path(WORK).exists());
+    assert_eq!(sandbox.sh("app", "git ls-tree --name-only pm-job-j1").ok(), "README.md\nlib");
 }

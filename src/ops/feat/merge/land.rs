@@ -47,7 +47,7 @@ pub fn land(
     merging.staging = Some((checkout.dir.clone(), tree));
     intend(hold, merging)?;
     match ready_made? {
-        Some(commit) => checkout.merge(&commit, MergeStyle::Rebase, &message)?,
+        Some(commit) => checkout.land_ready(&commit)?,
         None => checkout.merge(&tip, style, &message)?,
     }
     let after = main.tip(&base)?.ok_or_else(|| guard::lost_base(scope))?;

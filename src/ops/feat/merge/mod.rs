@@ -4,8 +4,9 @@ mod plan;
 use clap::Args;
 use serde::Serialize;
 
-use super::guard::Standing;
+use super::guard::{self, Standing};
 use super::{OnFeature, Removed, retire};
+use crate::git::Git;
 use crate::model::config::MergeStyle;
 use crate::model::intent::{Fate, Merging, Retirement};
 use crate::model::journal::Change;
@@ -15,6 +16,7 @@ use crate::model::{Failure, Result, text};
 use crate::ops::hold::Hold;
 use crate::ops::review::comment;
 use crate::ops::{Context, Operation, Unasked, checks};
+use crate::store::Project;
 
 /// Merge a feature into its base, then remove its agents, session, worktree and branch
 ///
@@ -33,7 +35,7 @@ pub struct Merge {
     /// Put its commits on top of the base
     #[arg(long, group = "style")]
     pub rebase: bool,
-    /// Merge it although its checks failed or are still running
+    /// Merge it although its checks failed or are still running, or its pull request has more commits
     #[arg(long)]
     pub force: bool,
 }
@@ -73,7 +75,7 @@ impl Operation for Merge {
         let hold = Hold::take(cx, &project)?;
         let scope = project.scopes().get(&scope.name)?;
         let unsent = comment::check_are_sent(&project, &scope);
-        let vet = |tip: &str| if self.force { Ok(()) } else { checks::vet(cx, &project, &scope, tip, &config) };
+        let vet = |tip: &str| if self.force { Ok(()) } else { Self::vet(cx, &project, &scope, tip) };
         let files = match attempt_merge(&hold, &scope, style, vet, |_| true)? {
             Attempt::Merged(merged) => {
                 cx.or_warn(unsent.map_err(|failure| failure.hint("`pm undo` brings them back with the feature")));
@@ -98,7 +100,13 @@ impl Merge {
     pub fn check(cx: &Context, feature: &OnFeature) -> Result<()> {
         let (project, scope) = feature.find(cx)?;
         let standing = Standing::seems_committed(&project, &scope)?;
-        checks::vet(cx, &project, &scope, &standing.tips()?.0, &cx.config(Some(&project))?)
+        Self::vet(cx, &project, &scope, &standing.tips()?.0)
+    }
+
+    /// What --force passes over.
+    fn vet(cx: &Context, project: &Project, scope: &Scope, tip: &str) -> Result<()> {
+        checks::vet(cx, project, scope, tip, &cx.config(Some(project))?)?;
+        guard::check_has_its_pull_request(&Git::at(project.worktree(MAIN)), scope)
     }
 }
 
@@ -112,7 +120,7 @@ pub fn attempt_merge(
 ) -> Result<Attempt> {
     let standing = Standing::committed(hold, scope)?;
     let (tip, before) = standing.tips()?;
-    vet(&tip).and_then(|()| standing.check_has_its_pull_request())?;
+    vet(&tip)?;
     let (feature, by, base) = (scope.name.clone(), hold.cx.actor(hold.project), standing.base.into());
     let mut merging = Merging { feature, by, tip, base, before: before.clone(), staging: None };
     let after = plan::plan(hold, (scope, &standing), &merging, style).and_then(|plan| match plan {

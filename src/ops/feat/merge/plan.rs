@@ -30,28 +30,32 @@ pub fn plan(
     style: MergeStyle,
 ) -> Result<Prospect> {
     let Merging { base, before, tip, .. } = merging;
-    // An older git takes the attributes from where it runs.
     let checkout = standing.checkout_of(base).filter(|worktree| worktree.path.is_dir());
     let git = standing.main.beside(checkout.map_or(&standing.main.dir, |worktree| &worktree.path));
+    let forecast = if checkout.is_some() { Git::forecast_as_here } else { Git::forecast };
     let must_rebase = style == MergeStyle::Rebase && !git.is_ancestor(before, tip)?;
     if must_rebase || style == MergeStyle::Squash {
         check_base_is_pulled(&git, scope, merging)?;
     }
     let counterpart = extent::counterpart(&git, scope, before, tip)?;
-    let (merged, present) = both(|| git.forecast(&counterpart, tip), || git.tree_of(before));
+    let (merged, present) = both(|| forecast(&git, &counterpart, tip), || git.tree_of(before));
     let (merged, present) = (merged?, present?);
     let plan = |tip: String, tree: String| Ok(Plan { changes_nothing: tree == present, tip, tree });
 
     // A rebase puts its commits on top of the base, and so does any merge that would bring a squashed parent's along.
-    if let Some(upstream) = extent::inherited(&git, scope, before, tip).or(must_rebase.then_some(before)) {
-        match replay(hold, &git, merging, upstream)? {
+    let inherited = extent::inherited(&git, scope, before, tip);
+    if must_rebase || inherited.is_some() {
+        let others = git.holding_fork(before, inherited.unwrap_or(before))?;
+        match replay(hold, &git, merging, &others)? {
             Ok(commit) => {
                 let tree = git.tree_of(&commit)?;
                 // A replay leaves out merge commits, with whatever was changed in them.
-                if merged == (Forecast::Clean { tree: tree.clone() }) || !git.has_merges(upstream, tip)? {
+                if merged == (Forecast::Clean { tree: tree.clone() }) || !git.has_merges(&others, tip)? {
                     return Ok(plan(commit, tree));
                 }
-                (style != MergeStyle::Rebase).ok_or_else(|| loses_changes(scope))?;
+                if style == MergeStyle::Rebase && matches!(merged, Forecast::Clean { .. }) {
+                    return Err(loses_changes(scope));
+                }
             }
             Err(files) if style == MergeStyle::Rebase => return Ok(Err(files)),
             Err(_) => {}
@@ -59,14 +63,10 @@ pub fn plan(
     }
     Ok(match merged {
         Forecast::Conflicts(files) => Err(files),
-        Forecast::Clean { tree }
-            if counterpart == *before || tree == git.tree_of(tip)? && git.is_ancestor(before, tip)? =>
-        {
-            plan(tip.clone(), tree)
-        }
+        Forecast::Clean { tree } if counterpart == *before => plan(tip.clone(), tree),
         Forecast::Clean { tree } => {
             let message = format!("Merge branch '{base}' into {}", scope.branch);
-            plan(git.synthesize(&tree, &[tip, before], &message)?, tree)
+            plan(git.commit_aside(&tree, &[tip, before], &message)?, tree)
         }
     })
 }
