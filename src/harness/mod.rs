@@ -81,6 +81,8 @@ pub struct Facts {
     pub start_screens: &'static [(&'static str, &'static str)],
     /// The permission modes that `pm agent mode` can usually switch to.
     pub modes: Vec<&'static str>,
+    /// Whether a turn keeps the mode that it began in.
+    pub has_mode_for_each_turn: bool,
     /// What its prompt shows, for a harness that can be reached before it can take a key or an interrupt.
     pub prompt_sign: Option<char>,
     /// Whether its shell commands may be sandboxed, so that pm's must be relayed.
@@ -150,8 +152,13 @@ pub trait Session {
         false
     }
 
-    /// Enters a person's words as their prompt. False if this harness takes them only as mail.
+    /// Enters a person's words as their prompt. False if it can take them only as mail.
     fn prompt(&mut self, text: &str) -> Result<bool>;
+
+    /// Gives back those of the person's words that its model has yet to get.
+    fn take_unheard(&mut self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// `answers` has been checked against `dialog`, which is open.
     fn answer(&mut self, _dialog: &Dialog, _answers: &[Answer]) -> Result<()> {

@@ -27,6 +27,8 @@ pub enum Observation {
     /// The harness refused a tool call without asking anyone.
     Denied(String),
     Reported(Report),
+    /// The person's words, which it had taken and cannot enter after all. The runner sends them as mail.
+    Unheard(String),
     /// A part of the harness has gone, and the rest is of no use without it.
     Broken(String),
 }
@@ -95,6 +97,7 @@ impl Evidence {
             Observation::Prompted { .. } => {
                 (self.activity, self.outcome, self.denied) = (Activity::Busy, None, None);
             }
+            Observation::Unheard(_) => {}
             Observation::Said(said) if said.trim().is_empty() => {}
             Observation::Said(said) => self.last_line = Some(text::summary(&said)),
             Observation::TurnEnded(outcome) => self.outcome = Some(outcome),

@@ -37,9 +37,14 @@ impl Resumption {
     }
 }
 
-/// Reads `Try again at Mar 17th, 2030 5:46 PM.` and `resets 3pm (Europe/Paris)`.
+/// Reads `Try again at Mar 17th, 2030 5:46 PM.`, `Try again at 2030-03-17 17:46:05 UTC.` and `resets 3pm (Europe/Paris)`.
 fn stated_end(message: &str, now: &ZonedDateTime) -> Option<Timestamp> {
     let (_, said) = ["again at ", "resets "].into_iter().find_map(|lead| message.split_once(lead))?;
+    if let Some((in_utc, _)) = said.split_once(" UTC")
+        && let Ok(end) = format!("{in_utc}Z").parse()
+    {
+        return Some(end);
+    }
     let named = said.split(['(', ')']).nth(1).and_then(|name| TimeZone::get(name).ok());
     let now = named.map_or_else(|| now.clone(), |zone| now.with_time_zone(zone));
     let said = said.to_lowercase().replace(" am", "am").replace(" pm", "pm");
@@ -70,6 +75,7 @@ mod tests {
         let now: ZonedDateTime = "2027-12-30T16:00+00:00[UTC]".parse().unwrap();
         for (message, tries, expected, is_known) in [
             ("Try again at Mar 17th, 2030 5:46 PM.", 0, "2030-03-17T17:47:00Z", true),
+            ("Try again at 2027-12-30 16:10:05 UTC.", 0, "2027-12-30T16:11:05Z", true),
             ("Try again at 4:30 PM.", 0, "2027-12-30T16:31:00Z", true),
             ("You've hit your limit · resets 3pm (Europe/Paris)", 0, "2027-12-31T14:01:00Z", true),
             ("resets Jan 2 at 9am (UTC)", 0, "2028-01-02T09:01:00Z", true),

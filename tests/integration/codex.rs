@@ -89,3 +89,18 @@ fn it_comes_back_from_parking_in_the_mode_that_it_was_switched_to() {
     sandbox.await_agent(AGENT, |agent| agent["last_line"] == "Tried it.");
     assert!(!sandbox.path("app-pm/login/written").exists());
 }
+
+#[test]
+#[ignore = "needs codex; run tests/run"]
+fn the_end_of_a_rate_limit_is_known_and_outlasts_a_restart() {
+    let case = Case::new(Harness::Codex);
+    case.model.on("meet a limit", [Step::Throttle]);
+    case.spawn().reply("meet a limit");
+    let planned = case.sandbox.await_agent(AGENT, |agent| agent["resumption"]["is_known"] == true)["resumption"].take();
+    case.sandbox.pm(&format!("agent restart {AGENT}")).ok();
+    assert_eq!(case.sandbox.await_state(AGENT, "limited")["resumption"], planned);
+
+    case.reply("think for ever");
+    case.sandbox.await_state(AGENT, "busy");
+    assert!(case.sandbox.pm(&format!("agent mode {AGENT} read-only")).stderr.contains("keeps its mode"));
+}

@@ -86,3 +86,15 @@ fn with_only_the_public_client_it_is_woken_and_interrupted_and_asks_in_its_pane(
     case.press(&["Enter"]);
     case.await_said("Touched.");
 }
+
+#[test]
+#[ignore = "needs opencode; run tests/run"]
+fn it_stays_in_its_plan_mode_through_a_restart() {
+    let case = Case::new(Harness::Opencode);
+    case.spawn().plan_if(true).enter("say hello");
+    case.await_said("Hello there.");
+    case.sandbox.pm(&format!("agent restart {AGENT}")).ok();
+    case.reply("go on");
+    assert!(!case.model.await_news("go on").body.contains("no longer in read-only"));
+    case.sandbox.await_screen(AGENT, "Plan");
+}

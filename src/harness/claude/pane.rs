@@ -20,7 +20,8 @@ const MODES: [(&str, &str); 6] = [
 /// Switching fires no event, so the footer is read again after this pause, up to so many times.
 const REDRAW: (Duration, usize) = (Duration::from_millis(20), 100);
 
-pub fn enter(pane: &Pane, text: &str) -> Result<()> {
+/// False if something else has the place of its prompt, such as its transcript or a search, and would take the keys.
+pub fn enter(pane: &Pane, text: &str) -> Result<bool> {
     let tmux = Tmux::of(pane);
     let screen = tmux.capture_without_hints(&pane.id)?;
     if ruled_box(&screen).first().is_some_and(|first| first.starts_with('!')) {
@@ -28,6 +29,10 @@ pub fn enter(pane: &Pane, text: &str) -> Result<()> {
             "its prompt is in shell mode, where your words would run as a command",
             "attach and clear the `!`, then retry",
         ));
+    }
+    let has_both_rules = screen.lines().filter(|line| line.starts_with('─')).count() > 1;
+    if !has_both_rules || ruled_box(&screen).first().is_none_or(|first| !first.starts_with('❯')) {
+        return Ok(false);
     }
     // Ctrl-S sets a draft aside until after the next prompt. In an empty box it would bring back
     // one that the person had set aside themselves.
@@ -37,7 +42,7 @@ pub fn enter(pane: &Pane, text: &str) -> Result<()> {
     // A leading `!` would run a shell command and a leading `/` a slash command. A trailing `\` or
     // `@name` would take the Enter for itself.
     let text = text.trim();
-    tmux.submit(&pane.id, &format!("{}{text} ", if text.starts_with(['!', '/']) { "> " } else { "" }))
+    tmux.submit(&pane.id, &format!("{}{text} ", if text.starts_with(['!', '/']) { "> " } else { "" })).map(|()| true)
 }
 
 /// Presses Enter again if `text` still stands in the box, where a long one shows as a label.

@@ -138,12 +138,12 @@ impl ClaudeSession {
         matches!(self.activity, Activity::Waiting(_))
     }
 
-    /// If tmux fails, the words stay for the next chance.
+    /// If they cannot be entered, the words stay for the next chance.
     fn enter_unsent(&mut self) {
         if !self.unsent.is_empty()
             && self.open.is_empty()
             && !self.is_waiting()
-            && pane::enter(&self.pane, &self.unsent.join("\n\n")).is_ok()
+            && pane::enter(&self.pane, &self.unsent.join("\n\n")) == Ok(true)
         {
             self.unsent.clear();
         }
@@ -156,7 +156,7 @@ impl ClaudeSession {
 
 impl Session for ClaudeSession {
     fn receive(&mut self, input: Input) -> Vec<Observation> {
-        let seen = match input {
+        let mut seen = match input {
             Input::Hook { id, call, responder } => self.on_hook(id, call, responder),
             Input::HookGone(hook) => self.close(|open| open.hook == hook),
             Input::Own(Value::Bool(_)) => {
@@ -169,7 +169,15 @@ impl Session for ClaudeSession {
         if self.activity != Activity::Busy {
             self.enter_unsent();
         }
+        // Between turns no further chance may come.
+        if matches!(self.activity, Activity::Idle | Activity::Background) && self.open.is_empty() {
+            seen.extend(self.take_unheard().into_iter().map(Observation::Unheard));
+        }
         seen
+    }
+
+    fn take_unheard(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.unsent)
     }
 
     fn wake(&mut self, notice: &str) -> Result<Woken> {
@@ -197,7 +205,9 @@ impl Session for ClaudeSession {
             self.unsent.push(text.into());
             return Ok(true);
         }
-        pane::enter(&self.pane, text)?;
+        if !pane::enter(&self.pane, text)? {
+            return Ok(false);
+        }
         if !self.has_had_a_turn {
             self.first_prompt = Some(text.into());
             let post = self.post.clone();

@@ -45,6 +45,7 @@ impl Harness for Codex {
                 ("hooks need review", "asks whether you trust its hooks"),
             ],
             modes: thread::MODES.map(|(name, _)| name).into(),
+            has_mode_for_each_turn: true,
             prompt_sign: None,
             is_sandboxed: true,
         }

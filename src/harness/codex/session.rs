@@ -25,6 +25,8 @@ pub struct CodexSession {
     writable_sandbox: Value,
     status: Value,
     turn: Option<Value>,
+    /// The person's words that were given to the running turn. It drops them if it ends before its next request.
+    steering: Vec<String>,
     /// Commands that have started and not ended, which may outlast their turn.
     commands: HashSet<String>,
     /// The latest change to files, which a request for approval names but does not repeat.
@@ -52,6 +54,7 @@ impl CodexSession {
             },
             status: Value::Null,
             turn: None,
+            steering: Vec::new(),
             commands: HashSet::new(),
             edit: Value::Null,
             plan: None,
@@ -115,7 +118,9 @@ impl CodexSession {
     fn on_item(&mut self, item: &Value) -> Vec<Observation> {
         match item["type"].as_str().unwrap_or_default() {
             "userMessage" => {
-                let by_person = json::is_from_a_person(&json::text_of(&item["content"]));
+                let said = json::text_of(&item["content"]);
+                self.steering.retain(|words| !said.contains(words.trim()));
+                let by_person = json::is_from_a_person(&said);
                 [self.close(Value::is_null), vec![Observation::Prompted { by_person }]].concat()
             }
             "agentMessage" if items(&item["questions"]).next().is_some() => {
@@ -143,7 +148,9 @@ impl CodexSession {
         };
         self.turn = None;
         let plan = self.plan.take().map(|plan| self.opened(Dialog::plan(unique_name(), plan), Value::Null));
-        outcome.map(Observation::TurnEnded).into_iter().chain(plan).chain(self.activity()).collect()
+        let dropped = Some(self.take_unheard().join("\n\n")).filter(|words| !words.is_empty());
+        let unheard = dropped.filter(|words| self.say(words).is_err()).map(Observation::Unheard);
+        outcome.map(Observation::TurnEnded).into_iter().chain(plan).chain(unheard).chain(self.activity()).collect()
     }
 
     /// The status turns idle a moment before the turn's outcome is told, so the turn decides.
@@ -234,7 +241,13 @@ impl Session for CodexSession {
     }
 
     fn prompt(&mut self, text: &str) -> Result<bool> {
-        self.say(text).map(|()| true)
+        self.say(text)?;
+        self.steering.extend(self.turn.is_some().then(|| text.into()));
+        Ok(true)
+    }
+
+    fn take_unheard(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.steering)
     }
 
     fn answer(&mut self, dialog: &Dialog, answers: &[Answer]) -> Result<()> {

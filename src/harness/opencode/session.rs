@@ -1,11 +1,12 @@
 //! One running opencode, as its plugin tells of it.
 
 use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::dialog;
+use super::{dialog, transcript};
 use crate::harness::json::{self, text};
 use crate::harness::rpc::{self, Calls};
 use crate::harness::{Input, Post, Session, Site, Woken};
@@ -15,6 +16,11 @@ use crate::model::evidence::{Activity, Observation, Outcome};
 use crate::model::launch::Launch;
 use crate::model::{Failure, Result};
 use crate::sys::socket::{Connection, Responder};
+
+/// What the adapter tells itself once a fork is whole.
+const COPIED: &str = "pm.copied";
+/// The source may have grown since the fork began.
+const COPY_STALLS_AFTER: Duration = Duration::from_secs(3);
 
 pub struct OpencodeSession {
     launch: Launch,
@@ -39,7 +45,14 @@ pub struct OpencodeSession {
 
 impl OpencodeSession {
     pub fn new(site: &Site, id: Option<String>) -> Self {
-        let model = site.launch.model.as_ref().and_then(|model| model.split_once('/'));
+        let mut manner = json!({});
+        if let Some((provider, model)) = site.launch.model.as_ref().and_then(|model| model.split_once('/')) {
+            manner["model"] = json!({ "providerID": provider, "modelID": model });
+        }
+        // A prompt that names no agent would take it out of its plan mode.
+        if let Some(agent) = site.launch.resume.as_ref().and_then(transcript::last_agent) {
+            manner["agent"] = agent.into();
+        }
         Self {
             launch: site.launch.clone(),
             post: site.post.clone(),
@@ -51,10 +64,7 @@ impl OpencodeSession {
             is_busy: false,
             retry: None,
             outcome: None,
-            manner: model.map_or_else(
-                || json!({}),
-                |(provider, model)| json!({ "model": { "providerID": provider, "modelID": model } }),
-            ),
+            manner,
             open: HashMap::new(),
         }
     }
@@ -76,6 +86,22 @@ impl OpencodeSession {
         vec![Observation::Conversation(Conversation::new(id, super::database())), Observation::CameUp]
     }
 
+    /// opencode announces a fork first, then copies its messages, and says nothing when it is through.
+    fn await_copy(&self, id: String) {
+        let whole =
+            self.launch.resume.as_ref().and_then(|source| transcript::count_parts(source).ok()).unwrap_or_default();
+        let (copy, post) = (Conversation::new(id, super::database()), self.post.clone());
+        crate::sys::detach(move || {
+            let (mut copied, mut grew) = (0, Instant::now());
+            while copied < whole && grew.elapsed() < COPY_STALLS_AFTER {
+                std::thread::sleep(Duration::from_millis(20));
+                let now = transcript::count_parts(&copy).unwrap_or(copied);
+                grew = if std::mem::replace(&mut copied, now) < now { Instant::now() } else { grew };
+            }
+            post(json!({ "method": COPIED, "params": { "sessionID": copy.id } }));
+        });
+    }
+
     fn on_message(&mut self, message: &Value) -> Vec<Observation> {
         let params = &message["params"];
         let session = text(&params["sessionID"]);
@@ -86,7 +112,11 @@ impl OpencodeSession {
                 self.children.insert(session);
                 Vec::new()
             }
-            "session.created" => self.follow(session),
+            "session.created" if self.id.is_none() && self.launch.fork => {
+                self.await_copy(session);
+                Vec::new()
+            }
+            "session.created" | COPIED => self.follow(session),
             "prompt" if !self.children.contains(&session) && params["isChild"] != true => {
                 (self.manner, self.outcome, self.is_busy) = (params["manner"].clone(), Some(Outcome::Completed), true);
                 let by_person = json::is_from_a_person(&text(&params["text"]));

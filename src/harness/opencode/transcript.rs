@@ -31,6 +31,18 @@ pub fn read(conversation: &Conversation, window: Window) -> Result<Page> {
     })
 }
 
+/// The agent, such as `plan`, that its latest prompt was for.
+pub fn last_agent(conversation: &Conversation) -> Option<String> {
+    const LAST: &str = "SELECT data ->> 'agent' FROM message WHERE session_id = ?1 AND data ->> 'role' = 'user'
+        ORDER BY time_created DESC LIMIT 1";
+    query(&conversation.transcript, |database| database.query_row(LAST, [&conversation.id], |row| row.get(0))).ok()?
+}
+
+pub fn count_parts(conversation: &Conversation) -> Result<i64> {
+    const COUNT: &str = "SELECT count(*) FROM part WHERE session_id = ?1";
+    query(&conversation.transcript, |database| database.query_row(COUNT, [&conversation.id], |row| row.get(0)))
+}
+
 pub fn query<T>(path: &std::path::Path, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
     Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).and_then(|database| read(&database)).map_err(
         |error| {

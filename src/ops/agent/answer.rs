@@ -58,7 +58,7 @@ impl Answer {
         let dialog = open.find(|open| id.is_none_or(|id| id == open.id)).ok_or_else(|| {
             Failure::conflict(
                 format!("{name}@{} has no such dialog open", scope.name),
-                "it may have been answered; `pm agent reply` speaks to an agent at its prompt",
+                "it may have been answered, or show only in its pane; `pm agent reply` speaks to an agent at its prompt",
             )
         })?;
         Ok((project.address(&scope.name, &name), dialog))

@@ -34,4 +34,5 @@ pub use restart::{Restart, Restarted, Verdict, restart_deferred};
 pub use revive::{may_revive, revive};
 pub use spawn::Spawn;
 pub use stop::{Stop, Stopped, halt};
+pub use sweep::has_draft;
 pub use why::{Explained, Why};

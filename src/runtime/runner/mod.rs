@@ -23,7 +23,7 @@ use self::startup::Startup;
 use crate::harness::{self, Harness, Input, Session, Site};
 use crate::model::agent::{Conversation, Record, State};
 use crate::model::dialog::Dialog;
-use crate::model::evidence::{Evidence, Observation, Stoppage};
+use crate::model::evidence::{Evidence, Observation, Outcome, Stoppage};
 use crate::model::launch::{Arrival, Launch};
 use crate::model::{Failure, IoContext, Result, text};
 use crate::ops::{Context, chores, context, cost, feat};
@@ -95,7 +95,10 @@ fn serve(launch: Launch, spawner: Connection) -> Result<()> {
 
     // A fork that never comes up must not be taken for the conversation that it was to copy.
     let conversation = launch.resume.clone().filter(|_| !launch.fork);
-    let last_line = conversation.as_ref().and_then(|_| files.record().ok()??.evidence.last_line);
+    let before = conversation.as_ref().and_then(|_| files.record().ok()?).map_or_default(|record| record.evidence);
+    // A rate limit outlasts a restart, and so does the wake at its end.
+    let limit = before.outcome.filter(|outcome| matches!(outcome, Outcome::Limited(_)));
+    let (last_line, resumption) = (before.last_line, before.resumption);
     let record = Record {
         harness: launch.harness.clone(),
         fingerprint: launch.fingerprint(),
@@ -105,7 +108,7 @@ fn serve(launch: Launch, spawner: Connection) -> Result<()> {
         socket: listener.path().into(),
         since: cx.now(),
         forked_from: launch.resume.clone().filter(|_| launch.fork).map(as_it_is_now),
-        evidence: Evidence { conversation, last_line, ..Evidence::default() },
+        evidence: Evidence { conversation, last_line, outcome: limit, resumption, ..Evidence::default() },
     };
     files.write_record(&record)?;
     Tmux::of(&record.pane).claim(&record.pane.id, &Tag::agent(&project.root, &agent.scope, &agent.name))?;
@@ -230,6 +233,7 @@ impl Runner {
                 let _ = scope.and_then(|scope| feat::unblock(&self.cx, &self.project, &scope, &self.launch.agent.name));
             }
             Observation::Prompted { by_person: false } => self.mail.waker.turn_started(),
+            Observation::Unheard(words) => self.mail_instead(words),
             Observation::CameUp if self.must_await_screen() => return,
             Observation::DialogOpened(dialog) if self.allow_if_granted(dialog) => return,
             _ => {}
@@ -282,6 +286,8 @@ impl Runner {
             Ending::Stopped => None,
             Ending::Died(reason) => Some(Stoppage { reason, screen: self.screen() }),
         };
+        let unheard = self.session.as_mut().map_or_default(|session| session.take_unheard());
+        unheard.iter().chain(&self.parking.prompts).for_each(|words| self.mail_instead(words));
         self.end_harness();
         self.record.evidence.ended = ended;
         self.publish();

@@ -32,7 +32,9 @@ impl Runner {
         }
         if self.record.evidence.is_at_prompt() && !self.parking.prompts.is_empty() {
             let words = std::mem::take(&mut self.parking.prompts).join("\n\n");
-            self.session()?.prompt(&words)?;
+            if self.session()?.prompt(&words) != Ok(true) {
+                self.mail_instead(&words);
+            }
         }
         let is_idle = self.record.evidence.state().0 == State::Idle && self.launch.custom.is_none();
         let (Some(after), now) = (self.launch.park_after.filter(|_| is_idle), Instant::now()) else {

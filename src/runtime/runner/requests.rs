@@ -7,6 +7,7 @@ use crate::harness::{Input, Session};
 use crate::model::agent::State;
 use crate::model::dialog::Answer;
 use crate::model::evidence::Observation;
+use crate::model::message::Envelope;
 use crate::model::request::Request;
 use crate::model::{Failure, Result};
 use crate::sys::socket::Responder;
@@ -51,6 +52,12 @@ impl Runner {
         self.ready_for_keys()?.prompt(text)
     }
 
+    /// For the person's words that cannot be entered as a prompt, when nobody is there to be told.
+    pub(super) fn mail_instead(&self, words: &str) {
+        let from = self.cx.own_address().seen_from(&self.project.name);
+        let _ = self.inbox().deliver(&Envelope { from, sent: self.cx.now(), reply_to: None, held_as: None }, words);
+    }
+
     /// False if there was no turn to interrupt.
     fn interrupt(&mut self) -> Result<bool> {
         let is_in_turn = self.record.evidence.up && !self.record.evidence.is_at_prompt();
@@ -62,11 +69,12 @@ impl Runner {
 
     fn ready_for_keys(&mut self) -> Result<&mut (dyn Session + 'static)> {
         let agent = &self.launch.agent;
+        let way = if self.record.evidence.dialogs.is_empty() { "" } else { "with `pm agent answer` or " };
         match self.record.evidence.state() {
             // A key would answer whatever is on its screen.
             (State::Asking, reason) => Err(Failure::conflict(
                 format!("{agent} is asking something: {}", reason.unwrap_or_default()),
-                "answer that first, with `pm agent answer` or in its pane",
+                format!("answer that first, {way}in its pane"),
             )),
             (State::Starting, _) => {
                 Err(Failure::conflict(format!("{agent} is still starting"), "try again in a moment"))

@@ -13,6 +13,7 @@ conformance![
     shows_background_work_and_ends_it_on_stop,
     resumes_its_conversation_with_a_changed_definition,
     takes_a_reply_as_the_persons_prompt,
+    keeps_a_reply_through_an_interrupt_and_a_restart,
     follows_a_new_conversation_and_forks_it,
     runs_one_prompt_headlessly,
     groups_findings_for_a_consolidation,
@@ -292,4 +293,23 @@ fn keeps_its_conversation_through_undo_close_and_rename(case: Case) {
     }
     assert_eq!(sandbox.read("app-pm/auth/here").lines().count(), 3);
     until("a checkpoint", || sandbox.pm("feat checkpoints auth").ok().contains("after the renaming"));
+}
+
+fn keeps_a_reply_through_an_interrupt_and_a_restart(case: Case) {
+    let Case { sandbox, model, .. } = &case;
+    case.spawn();
+    for cut in ["interrupt", "restart"] {
+        let paused = model.pause();
+        case.reply("begin");
+        sandbox.await_state(AGENT, "busy");
+        case.reply(&format!("a word before the {cut}"));
+        sandbox.pm(&format!("agent {cut} {AGENT}")).ok();
+        drop(paused);
+        // opencode has it in its conversation, where its next turn finds it.
+        case.send("say hello");
+        until("the words to reach the model", || {
+            model.asked().iter().any(|asked| asked.body.contains(&format!("before the {cut}")))
+        });
+        sandbox.await_agent(AGENT, |agent| agent["state"] == "idle" && agent["unread"] == 0);
+    }
 }

@@ -8,9 +8,9 @@ use super::{OnFeature, create};
 use crate::git::{self, Git};
 use crate::model::intent::Intent;
 use crate::model::journal::Change;
-use crate::model::scope::{MAIN, Scope};
+use crate::model::scope::{MAIN, Member, Scope};
 use crate::model::{Failure, Result, name};
-use crate::ops::agent::team;
+use crate::ops::agent::{self, team};
 use crate::ops::context::InScope;
 use crate::ops::hold::Hold;
 use crate::ops::{Context, Operation, Unasked, schedule, session, sideline};
@@ -60,6 +60,13 @@ impl Operation for Rename {
             create::check_no_summary_is_left(&project, &to)?;
         }
         super::check_team_is_quiet(&project, &scope)?;
+        if let Some(Member { name, .. }) =
+            scope.team.iter().find(|member| agent::has_draft(&project, &scope.name, &member.name))
+        {
+            let cause =
+                format!("something is typed in the pane of {name}@{}, and its restart would drop that", scope.name);
+            return Err(Failure::conflict(cause, "send it or clear it, then retry"));
+        }
         sideline::check_no_hook_runs(cx, &project, &scope)?;
         Standing::of(&hold, &scope)?.check_on_its_branch()?;
         hold.carry_out(&Intent::Rename { from: scope.name.clone(), to: to.clone(), branch })?;
