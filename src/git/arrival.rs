@@ -79,7 +79,7 @@ impl Git {
         let (name, reflog) = (head_ref(branch), self.reflog(branch)?);
         let list =
             ["rev-list", "-1", commit, "--not", &name].into_iter().chain(reflog.iter().map(|(at, _)| at.as_str()));
-        Ok(self.has_commit(commit) && (self.run(list)?.is_empty() || self.holds(&name, commit)?))
+        Ok(self.has_commit(commit) && (self.run(list)?.is_empty() || self.tree_of(&name)? == self.tree_of(commit)?))
     }
 
     /// Each commit that `branch` has been at and how it came there, the last first.

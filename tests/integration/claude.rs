@@ -142,8 +142,11 @@ fn with_no_session_record_hooks_alone_tell_its_state() {
 #[ignore = "needs Claude Code; run tests/run"]
 fn a_reply_goes_as_mail_while_its_transcript_is_shown_and_a_draft_stops_a_rename() {
     let case = Case::new(Harness::Claude);
-    case.spawn().type_text("half a thought");
-    case.sandbox.pm("feat rename login entry").refused("something is typed in the pane of reviewer@login");
+    case.spawn().reply("begin");
+    assert!(!case.model.await_news("begin").news.contains("unread"));
+    case.await_said("ok");
+    case.type_text("half a thought");
+    case.sandbox.pm("feat rename login entry").refused("something may be typed in the pane of reviewer@login");
     case.press(&["C-o"]);
     case.sandbox.await_screen(AGENT, "detailed transcript");
     assert!(case.sandbox.pm(&format!("agent reply {AGENT} 'say hello'")).ok().ends_with("as a message."));

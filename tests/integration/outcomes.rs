@@ -123,3 +123,29 @@ fn the_commit_that_joins_a_child_to_its_base_is_the_persons_and_is_signed() {
     let joint = sandbox.sh("app", "git cat-file -p main^2").ok();
     assert!(joint.contains("gpgsig signed") && !joint.contains("pm@localhost"), "{joint}");
 }
+
+#[test]
+fn a_child_keeps_its_work_after_its_parents_squash_was_amended() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.pm("feat new child --base login").ok();
+    sandbox
+        .sh(
+            "app",
+            "pm feat merge login --squash; git commit -q --amend -m Better; git rm -q login.txt; git commit -qm Drop",
+        )
+        .ok();
+    sandbox.sh("app", "GIT_COMMITTER_DATE='2020-01-01 00:00' pm feat update child").ok();
+    sandbox.commit(CHILD, "login.txt", "Log in");
+    sandbox.pm("feat merge child --squash").ok();
+    assert_eq!(sandbox.read("app/login.txt"), "Log in\n");
+}
+
+#[test]
+fn what_a_parent_took_back_does_not_return_with_its_child() {
+    let sandbox = Sandbox::with_commit();
+    sandbox.feature("child", "--base login", "echo child > child.txt");
+    sandbox.sh(LOGIN, "git rm -q login.txt; git commit -qm Drop; pm feat merge --squash").ok();
+    sandbox.commit("app", "other.txt", "Other");
+    sandbox.sh("app", "pm feat update child; pm feat merge child").ok();
+    assert_eq!(sandbox.sh("app", "ls").ok(), "README.md\nchild.txt\nother.txt");
+}

@@ -16,9 +16,9 @@ use crate::model::request::{HookCall, Printed};
 use crate::sys::socket::Responder;
 use crate::tmux::Tmux;
 
-/// Just after it starts, it may take a paste and drop the Enter. So this often, and this many times,
-/// a first prompt is looked for in its box.
-const FIRST_PROMPT: (Duration, usize) = (Duration::from_millis(500), 20);
+/// Just after it starts, it may have no box yet, or take a paste and drop the Enter. So this often, and this many
+/// times, a first prompt is looked after.
+const FIRST_PROMPT: (Duration, usize) = (Duration::from_millis(250), 40);
 
 pub struct ClaudeSession {
     pane: Pane,
@@ -30,6 +30,8 @@ pub struct ClaudeSession {
     has_had_a_turn: bool,
     /// What was typed before any turn, until it starts one.
     first_prompt: Option<String>,
+    /// Whether a first prompt is still being looked after.
+    is_settling: bool,
     channels: wake::Channels,
     open: Vec<OpenDialog>,
 }
@@ -54,6 +56,7 @@ impl ClaudeSession {
             unsent: Vec::new(),
             has_had_a_turn: false,
             first_prompt: None,
+            is_settling: false,
             channels,
             open: Vec::new(),
         }
@@ -80,7 +83,7 @@ impl ClaudeSession {
             }
             Event::UserPromptSubmit { prompt } => {
                 self.channels.turn_started(&prompt);
-                (self.has_had_a_turn, self.first_prompt) = (true, None);
+                (self.has_had_a_turn, self.first_prompt, self.is_settling) = (true, None, false);
                 self.activity = Activity::Busy;
                 vec![Observation::Prompted { by_person: wake::is_from_a_person(&prompt) }]
             }
@@ -140,13 +143,18 @@ impl ClaudeSession {
 
     /// If they cannot be entered, the words stay for the next chance.
     fn enter_unsent(&mut self) {
-        if !self.unsent.is_empty()
-            && self.open.is_empty()
-            && !self.is_waiting()
-            && pane::enter(&self.pane, &self.unsent.join("\n\n")) == Ok(true)
-        {
+        let is_clear = !self.unsent.is_empty() && self.open.is_empty() && !self.is_waiting();
+        if is_clear && self.enter(&self.unsent.join("\n\n")) == Ok(true) {
             self.unsent.clear();
         }
+    }
+
+    fn enter(&mut self, text: &str) -> Result<bool> {
+        let is_entered = pane::enter(&self.pane, text)?;
+        if is_entered && !self.has_had_a_turn {
+            self.first_prompt = Some(text.into());
+        }
+        Ok(is_entered)
     }
 
     fn close(&mut self, is_over: impl Fn(&OpenDialog) -> bool) -> Vec<Observation> {
@@ -159,7 +167,8 @@ impl Session for ClaudeSession {
         let mut seen = match input {
             Input::Hook { id, call, responder } => self.on_hook(id, call, responder),
             Input::HookGone(hook) => self.close(|open| open.hook == hook),
-            Input::Own(Value::Bool(_)) => {
+            Input::Own(Value::Bool(has_more)) => {
+                self.is_settling &= has_more;
                 let _ = self.first_prompt.as_ref().map(|text| pane::submit_if_stuck(&self.pane, text));
                 Vec::new()
             }
@@ -170,7 +179,7 @@ impl Session for ClaudeSession {
             self.enter_unsent();
         }
         // Between turns no further chance may come.
-        if matches!(self.activity, Activity::Idle | Activity::Background) && self.open.is_empty() {
+        if matches!(self.activity, Activity::Idle | Activity::Background) && self.open.is_empty() && !self.is_settling {
             seen.extend(self.take_unheard().into_iter().map(Observation::Unheard));
         }
         seen
@@ -205,19 +214,19 @@ impl Session for ClaudeSession {
             self.unsent.push(text.into());
             return Ok(true);
         }
-        if !pane::enter(&self.pane, text)? {
-            return Ok(false);
+        let is_entered = self.enter(text)?;
+        if self.has_had_a_turn {
+            return Ok(is_entered);
         }
-        if !self.has_had_a_turn {
-            self.first_prompt = Some(text.into());
-            let post = self.post.clone();
-            crate::sys::detach(move || {
-                for _ in 0..FIRST_PROMPT.1 {
-                    std::thread::sleep(FIRST_PROMPT.0);
-                    post(Value::Bool(true));
-                }
-            });
-        }
+        self.unsent.extend((!is_entered).then(|| text.into()));
+        self.is_settling = true;
+        let post = self.post.clone();
+        crate::sys::detach(move || {
+            for left in (0..FIRST_PROMPT.1).rev() {
+                std::thread::sleep(FIRST_PROMPT.0);
+                post(Value::Bool(left > 0));
+            }
+        });
         Ok(true)
     }
 

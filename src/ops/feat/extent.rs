@@ -2,9 +2,9 @@
 
 use super::guard;
 use crate::git::Git;
+use crate::model::Result;
 use crate::model::config::MergeStyle;
 use crate::model::scope::Scope;
-use crate::model::{Result, text};
 
 /// Where it started, if that was on the remote's base and the local base has yet to get there.
 pub fn unpulled_start<'a>(git: &Git, scope: &'a Scope, base_tip: &str) -> Result<Option<&'a str>> {
@@ -42,10 +42,12 @@ pub fn subjects(git: &Git, scope: &Scope, base_tip: &str, tip: &str) -> Result<V
 
 /// Like [`inherited`], but only until the feature has taken in a base with that work.
 pub fn pending<'a>(git: &Git, scope: &'a Scope, base_tip: &str, tip: &str) -> Option<&'a str> {
-    let has_taken_it_in = |parent: &str| match scope.inherited_as.as_ref().map(|landed| git.is_ancestor(landed, tip)) {
-        Some(Ok(has_it)) => has_it,
-        // Where the landing is not known, any merge of the base may have brought it.
-        _ => git.fork_point(base_tip, tip, Some(parent)).ok().flatten().as_deref() != Some(parent),
+    let has_taken_it_in = |parent: &str| {
+        match scope.inherited_as.as_ref().filter(|landed| git.is_ancestor(landed, base_tip) == Ok(true)) {
+            Some(landed) => git.is_ancestor(landed, tip) == Ok(true),
+            // Where the landing is unknown or was rewritten, any merge of the base may have brought it.
+            None => git.fork_point(base_tip, tip, Some(parent)).ok().flatten().as_deref() != Some(parent),
+        }
     };
     inherited(git, scope, base_tip, tip).filter(|parent| !has_taken_it_in(parent))
 }
@@ -59,8 +61,9 @@ pub fn counterpart(git: &Git, scope: &Scope, base_tip: &str, tip: &str) -> Resul
 pub fn way_to_catch_up(git: &Git, scope: &Scope, style: MergeStyle) -> String {
     let base = scope.base.as_deref().unwrap_or_default();
     let (tip, base_tip) = guard::tips(git, scope).unwrap_or_default();
-    match (style, pending(git, scope, &base_tip, &tip)) {
-        (MergeStyle::Rebase, Some(parent)) => format!("git rebase --onto {base} {}", text::short_id(parent)),
+    let others = || git.holding_fork(&base_tip, inherited(git, scope, &base_tip, &tip)?).ok();
+    match (style, (style == MergeStyle::Rebase).then(others).flatten()) {
+        (MergeStyle::Rebase, Some(others)) => format!("git rebase --onto {base} {others}"),
         (MergeStyle::Rebase, None) => format!("git rebase {base}"),
         _ => {
             let other = counterpart(git, scope, &base_tip, &tip).ok().filter(|commit| *commit != base_tip);

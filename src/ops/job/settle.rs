@@ -48,10 +48,9 @@ impl Operation for Apply {
         let scope =
             project.scopes().by_id(&job.scope.id)?.ok_or_else(|| refusal("is of a feature that has gone", &by_hand))?;
         let git = hold.git(&scope.name);
-        let tip = git
-            .tip(&branch)?
-            .filter(|_| job.change.is_some())
-            .ok_or_else(|| refusal("has no work to apply", job.outside.as_deref().unwrap_or("see `pm job list`")))?;
+        let tip = git.tip(&branch)?.filter(|_| job.change.is_some()).ok_or_else(|| {
+            refusal("has no work on its branch", job.outside.as_deref().unwrap_or("see `pm job list`"))
+        })?;
         if let Some(operation) = git.unfinished() {
             return Err(refusal(
                 &format!("has to wait for the {operation} in `{}`", scope.name),
@@ -149,8 +148,11 @@ pub(super) fn put_away(cx: &Context, project: &Project, job: &Job) -> Result<()>
 pub(super) fn leftovers(project: &Project, job: &Job) -> Result<Vec<String>> {
     let (main, own) = (project.worktree(MAIN), project.job(&job.id).worktree());
     let is_mains = |file: &Path| {
-        let theirs = file.strip_prefix(&own).map(|place| fs::read(main.join(place)));
-        fs::read(file).is_ok_and(|own| matches!(theirs, Ok(Ok(theirs)) if theirs == own))
+        let theirs = main.join(file.strip_prefix(&own).unwrap_or(file));
+        // Reading a FIFO would wait for ever.
+        file.is_file()
+            && theirs.is_file()
+            && fs::read(file).is_ok_and(|own| fs::read(theirs).is_ok_and(|theirs| theirs == own))
     };
     let is_copy = |path: &String| {
         let mut inside = WalkDir::new(own.join(path)).into_iter();

@@ -128,15 +128,20 @@ fn vanished_worktree(hold: &Hold, name: &str) -> Result<Option<Worktree>> {
 fn move_child(hold: &Hold, child: &Scope, Shelved { scope: parent, tip, landing, .. }: &Shelved) -> Result<()> {
     let main = hold.git(MAIN);
     let inherited = match (tip, main.tip(&child.branch)?) {
-        // It may have those of a feature that landed on this parent, which come later.
-        (Some(theirs), Some(own)) => match extent::pending(&main, child, theirs, &own) {
-            Some(earlier) => Some(earlier.into()),
-            None => main.merge_base(theirs, &own)?,
-        },
+        (Some(theirs), Some(own)) => {
+            let shared = main.merge_base(theirs, &own)?;
+            // Those of a feature that landed on this parent may come later.
+            let is_later =
+                |commit: &&str| shared.as_ref().is_none_or(|shared| main.is_ancestor(shared, commit) == Ok(true));
+            extent::pending(&main, child, theirs, &own).filter(is_later).map(Into::into).or(shared)
+        }
         _ => None,
     };
-    let landed =
-        landing.as_ref().map(|landing| landing.after.clone()).or_else(|| parent.pr.as_ref()?.merge_commit.clone());
+    let landed = landing
+        .iter()
+        .find(|landing| landing.before != landing.after)
+        .map(|landing| landing.after.clone())
+        .or_else(|| parent.pr.as_ref()?.merge_commit.clone());
     hold.project.scopes().update(&child.name, |child| {
         (child.base, child.inherited, child.inherited_as) = (parent.base.clone(), inherited, landed);
     })?;

@@ -80,7 +80,7 @@ pub fn unshelve(hold: &Hold, bin: &Bin, shelved: &Shelved, undo: &BaseUndo) -> R
 /// Only onto a branch that has not moved meanwhile, or the files would look changed.
 fn reattach(own: &Git, branch: Option<&str>) -> Result<()> {
     let Some(branch) = branch else { return Ok(()) };
-    let (worktrees, tip) = (own.worktrees()?, own.tip(branch)?);
-    let is_at_its_tip = worktrees.iter().any(|worktree| worktree.path == own.dir && worktree.head == tip);
+    let (worktrees, tip, place) = (own.worktrees()?, own.tip(branch)?, own.dir.canonicalize().ok());
+    let is_at_its_tip = worktrees.iter().any(|worktree| Some(&worktree.path) == place.as_ref() && worktree.head == tip);
     if is_at_its_tip && git::checkout_of(&worktrees, branch).is_none() { own.attach_head(branch) } else { Ok(()) }
 }

@@ -22,7 +22,7 @@ fn ignored_files_go_to_the_trash_behind_all_else() {
     let sandbox = Sandbox::with_commit();
     sandbox.sh("app", "pm feat new other; pm feat delete other").ok();
     sandbox.sh("app", "echo conf >> .git/info/exclude; mkdir conf; echo copied > conf/a").ok();
-    let told = ended_after(&sandbox, "cp -r ~/app/conf .; mkdir out; echo precious > out/report");
+    let told = ended_after(&sandbox, "cp -r ~/app/conf .; mkdir out; mkfifo out/pipe; echo precious > out/report");
     assert!(told.contains("files that git ignores: out/."), "{told}");
     assert!(!sandbox.path(WORK).exists());
     assert!(sandbox.pm("undo").ok().contains("app/other"));

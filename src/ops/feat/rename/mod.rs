@@ -64,8 +64,8 @@ impl Operation for Rename {
             scope.team.iter().find(|member| agent::has_draft(&project, &scope.name, &member.name))
         {
             let cause =
-                format!("something is typed in the pane of {name}@{}, and its restart would drop that", scope.name);
-            return Err(Failure::conflict(cause, "send it or clear it, then retry"));
+                format!("something may be typed in the pane of {name}@{}, and its restart would drop that", scope.name);
+            return Err(Failure::conflict(cause, "leave its prompt showing and empty, then retry"));
         }
         sideline::check_no_hook_runs(cx, &project, &scope)?;
         Standing::of(&hold, &scope)?.check_on_its_branch()?;
