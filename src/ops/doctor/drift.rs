@@ -2,20 +2,21 @@
 
 use super::{Finding, Fix};
 use crate::git::{Git, Worktree};
+use crate::model::Result;
 use crate::model::scope::{MAIN, Scope};
-use crate::ops::Context;
 use crate::ops::session::Sessions;
 use crate::store::{Project, file};
 
-pub fn drift(cx: &Context, project: &Project) -> Vec<Finding> {
+pub fn drift(project: &Project, sessions: &Result<Sessions>) -> Vec<Finding> {
     let check = || {
         let (git, scopes) =
             (Git::at(project.worktree(MAIN)), project.scopes().all()?.into_iter().flatten().collect::<Vec<_>>());
         let branches: Vec<_> = scopes.iter().flat_map(|scope| [&scope.branch, base_of(scope)]).collect();
-        let (worktrees, tips, sessions) = (git.worktrees()?, git.tips(&branches)?, Sessions::list(cx)?);
+        let (worktrees, tips, sessions) =
+            (git.worktrees()?, git.tips(&branches)?, sessions.as_ref().map_err(Clone::clone)?);
         let mut findings = Vec::new();
         for (scope, tips) in scopes.iter().zip(tips.as_chunks().0).filter(|(scope, _)| !project.is_elsewhere(scope)) {
-            findings.extend(of_scope(project, scope, tips, &worktrees, &sessions));
+            findings.extend(of_scope(project, scope, tips, &worktrees, sessions));
         }
         let is_stray = |worktree: &&Worktree| {
             worktree.path.parent() == Some(&project.root)

@@ -17,6 +17,7 @@ use serde::Serialize;
 pub use self::drift::drift;
 use self::fix::Fix;
 use super::context::InProject;
+use super::session::Sessions;
 use super::{Context, Operation, Unasked, undo};
 use crate::model::{Failure, Result, text};
 use crate::store::Project;
@@ -110,14 +111,12 @@ impl Doctor {
         findings.extend(guidance::hook_fault(cx));
         findings.extend(guidance::connections(cx, None));
         findings.extend(trash("deleted projects", &cx.dirs.trash()));
-        for project in projects {
-            findings.extend(
-                project.map_or_else(
-                    |failure| vec![Finding::error("registry", failure)],
-                    |project| of_project(cx, project),
-                ),
-            );
-        }
+        let sessions = Sessions::list(cx);
+        let examine = |project: &Result<Project>| match project {
+            Ok(project) => of_project(cx, project.clone(), &sessions),
+            Err(failure) => vec![Finding::error("registry", failure.clone())],
+        };
+        findings.extend(crate::sys::on_each_core(&projects, examine).into_iter().flatten());
         // A fault in a global file shows up again in every project.
         let mut seen = std::collections::HashSet::new();
         findings.retain(|finding| !finding.is_about_a_file() || seen.insert(finding.text.clone()));
@@ -125,7 +124,7 @@ impl Doctor {
     }
 }
 
-fn of_project(cx: &Context, project: Project) -> Vec<Finding> {
+fn of_project(cx: &Context, project: Project, sessions: &Result<Sessions>) -> Vec<Finding> {
     let name = &project.name;
     match project.clone().checked() {
         Err(failure) if project.is_here() => vec![Finding::error(name, failure)],
@@ -134,7 +133,7 @@ fn of_project(cx: &Context, project: Project) -> Vec<Finding> {
         Ok(_) => {
             let checks = [
                 files::check(cx, Some(&project)),
-                drift(cx, &project),
+                drift(&project, sessions),
                 agents::check(cx, &project),
                 memory::check(&project),
                 sync::check(cx, Some(&project)),

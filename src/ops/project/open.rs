@@ -33,7 +33,7 @@ impl Operation for Open {
     fn run(self, cx: &Context) -> Result<Vec<Opened>> {
         let open = |project: &Project| {
             let opened = open_sessions(cx, project)?;
-            for drift in doctor::drift(cx, project) {
+            for drift in doctor::drift(project, &Sessions::list(cx)) {
                 cx.warn(Failure::conflict(
                     format!("{}: {}", drift.subject, drift.text),
                     drift.remedy.unwrap_or_default(),
